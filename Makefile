@@ -1,0 +1,88 @@
+# make            build build/firn; installs nothing
+# make run        the main job on a real graph        \  these two install what is missing,
+# make test       unit tests and whole runs           /  and say so
+# make test-gpu   the tests that need a card
+# make bench      the figures of docs/performance.md
+# make fuzz       each parser under libFuzzer, FUZZ_SECONDS each
+# make lint       formatting, static analysis and types
+#
+# BUILD=dir  MPICC=wrapper  MPIEXEC=launcher  CUDA=0|1  CUDA_ARCH="80 90"  SANITIZE=1  PREFIX=dir
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O3 -g
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+
+include mk/detect.mk
+
+FOLDERS := base comm comm/engines graph graph/formats graph/generators kernels measure report cli
+SOURCES := $(wildcard $(FOLDERS:=/*.c))
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
+# Without contraction into fused multiply-adds, a seed gives one graph on every processor.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -pthread -I.
+SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+COMPILE = $(MPICC) $(LANGUAGE) $(WARNINGS) $(OPENMP) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS)
+LINK = $(MPICC) -pthread $(OPENMP) $(CFLAGS) $(SANITIZERS) $(MPI_RPATH) $(LDFLAGS)
+LIBRARIES = $(OPTIONAL_LIBRARIES) $(LDLIBS) -lm
+
+CORE := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+MAIN := $(BUILD)/obj/main.o
+ifeq ($(CUDA),1)
+GPU := $(patsubst %.cu,$(BUILD)/obj/%.o,$(wildcard gpu/*.cu))
+else
+GPU := $(BUILD)/obj/gpu/none.o
+endif
+
+.PHONY: all run clean install uninstall FORCE
+all: $(BUILD)/firn $(BUILD)/mpiexec
+
+$(BUILD)/firn: $(MAIN) $(CORE) $(GPU)
+	$(SAY) link $@
+	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(SAY) cc $<
+	$(Q)$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/%.o: %.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(SAY) nvcc $<
+	$(Q)$(NVCC) $(NVCC_OPTIONS) -MMD -MP -c -o $@ $<
+
+# Changes only when the settings do, and then everything is built again.
+$(BUILD)/settings: FORCE
+	@test -n '$(HAVE_MPI)' || { echo "$(MPICC) is missing or does not work. Run 'make run' to install MPICH," \
+		"or: sudo apt-get install gcc mpich libmpich-dev" >&2; exit 1; }
+	@mkdir -p $(BUILD)
+	@echo '$(COMPILE) $(LINK) $(LIBRARIES) $(CUDA) $(NVCC_OPTIONS)' > $@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; \
+		echo "building with $(MPICC), $(if $(filter 1,$(CUDA)),CUDA,no CUDA), libraries:$(or $(FOUND), none)"; fi
+
+# The launcher that belongs to this build's MPI, which the first one on the PATH may not.
+$(BUILD)/mpiexec: $(BUILD)/settings
+	@printf '#!/bin/sh\nexec %s "$$@"\n' '$(MPIEXEC)' > $@ && chmod +x $@
+
+# Open MPI otherwise refuses root, and more ranks than cores.
+LAUNCH_ENV := OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+	PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+RANKS ?= $(shell test $$(nproc) -ge 4 && echo 4 || echo 2)
+
+run:
+	@MPICC='$(GIVEN_MPICC)' sh mk/install-missing.sh build
+	@$(MAKE) --no-print-directory $(JOBS) all
+	$(Q)$(LAUNCH_ENV) $(BUILD)/mpiexec -n $(RANKS) $(BUILD)/firn latency inputs/lesmis.mtx \
+		--engine isend,nbx,neighbor --memory host,cuda,cuda-staged --sizes 8,1K,64K,1M
+
+install: $(BUILD)/firn
+	install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/firn'
+
+uninstall:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/firn'
+
+clean:
+	rm -rf $(addprefix $(BUILD)/,obj tests perf fuzz venv firn mpiexec settings)
+
+include tests/tests.mk
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

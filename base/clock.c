@@ -1,0 +1,48 @@
+/* Uses the time-stamp counter where the processor promises that its rate is constant. */
+#include "base/clock.h"
+
+#include <math.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include "base/collective.h"
+
+static bool counter_is_steady(void) {
+#ifdef __x86_64__
+    enum { POWER_LEAF = 0x7, INVARIANT_COUNTER = 1 << 8 };
+    unsigned a = 0, b = 0, c = 0, d = 0;
+    return __get_cpuid(0x80000000U + POWER_LEAF, &a, &b, &c, &d) && (d & INVARIANT_COUNTER);
+#else
+    return false;
+#endif
+}
+
+/* Reads both clocks at one instant: the tightest of several tries, in case one is interrupted. */
+static int64_t read_both(const round_clock *clock, double *seconds) {
+    double tightest = INFINITY;
+    int64_t ticks = 0;
+    for (int attempt = 0; attempt < 8; attempt++) {
+        double before = MPI_Wtime();
+        int64_t now = clock_ticks(clock);
+        double after = MPI_Wtime();
+        if (after - before < tightest) {
+            tightest = after - before;
+            *seconds = (before + after) / 2;
+            ticks = now;
+        }
+    }
+    return ticks;
+}
+
+round_clock clock_open(void) {
+    round_clock clock = {counter_is_steady(), 1e-9, MPI_Wtime()};
+    if (clock.counts_cycles) {
+        double start = 0, end = 0;
+        int64_t first = read_both(&clock, &start);
+        sleep_seconds(0.004);
+        int64_t last = read_both(&clock, &end);
+        clock.tick_seconds = (end - start) / (double)(last - first);
+    }
+    return clock;
+}

@@ -1,0 +1,22 @@
+/* A clock cheap enough to read twice in a round of a fraction of a microsecond. */
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct round_clock {
+    bool counts_cycles; /* or else it is MPI_Wtime */
+    double tick_seconds, origin_seconds;
+} round_clock;
+
+/* Local. Takes a few milliseconds to calibrate against MPI_Wtime. */
+round_clock clock_open(void);
+
+static inline int64_t clock_ticks(const round_clock *clock) {
+#ifdef __x86_64__
+    if (clock->counts_cycles)
+        return (int64_t)__builtin_ia32_rdtsc();
+#endif
+    return (int64_t)((MPI_Wtime() - clock->origin_seconds) * 1e9);
+}

@@ -1,0 +1,28 @@
+/* What the operating system grants this process. None of it is collective. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CPU_MASK_WORDS = 32 };
+
+typedef struct cpu_mask {
+    uint64_t words[CPU_MASK_WORDS];
+} cpu_mask;
+
+cpu_mask machine_allowed_cpus(void);
+int cpu_mask_count(const cpu_mask *mask);
+
+/* Writes the mask as a list such as "0-3,8". */
+void cpu_mask_describe(const cpu_mask *mask, char *text, size_t capacity);
+
+/* The cores' worth of time that the control group allows, or INT_MAX. */
+int machine_cpu_quota(void);
+
+/* The least of what the host and the control group have left, less a margin. */
+double machine_available_bytes(void);
+double machine_resident_bytes(void);
+double machine_peak_resident_bytes(void);
+
+/* An environment variable's value as a number, or -1. */
+long machine_setting(const char *name);

@@ -1,0 +1,29 @@
+/* Output files that appear whole or not at all, so that a failed run damages nothing. */
+#pragma once
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/context.h"
+
+typedef struct safe_file {
+    FILE *stream;
+    const char *path;
+    char target[PATH_MAX];          /* `path` with links followed */
+    char temporary[PATH_MAX + 256]; /* empty when writing straight to a device or a pipe */
+} safe_file;
+
+/* None of these is collective; each notes its failure in `ctx` and returns the status. */
+int safe_file_open(context *ctx, safe_file *file, const char *path);
+
+/* Puts the file in its place, unless a write failed. */
+int safe_file_commit(context *ctx, safe_file *file);
+
+/* Leaves any earlier file as it was. Accepts a file that is not open. */
+void safe_file_discard(safe_file *file);
+
+/* For a process that is about to die: removes what it had begun to write for `path`. */
+void safe_file_abandon(const char *path);
+
+/* Fails now if writing `path` would fail later, or would replace the file `input`. */
+int safe_file_try(context *ctx, const char *path, const char *input);

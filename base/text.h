@@ -1,0 +1,58 @@
+/* Quantities to and from text, and small string helpers. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "base/compiler.h"
+
+/* Returned by value, so that `text_bytes(n).text` can be an argument of printf. */
+typedef struct short_text {
+    char text[48];
+} short_text;
+
+short_text text_bytes(double bytes);                       /* 1.5 KiB */
+short_text text_seconds(double seconds);                   /* 2.50 us */
+short_text text_count(int64_t count);                      /* 45,878 */
+short_text text_rate(double per_second, const char *unit); /* 38.4 MB/s, in powers of 1000 */
+short_text text_real(double value); /* the shortest form that reads back exactly */
+
+/* A whole number with an optional K, M or G (powers of 1024), then an optional "B" or "iB". */
+bool parse_count(const char *text, size_t length, int64_t *count);
+/* A number of 0 or more, and nothing else. */
+bool parse_real(const char *text, size_t length, double *value);
+/* A number with a unit: ns, us, ms, s or min. A bare number is in seconds. */
+bool parse_seconds(const char *text, double *seconds);
+
+void text_append(char *text, size_t capacity, const char *format, ...) PRINTF_LIKE(3);
+bool text_ends_with(const char *text, const char *suffix);           /* ignoring case */
+bool text_equals(const char *text, size_t length, const char *word); /* ignoring case */
+
+/* The length of the well-formed UTF-8 character at `text`, or 0. */
+int text_character_bytes(const char *text);
+/* Replaces what would break a line or steer a terminal. */
+void text_make_printable(char *text);
+
+/* Collects the valid names for an error about a wrong one. Set `typed`, then offer each name. */
+typedef struct name_hint {
+    const char *typed;
+    const char *nearest;
+    size_t distance;
+    char text[400];
+} name_hint;
+
+void name_hint_offer(name_hint *hint, const char *name);
+/* "did you mean 'x'?" if a name is close, or else the list of names. */
+const char *name_hint_text(name_hint *hint);
+
+/* In a variadic function, prints its arguments into the array `buffer`. */
+#define FORMAT_ARGUMENTS(buffer, format)                      \
+    do {                                                      \
+        va_list arguments;                                    \
+        va_start(arguments, format);                          \
+        vsnprintf(buffer, sizeof(buffer), format, arguments); \
+        va_end(arguments);                                    \
+    } while (0)

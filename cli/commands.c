@@ -1,0 +1,95 @@
+/* The table of commands, and the steps that they share. */
+#include "cli/commands.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/safe_file.h"
+#include "base/text.h"
+#include "base/watchdog.h"
+
+enum {
+    SHOWS = FOR_ALL | FOR_OUTPUT,
+    EXCHANGES = SHOWS | FOR_GRAPH | FOR_TIMING | FOR_EXCHANGE | FOR_GPU
+};
+
+static const command commands[] = {
+    {"info", " INPUT", 1, SHOWS | FOR_GRAPH | FOR_INFO, run_info, NULL,
+     "Describe a graph, its cut and its process graph",
+     "mpiexec -n 4 firn info graph.mtx --partition metis"},
+    {"latency", " INPUT", 1, EXCHANGES, run_exchange, &latency_mode,
+     "Time one message to each neighbouring rank",
+     "mpiexec -n 4 firn latency graph.mtx --engine isend,nbx,neighbor"},
+    {"bandwidth", " INPUT", 1, EXCHANGES, run_exchange, &bandwidth_mode,
+     "Time one message for each cut edge, in each direction",
+     "mpiexec -n 4 firn bandwidth graph.mtx --sizes 8:4K -o run.json"},
+    {"halo", " INPUT", 1, EXCHANGES, run_exchange, &halo_mode,
+     "Time packing, exchanging and unpacking a value for each ghost vertex",
+     "mpiexec -n 4 firn halo rgg:n=1M --engine all --sizes 8 --work spmv"},
+    {"convert", " INPUT OUTPUT", 2, FOR_ALL | FOR_GRAPH | FOR_CONVERT, run_convert, NULL,
+     "Write a graph as .mtx, .graph, .txt, .el, .csv, .tsv or .bin",
+     "firn convert graph.txt.gz graph.bin"},
+    {"probe", "", 0, SHOWS | FOR_GPU, run_probe, NULL,
+     "Show the MPI, cores and GPUs, and try host and device transfers", "mpiexec -n 2 firn probe"},
+    {"ring", "", 0, SHOWS | FOR_TIMING | FOR_GPU | FOR_RING, run_ring, &ring_mode,
+     "Time MPI_Sendrecv round a ring, cold and warm", "mpiexec -n 4 firn ring --memory host,cuda"},
+};
+
+const command *command_at(size_t index) {
+    return index < COUNT_OF(commands) ? &commands[index] : NULL;
+}
+
+const command *command_find(context *ctx, const char *name) {
+    name_hint hint = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (!strcmp(name, commands[i].name))
+            return &commands[i];
+        name_hint_offer(&hint, commands[i].name);
+    }
+    fail(ctx, STATUS_USAGE, "unknown command '%s'; %s", name, name_hint_text(&hint));
+    return NULL;
+}
+
+int session_try_outputs(session *s) {
+    context *ctx = s->ctx;
+    const options *o = s->options;
+    const char *paths[] = {o->output, o->per_rank, o->samples, o->arguments[1]};
+    for (size_t i = 0; ctx->rank == 0 && i < COUNT_OF(paths); i++) {
+        for (size_t earlier = 0; paths[i] && earlier < i; earlier++)
+            if (paths[earlier] && !strcmp(paths[earlier], paths[i]))
+                fail(ctx, STATUS_USAGE, "%s is named for two outputs", paths[i]);
+        if (paths[i])
+            safe_file_try(ctx, paths[i], o->arguments[0]);
+    }
+    output_format format = FORMAT_TABLE;
+    if (o->output)
+        output_format_of(ctx, o->output, &format);
+    return agree(ctx);
+}
+
+int session_load(session *s, graph *g, load_report *report) {
+    const options *o = s->options;
+    load_request request = {{.path = o->arguments[0],
+                             .decimal = (decimal_mark)o->decimal,
+                             .ignore_weights = o->ignore_weights},
+                            o->partition,
+                            (uint64_t)o->seed};
+    *g = (graph){0};
+    if (o->input_format && !(request.file.format = format_find(s->ctx, o->input_format)))
+        return s->ctx->status;
+    if (!graph_load(s->ctx, &request, g, report))
+        watchdog_note_signal(s->ctx);
+    return agree(s->ctx);
+}
+
+int session_open_output(session *s, context *ctx) {
+    if (ctx->rank == 0)
+        output_open(&s->output, ctx, (output_format)s->options->format, s->options->output);
+    return agree(ctx);
+}
+
+int session_finish_output(session *s, context *ctx) {
+    output_finish(&s->output, ctx, agree(ctx));
+    output_close(&s->output);
+    return agree(ctx);
+}

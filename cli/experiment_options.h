@@ -1,0 +1,12 @@
+/* From the options of a measuring command to an experiment. */
+#pragma once
+
+#include "cli/commands.h"
+
+/* Local, and alike on all ranks. A usage error is noted in the context. */
+int experiment_from_options(context *ctx, const options *o, experiment *e);
+
+bool experiment_uses_gpu(const experiment *e);
+
+/* Before MPI_Init: whether the command will want a GPU. */
+bool options_want_gpu(const options *o);

@@ -1,0 +1,8 @@
+/* Under another MPI's mpiexec, every process is rank 0 of 1, and nothing complains. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether the launcher does not suit this MPI; if so, its first process has printed the error.
+ * `world_size` is 0 before MPI_Init, where some such launches abort. */
+bool launcher_is_foreign(int world_size);

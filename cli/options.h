@@ -1,0 +1,65 @@
+/* The command line. One table drives parsing and help. */
+#pragma once
+
+#include "base/context.h"
+
+/* Each command takes some of these groups of options. */
+enum {
+    FOR_ALL = 1 << 0,
+    FOR_OUTPUT = 1 << 1,
+    FOR_GRAPH = 1 << 2,
+    FOR_INFO = 1 << 3,
+    FOR_CONVERT = 1 << 4,
+    FOR_TIMING = 1 << 5,
+    FOR_EXCHANGE = 1 << 6,
+    FOR_GPU = 1 << 7,
+    FOR_RING = 1 << 8
+};
+
+typedef struct command command;
+
+/* A choice holds its position among the option's words; -1 elsewhere means "not given". */
+typedef struct options {
+    int argc;
+    char **argv;
+    const command *command;
+    const char *arguments[2];
+    int argument_count;
+
+    bool help, version, quiet, ignore_weights, components, read_received;
+    const char *output, *partition, *input_format, *engines, *memories, *sizes, *per_rank, *samples,
+        *delay;
+    int format, decimal, bits, wait, cuda_aware, work, order, buffers, peer_access;
+    int64_t seed, threads, ranks_per_node, max_memory, rounds, warmup, check_rounds, max_buffers,
+        window, stages, progress_calls, neighborhood, max_messages, count;
+    double time, deadline, work_time, shrink;
+} options;
+
+typedef enum {
+    OPTION_FLAG,
+    OPTION_TEXT,
+    OPTION_CHOICE,
+    OPTION_COUNT,
+    OPTION_SECONDS,
+    OPTION_PERCENT
+} option_kind;
+
+typedef struct option {
+    const char *name, *letter;
+    unsigned group;
+    option_kind kind;
+    size_t offset;
+    const char *value;     /* a placeholder, or a choice's words between bars */
+    const char *otherwise; /* the default, as it would be typed */
+    const char *help;
+    int64_t least, most;
+} option;
+
+/* NULL past the last. */
+const option *option_at(size_t index);
+
+/* Local, and needs no MPI. A usage error is noted in the context. */
+int options_parse(context *ctx, int argc, char **argv, options *o);
+
+void print_help(const command *c);
+void print_version(void);

@@ -1,0 +1,33 @@
+/* The ranks' GPUs, and whether the MPI takes pointers into them. */
+#pragma once
+
+#include "base/context.h"
+#include "gpu/gpu.h"
+
+typedef enum { AWARE_AUTO, AWARE_YES, AWARE_NO } awareness_choice;
+
+typedef struct devices {
+    gpu *gpu; /* NULL on every rank unless every rank has one */
+    char why_none[MESSAGE_BYTES];
+    bool mpi_aware; /* on every rank, or because the user says so */
+    bool overridden;
+    int sharers; /* the ranks on this rank's card, itself included */
+    int peers;   /* other cards that this one may reach, once that has been set */
+    bool any_shared, all_mps;
+} devices;
+
+/* What the MPI's header says of CUDA: "yes", "no" or "not stated". It need not be true. */
+const char *devices_compiled_awareness(void);
+
+/* Local; only after MPI_Init. */
+bool devices_query_awareness(void);
+
+/* Before MPI_Init: chooses the device from the launcher's local rank, if it gives one. */
+void devices_preselect(void);
+
+/* Collective. Having no GPU is not a failure. */
+int devices_open(context *ctx, awareness_choice choice, devices *d);
+void devices_close(devices *d);
+
+/* Collective. Whether each card has room for its ranks' `bytes`; if not, `why` says so. */
+bool devices_would_fit(const context *ctx, const devices *d, double bytes, char why[MESSAGE_BYTES]);

@@ -1,0 +1,89 @@
+/* An engine moves a plan's bytes. It never packs, times, checks or prints.
+ *
+ * A round is [claim,] start, any number of progress, then wait. Send data is frozen from start to
+ * wait. Received data is valid from wait until this rank's next round, and no peer may overwrite it
+ * sooner. */
+#pragma once
+
+#include "comm/devices.h"
+#include "comm/memory.h"
+#include "comm/plan.h"
+
+/* Tags on the context's communicator; lower ones belong to base/ and to the sparse exchange. */
+enum {
+    TAG_SETUP = 8,
+    TAG_DATA,
+    TAG_GATHER,
+    TAG_MERGED,
+    TAG_SPREAD,
+    TAG_PARTITIONED,
+    TAG_NUMBERED = 16
+};
+
+typedef struct engine engine;
+
+/* An engine, opened on a plan. */
+typedef struct wire {
+    context *ctx;
+    const engine *engine;
+    const plan *plan;
+    memory memory;
+    const engine *inner; /* what the staging engine wraps */
+    int stages;          /* for staging; 0 lets it choose */
+
+    char *send, *receive;
+    /* Where each link's bytes are in this round. `claim` may point send_at into the receiver's
+     * memory, and `wait` may move receive_at. */
+    char **send_at, **receive_at;
+    uint64_t round;   /* counted from 1 */
+    bool claimed;     /* this round's data was written through send_at after a claim */
+    int64_t messages; /* what this rank really sends in a round */
+    void *state;
+} wire;
+
+/* What opening would take on this rank, beyond the plan's two buffers. */
+typedef struct engine_needs {
+    double bytes;
+    double window_bytes; /* the part of all buffers that lies in shared memory */
+    int64_t held_requests;
+    char refusal[MESSAGE_BYTES]; /* why this plan cannot run; one rank's is enough */
+} engine_needs;
+
+struct engine {
+    const char *name;
+    const char *missing; /* set, in place of the functions, if this MPI lacks it */
+    size_t state_bytes;
+
+    bool delivers_nothing;
+    bool merges;           /* sends fewer messages than the plan has, when a link has several */
+    bool one_block;        /* every destination gets the first link's bytes */
+    bool owns_receive;     /* allocates the receive buffers itself */
+    bool device_only;      /* works on device memory only, in stream order, without MPI's help */
+    const char *no_device; /* why it cannot take device pointers */
+
+    /* Collective, and optional. */
+    void (*needs)(context *ctx, const plan *p, const memory *m, const devices *d,
+                  engine_needs *needs);
+    /* Collective. `close` accepts whatever a failed `open` left. */
+    int (*open)(wire *w);
+    void (*close)(wire *w);
+
+    void (*claim)(wire *w); /* optional */
+    void (*start)(wire *w);
+    void (*progress)(wire *w); /* optional */
+    void (*wait)(wire *w);
+};
+
+/* The registry. NULL past the last. */
+const engine *engine_at(size_t index);
+
+/* Not in the registry: one wraps any engine for `cuda-staged`, and the other is `ring`'s. */
+extern const engine staging_engine, sendrecv_engine;
+
+static inline char *wire_send_message(const wire *w, int link, int64_t message) {
+    return w->send_at[link] + (size_t)message * w->plan->out.links[link].message_bytes;
+}
+
+static inline char *wire_receive_message(const wire *w, int link, int64_t message) {
+    return w->receive_at[link] + (size_t)message * w->plan->in.links[link].message_bytes;
+}

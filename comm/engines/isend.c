@@ -1,0 +1,32 @@
+/* `isend`: MPI_Irecv and MPI_Isend for every message. `null` makes the same calls to nobody. */
+#include "comm/waves.h"
+
+static int open_isend(wire *w) {
+    waves *v = w->state;
+    waves_open(v, w, ALL_LINKS);
+    v->to_nobody = w->engine->delivers_nothing;
+    return w->ctx->status;
+}
+
+static void close_isend(wire *w) {
+    waves_close(w->state);
+}
+
+static void start(wire *w) {
+    waves_start(w->state);
+}
+
+static void progress(wire *w) {
+    waves_progress(w->state);
+}
+
+static void finish(wire *w) {
+    waves_wait(w->state);
+}
+
+#define ISEND_CALLS                                                                         \
+    .state_bytes = sizeof(waves), .open = open_isend, .close = close_isend, .start = start, \
+    .progress = progress, .wait = finish
+
+const engine isend_engine = {"isend", ISEND_CALLS};
+const engine null_engine = {"null", .delivers_nothing = true, ISEND_CALLS};

@@ -1,0 +1,127 @@
+/* `nbx`: the non-blocking consensus of Hoefler, Siebert and Lumsdaine (2010). A receiver learns of
+ * a message only by probing, and the round ends with a barrier that each rank enters once its
+ * synchronous sends have been matched. */
+#include <string.h>
+
+#include "base/alloc.h"
+#include "comm/engine.h"
+#include "comm/requests.h"
+
+typedef struct nbx {
+    wire *w;
+    MPI_Comm comm;
+    request_set pending; /* a wave's sends; after the last wave, the barrier */
+    int64_t wave;
+    int64_t *arrived; /* on each link: where the next message from its sender goes */
+    bool complete;
+} nbx;
+
+/* A fast rank's next round can reach a peer that is still probing in this one. It cannot get two
+ * rounds ahead, so two tags are enough. */
+static int tag_of(const wire *w) {
+    return (int)(w->round & 1);
+}
+
+static int open_nbx(wire *w) {
+    nbx *s = w->state;
+    s->w = w;
+    CHECKED(MPI_Comm_dup(w->ctx->comm, &s->comm));
+    s->arrived = NEW(w->ctx, int64_t, w->plan->in.count);
+    requests_open(w->ctx, &s->pending, plan_wave_capacity(w->plan, &w->plan->out) + 1);
+    return w->ctx->status;
+}
+
+static void close_nbx(wire *w) {
+    nbx *s = w->state;
+    requests_close(&s->pending);
+    alloc_free(s->arrived);
+    CHECKED(MPI_Comm_free(&s->comm));
+}
+
+static void post_send(void *data, int link, int64_t message) {
+    nbx *s = data;
+    const link_plan *to = &s->w->plan->out.links[link];
+    CHECKED(MPI_Issend(wire_send_message(s->w, link, message), (int)to->message_bytes, MPI_BYTE,
+                       to->rank, tag_of(s->w), s->comm, requests_add(&s->pending, to->rank)));
+}
+
+static void post_wave(nbx *s, int64_t wave) {
+    const plan *p = s->w->plan;
+    s->wave = wave;
+    s->pending.count = 0;
+    if (wave < p->waves)
+        plan_visit(p, &p->out, wave, post_send, s);
+    else
+        CHECKED(MPI_Ibarrier(s->comm, requests_add(&s->pending, EVERY_PEER)));
+}
+
+/* The plan is used only to find room for a message that has already come. */
+static bool receive_any(nbx *s) {
+    const wire *w = s->w;
+    int found = 0, bytes = 0;
+    MPI_Status status;
+    CHECKED(MPI_Iprobe(MPI_ANY_SOURCE, tag_of(w), s->comm, &found, &status));
+    if (!found)
+        return false;
+    CHECKED(MPI_Get_count(&status, MPI_BYTE, &bytes));
+    int link = plan_find(&w->plan->in, status.MPI_SOURCE);
+    if (link < 0 || s->arrived[link] == w->plan->in.links[link].messages ||
+        (size_t)bytes != w->plan->in.links[link].message_bytes)
+        fail_now(STATUS_WRONG_DATA,
+                 "nbx got a message of %d bytes from rank %d that is no part of round %llu", bytes,
+                 w->ctx->launch_rank[status.MPI_SOURCE], (unsigned long long)w->round);
+    request_set one = {&(MPI_Request){MPI_REQUEST_NULL}, &(int){0}, 0};
+    CHECKED(MPI_Irecv(wire_receive_message(w, link, s->arrived[link]++), bytes, MPI_BYTE,
+                      status.MPI_SOURCE, tag_of(w), s->comm,
+                      requests_add(&one, status.MPI_SOURCE)));
+    requests_wait(w->ctx, &one);
+    context_beat(w->ctx);
+    return true;
+}
+
+/* Returns whether anything happened. */
+static bool step(nbx *s) {
+    if (receive_any(s))
+        return true;
+    if (!requests_test(&s->pending))
+        return false;
+    if (s->wave < s->w->plan->waves)
+        post_wave(s, s->wave + 1);
+    else
+        s->complete = true;
+    return true;
+}
+
+static void start(wire *w) {
+    nbx *s = w->state;
+    memset(s->arrived, 0, (size_t)w->plan->in.count * sizeof *s->arrived);
+    s->complete = false;
+    post_wave(s, 0);
+}
+
+static void progress(wire *w) {
+    for (nbx *s = w->state; !s->complete && step(s);)
+        continue;
+}
+
+static void finish(wire *w) {
+    nbx *s = w->state;
+    for (unsigned polls = 0; !s->complete; polls++) {
+        if (step(s)) {
+            polls = 0;
+        } else if (idle_is_overdue(w->ctx, polls)) {
+            awaited list = {0};
+            awaited_add_requests(&list, &s->pending);
+            awaited_report(w->ctx, &list);
+        }
+    }
+    for (int link = 0; link < w->plan->in.count; link++)
+        if (s->arrived[link] != w->plan->in.links[link].messages)
+            fail_now(
+                STATUS_WRONG_DATA, "nbx ended round %llu without all its messages from rank %d",
+                (unsigned long long)w->round, w->ctx->launch_rank[w->plan->in.links[link].rank]);
+}
+
+const engine nbx_engine = {
+    "nbx",          .state_bytes = sizeof(nbx), .open = open_nbx, .close = close_nbx,
+    .start = start, .progress = progress,       .wait = finish};

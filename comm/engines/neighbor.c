@@ -1,0 +1,164 @@
+/* Neighbourhood collectives on a distributed graph communicator: `neighbor`, `ineighbor`,
+ * `neighbor-persistent` and `allgather`. A call carries one block for each neighbour, so a link's
+ * messages travel merged. */
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/alloc.h"
+#include "comm/engine.h"
+#include "comm/requests.h"
+
+#if MPI_VERSION >= 4
+#define ALLTOALLV_INIT MPI_Neighbor_alltoallv_init
+#elif defined(OPEN_MPI)
+#include <mpi-ext.h>
+#ifdef OMPI_HAVE_MPI_EXT_PCOLLREQ
+#define ALLTOALLV_INIT MPIX_Neighbor_alltoallv_init
+#endif
+#endif
+
+/* Never NULL, even for a rank without neighbours: some Open MPI releases refuse that. */
+typedef struct side_arrays {
+    int *ranks, *counts, *displacements;
+} side_arrays;
+
+typedef struct neighborhood {
+    MPI_Comm comm;
+    side_arrays out, in;
+    request_set request;
+    int block_bytes; /* for allgather */
+} neighborhood;
+
+static void needs(context *ctx, const plan *p, const memory *m, const devices *d,
+                  engine_needs *need) {
+    (void)ctx, (void)m, (void)d;
+    if (GREATER(p->out.buffer_bytes, p->in.buffer_bytes) > INT_MAX)
+        snprintf(need->refusal, sizeof need->refusal,
+                 "a rank's buffer passes 2 GiB, the limit of this call's displacements");
+}
+
+static void describe_side(context *ctx, const plan_side *side, side_arrays *arrays) {
+    arrays->ranks = NEW(ctx, int, 3 * side->count + 1);
+    if (!arrays->ranks)
+        return;
+    arrays->counts = arrays->ranks + side->count;
+    arrays->displacements = arrays->counts + side->count;
+    for (int i = 0; i < side->count; i++) {
+        arrays->ranks[i] = side->links[i].rank;
+        arrays->counts[i] = (int)side->links[i].bytes;
+        arrays->displacements[i] = (int)side->links[i].offset;
+    }
+}
+
+static int open_neighborhood(wire *w) {
+    neighborhood *s = w->state;
+    s->comm = MPI_COMM_NULL;
+    describe_side(w->ctx, &w->plan->out, &s->out);
+    describe_side(w->ctx, &w->plan->in, &s->in);
+    requests_open(w->ctx, &s->request, 1);
+    if (agree(w->ctx))
+        return w->ctx->status;
+    /* The counts double as weights. MPI_UNWEIGHTED trips some MPICH releases, and gcc's checks. */
+    CHECKED(MPI_Dist_graph_create_adjacent(w->ctx->comm, w->plan->in.count, s->in.ranks,
+                                           s->in.counts, w->plan->out.count, s->out.ranks,
+                                           s->out.counts, MPI_INFO_NULL, 0, &s->comm));
+    return STATUS_OK;
+}
+
+static void close_neighborhood(wire *w) {
+    neighborhood *s = w->state;
+    requests_release(&s->request);
+    if (s->comm != MPI_COMM_NULL)
+        CHECKED(MPI_Comm_free(&s->comm));
+    alloc_free(s->out.ranks);
+    alloc_free(s->in.ranks);
+}
+
+#define ALLTOALLV_ARGUMENTS(w, s)                                                               \
+    (w)->send, (s)->out.counts, (s)->out.displacements, MPI_BYTE, (w)->receive, (s)->in.counts, \
+        (s)->in.displacements, MPI_BYTE, (s)->comm
+
+/* A blocking call does everything in `wait`. */
+static void defer(wire *w) {
+    (void)w;
+}
+
+static void alltoallv(wire *w) {
+    neighborhood *s = w->state;
+    CHECKED(MPI_Neighbor_alltoallv(ALLTOALLV_ARGUMENTS(w, s)));
+}
+
+static int open_allgather(wire *w) {
+    neighborhood *s = w->state;
+    s->block_bytes = (int)w->plan->largest_link_bytes;
+    for (int link = 0; link < w->plan->in.count; link++)
+        w->receive_at[link] = w->receive + (size_t)link * (size_t)s->block_bytes;
+    return open_neighborhood(w);
+}
+
+static void allgather(wire *w) {
+    neighborhood *s = w->state;
+    CHECKED(MPI_Neighbor_allgather(w->send, s->block_bytes, MPI_BYTE, w->receive, s->block_bytes,
+                                   MPI_BYTE, s->comm));
+}
+
+static void start_ialltoallv(wire *w) {
+    neighborhood *s = w->state;
+    CHECKED(
+        MPI_Ineighbor_alltoallv(ALLTOALLV_ARGUMENTS(w, s), requests_add(&s->request, EVERY_PEER)));
+}
+
+static void progress(wire *w) {
+    requests_test(&((neighborhood *)w->state)->request);
+}
+
+static void finish_persistent(wire *w) {
+    requests_wait(w->ctx, &((neighborhood *)w->state)->request);
+}
+
+static void finish_ialltoallv(wire *w) {
+    finish_persistent(w);
+    ((neighborhood *)w->state)->request.count = 0;
+}
+
+#define NEIGHBORHOOD \
+    .state_bytes = sizeof(neighborhood), .merges = true, .needs = needs, .close = close_neighborhood
+
+const engine neighbor_engine = {"neighbor", NEIGHBORHOOD, .open = open_neighborhood, .start = defer,
+                                .wait = alltoallv};
+const engine allgather_engine = {"allgather",       NEIGHBORHOOD,
+                                 .one_block = true, .open = open_allgather,
+                                 .start = defer,    .wait = allgather};
+const engine ineighbor_engine = {"ineighbor",
+                                 NEIGHBORHOOD,
+                                 .open = open_neighborhood,
+                                 .start = start_ialltoallv,
+                                 .progress = progress,
+                                 .wait = finish_ialltoallv};
+
+#ifdef ALLTOALLV_INIT
+
+static int open_persistent(wire *w) {
+    neighborhood *s = w->state;
+    if (!open_neighborhood(w))
+        check_mpi(ALLTOALLV_INIT(ALLTOALLV_ARGUMENTS(w, s), MPI_INFO_NULL,
+                                 requests_add(&s->request, EVERY_PEER)),
+                  "MPI_Neighbor_alltoallv_init");
+    return w->ctx->status;
+}
+
+static void start_persistent(wire *w) {
+    CHECKED(MPI_Start(((neighborhood *)w->state)->request.requests));
+}
+
+const engine neighbor_persistent_engine = {"neighbor-persistent",   NEIGHBORHOOD,
+                                           .open = open_persistent, .start = start_persistent,
+                                           .progress = progress,    .wait = finish_persistent};
+
+#else
+
+const engine neighbor_persistent_engine = {
+    "neighbor-persistent",
+    .missing = "this MPI has no persistent collectives, which came with MPI 4"};
+
+#endif

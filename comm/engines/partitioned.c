@@ -1,0 +1,81 @@
+/* `partitioned`: one MPI 4 partitioned transfer for each link, with a partition for each message.
+ */
+#include <limits.h>
+#include <stdio.h>
+
+#include "comm/engine.h"
+#include "comm/requests.h"
+
+#if MPI_VERSION < 4
+
+const engine partitioned_engine = {
+    "partitioned", .missing = "this MPI has no partitioned communication, which came with MPI 4"};
+
+#else
+
+static void needs(context *ctx, const plan *p, const memory *m, const devices *d,
+                  engine_needs *need) {
+    (void)ctx, (void)m, (void)d;
+    if (p->most_waves * p->per_wave > INT_MAX)
+        snprintf(need->refusal, sizeof need->refusal,
+                 "a pair of ranks has more messages than MPI can have partitions");
+}
+
+static int open_partitioned(wire *w) {
+    request_set *set = w->state;
+    const plan *p = w->plan;
+    requests_open(w->ctx, set, p->in.count + p->out.count);
+    if (agree(w->ctx))
+        return w->ctx->status;
+    for (int i = 0; i < p->out.count; i++) {
+        const link_plan *to = &p->out.links[i];
+        CHECKED(MPI_Psend_init(w->send_at[i], (int)to->messages, (MPI_Count)to->message_bytes,
+                               MPI_BYTE, to->rank, TAG_PARTITIONED, w->ctx->comm, MPI_INFO_NULL,
+                               requests_add(set, to->rank)));
+    }
+    for (int i = 0; i < p->in.count; i++) {
+        const link_plan *from = &p->in.links[i];
+        CHECKED(MPI_Precv_init(w->receive_at[i], (int)from->messages,
+                               (MPI_Count)from->message_bytes, MPI_BYTE, from->rank,
+                               TAG_PARTITIONED, w->ctx->comm, MPI_INFO_NULL,
+                               requests_add(set, from->rank)));
+    }
+    return STATUS_OK;
+}
+
+static void close_partitioned(wire *w) {
+    requests_release(w->state);
+}
+
+static void mark_ready(void *data, int link, int64_t message) {
+    const request_set *set = data;
+    CHECKED(MPI_Pready((int)message, set->requests[link]));
+}
+
+static void start(wire *w) {
+    request_set *set = w->state;
+    if (set->count)
+        CHECKED(MPI_Startall(set->count, set->requests));
+    for (int64_t wave = 0; wave < w->plan->waves; wave++)
+        plan_visit(w->plan, &w->plan->out, wave, mark_ready, set);
+}
+
+static void progress(wire *w) {
+    requests_test(w->state);
+}
+
+static void finish(wire *w) {
+    requests_wait(w->ctx, w->state);
+}
+
+const engine partitioned_engine = {"partitioned",
+                                   .state_bytes = sizeof(request_set),
+                                   .merges = true,
+                                   .needs = needs,
+                                   .open = open_partitioned,
+                                   .close = close_partitioned,
+                                   .start = start,
+                                   .progress = progress,
+                                   .wait = finish};
+
+#endif

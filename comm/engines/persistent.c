@@ -1,0 +1,92 @@
+/* `persistent`: a request for every message, made once and started a wave at a time. */
+#include "base/alloc.h"
+#include "comm/engine.h"
+#include "comm/requests.h"
+
+typedef struct persistent {
+    wire *w;
+    request_set all;
+    int *wave_starts;
+    int64_t wave;
+    request_set current;
+} persistent;
+
+static void needs(context *ctx, const plan *p, const memory *m, const devices *d,
+                  engine_needs *need) {
+    (void)ctx, (void)m, (void)d;
+    need->held_requests = p->in.messages + p->out.messages;
+}
+
+/* Startall may start requests in any order, so a wave's messages to one peer differ in tag. */
+static int tag_of(const plan *p, int64_t message) {
+    return TAG_NUMBERED + (int)(message % p->per_wave);
+}
+
+static void make_receive(void *data, int link, int64_t message) {
+    persistent *s = data;
+    const link_plan *from = &s->w->plan->in.links[link];
+    CHECKED(MPI_Recv_init(wire_receive_message(s->w, link, message), (int)from->message_bytes,
+                          MPI_BYTE, from->rank, tag_of(s->w->plan, message), s->w->ctx->comm,
+                          requests_add(&s->all, from->rank)));
+}
+
+static void make_send(void *data, int link, int64_t message) {
+    persistent *s = data;
+    const link_plan *to = &s->w->plan->out.links[link];
+    CHECKED(MPI_Send_init(wire_send_message(s->w, link, message), (int)to->message_bytes, MPI_BYTE,
+                          to->rank, tag_of(s->w->plan, message), s->w->ctx->comm,
+                          requests_add(&s->all, to->rank)));
+}
+
+static int open_persistent(wire *w) {
+    persistent *s = w->state;
+    const plan *p = w->plan;
+    s->w = w;
+    s->wave_starts = NEW(w->ctx, int, p->waves + 1);
+    if (!requests_open(w->ctx, &s->all, p->in.messages + p->out.messages) || !s->wave_starts)
+        return w->ctx->status;
+    for (int64_t wave = 0; wave < p->waves; wave++) {
+        plan_visit(p, &p->in, wave, make_receive, s);
+        plan_visit(p, &p->out, wave, make_send, s);
+        s->wave_starts[wave + 1] = s->all.count;
+    }
+    return STATUS_OK;
+}
+
+static void close_persistent(wire *w) {
+    persistent *s = w->state;
+    requests_release(&s->all);
+    alloc_free(s->wave_starts);
+}
+
+static void start_wave(persistent *s, int64_t wave) {
+    s->wave = wave;
+    if (wave < s->w->plan->waves) {
+        s->current = requests_part(&s->all, s->wave_starts[wave], s->wave_starts[wave + 1]);
+        CHECKED(MPI_Startall(s->current.count, s->current.requests));
+        context_beat(s->w->ctx);
+    }
+}
+
+static void start(wire *w) {
+    start_wave(w->state, 0);
+}
+
+static void progress(wire *w) {
+    for (persistent *s = w->state; s->wave < w->plan->waves && requests_test(&s->current);)
+        start_wave(s, s->wave + 1);
+}
+
+static void finish(wire *w) {
+    for (persistent *s = w->state; s->wave < w->plan->waves; start_wave(s, s->wave + 1))
+        requests_wait(w->ctx, &s->current);
+}
+
+const engine persistent_engine = {"persistent",
+                                  .state_bytes = sizeof(persistent),
+                                  .needs = needs,
+                                  .open = open_persistent,
+                                  .close = close_persistent,
+                                  .start = start,
+                                  .progress = progress,
+                                  .wait = finish};

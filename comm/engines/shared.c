@@ -1,0 +1,91 @@
+/* `shared`: on a node, the sender copies (or packs) straight into the receiver's shared window and
+ * raises a flag there. Between nodes it is `isend`. */
+#include <string.h>
+
+#include "comm/mailbox.h"
+
+typedef struct shared {
+    mailbox box;
+    int unsent;
+    bool pinned;
+} shared;
+
+static void needs(context *ctx, const plan *p, const memory *m, const devices *d,
+                  engine_needs *need) {
+    (void)m, (void)d;
+    mailbox_needs(ctx, p, true, need);
+}
+
+static int open_shared(wire *w) {
+    shared *s = w->state;
+    if (!mailbox_open(&s->box, w, true) && w->memory.space == SPACE_PINNED &&
+        !(s->pinned = gpu_pin(w->memory.gpu, s->box.own, s->box.own_bytes)))
+        memory_note_gpu_failure(&w->memory, "pin its shared window");
+    return w->ctx->status;
+}
+
+static void close_shared(wire *w) {
+    shared *s = w->state;
+    if (s->pinned)
+        gpu_unpin(w->memory.gpu, s->box.own);
+    mailbox_close(&s->box);
+}
+
+static void claim(wire *w) {
+
+    mailbox_claim(&((shared *)w->state)->box);
+}
+
+static inline void send_what_may_go(wire *w) {
+    shared *s = w->state;
+    const uint64_t round = w->round;
+    for (mailbox_link *to = s->box.out, *end = to + s->box.out_count; s->unsent && to < end; to++) {
+        if (to->done || !mailbox_may_write(to, round))
+            continue;
+        if (!w->claimed)
+            memcpy(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
+        atomic_store_explicit(to->flags[round & 1], round, memory_order_release);
+        to->done = true;
+        s->unsent--;
+    }
+}
+
+static void start(wire *w) {
+    shared *s = w->state;
+    if (!w->claimed)
+        mailbox_announce(&s->box);
+    if (s->box.off_node.count)
+        waves_start(&s->box.off_node);
+    for (mailbox_link *to = s->box.out; to < s->box.out + s->box.out_count; to++)
+        to->done = false;
+    s->unsent = s->box.out_count;
+    send_what_may_go(w);
+}
+
+static void progress(wire *w) {
+    send_what_may_go(w);
+    waves_progress(&((shared *)w->state)->box.off_node);
+}
+
+static void finish(wire *w) {
+    shared *s = w->state;
+    for (unsigned polls = 0; s->unsent; polls++) {
+        mailbox_idle(&s->box, polls);
+        send_what_may_go(w);
+    }
+    mailbox_collect(&s->box);
+}
+
+const engine shared_engine = {"shared",
+                              .state_bytes = sizeof(shared),
+                              .merges = true,
+                              .owns_receive = true,
+                              .no_device = "shared writes with the CPU, so it cannot take device "
+                                           "memory; use --memory cuda-staged, or --engine cuda-ipc",
+                              .needs = needs,
+                              .open = open_shared,
+                              .close = close_shared,
+                              .claim = claim,
+                              .start = start,
+                              .progress = progress,
+                              .wait = finish};

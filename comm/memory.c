@@ -1,0 +1,78 @@
+/* Sends each operation to the host or to the GPU. */
+#include "comm/memory.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/host_transfer.h"
+#include "base/text.h"
+
+static const memory_kind kinds[] = {
+    {"host", SPACE_HOST, false},
+    {"cuda", SPACE_DEVICE, false},
+    {"cuda-staged", SPACE_DEVICE, true},
+    {"cuda-managed", SPACE_MANAGED, false},
+};
+
+const memory_kind *memory_kind_at(size_t index) {
+    return index < COUNT_OF(kinds) ? &kinds[index] : NULL;
+}
+
+static gpu_memory gpu_kind(space s) {
+    return s == SPACE_PINNED ? GPU_PINNED : s == SPACE_MANAGED ? GPU_MANAGED : GPU_DEVICE;
+}
+
+void memory_note_gpu_failure(const memory *m, const char *doing) {
+    const context *ctx = m->ctx;
+    fail(m->ctx, STATUS_BAD_INPUT, "rank %d on %s cannot %s: %s", ctx->launch_rank[ctx->rank],
+         ctx->host, doing, gpu_error(m->gpu));
+}
+
+void *memory_allocate(const memory *m, size_t bytes) {
+    if (m->space == SPACE_HOST)
+        return alloc_array(m->ctx, bytes, 1);
+    void *buffer = gpu_allocate(m->gpu, gpu_kind(m->space), bytes);
+    if (!buffer) {
+        char doing[128];
+        snprintf(doing, sizeof doing, "have %s of %s memory", text_bytes((double)bytes).text,
+                 m->space == SPACE_PINNED ? "pinned" : "device");
+        memory_note_gpu_failure(m, doing);
+    }
+    return buffer;
+}
+
+void *memory_upload(const memory *m, const void *host, size_t bytes) {
+    void *copy = memory_allocate(m, bytes);
+    if (copy && bytes && space_is_device(m->space))
+        gpu_copy(m->gpu, GPU_MAIN, copy, host, bytes);
+    else if (copy && bytes)
+        memcpy(copy, host, bytes);
+    memory_finish(m);
+    return copy;
+}
+
+void memory_free(const memory *m, void *buffer) {
+    if (m->space == SPACE_HOST)
+        alloc_free(buffer);
+    else if (buffer)
+        gpu_release(m->gpu, gpu_kind(m->space), buffer);
+}
+
+void memory_move(const memory *m, const segment *segments, int count, size_t item_bytes) {
+    if (space_is_device(m->space))
+        gpu_move(m->gpu, segments, count, item_bytes, 0);
+    else
+        host_move(segments, count, item_bytes);
+}
+
+void memory_fill(const memory *m, char *buffer, const payload *p) {
+    if (space_is_device(m->space))
+        gpu_fill(m->gpu, buffer, p);
+    else
+        host_fill(buffer, p);
+}
+
+int64_t memory_check(const memory *m, const char *buffer, const payload *p) {
+    return space_is_device(m->space) ? gpu_check(m->gpu, buffer, p) : host_check(buffer, p);
+}

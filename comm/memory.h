@@ -1,0 +1,45 @@
+/* Where buffers live. The space is always declared, and never guessed from a pointer. */
+#pragma once
+
+#include "base/context.h"
+#include "gpu/gpu.h"
+
+typedef enum { SPACE_HOST, SPACE_PINNED, SPACE_DEVICE, SPACE_MANAGED } space;
+
+/* A choice of --memory. */
+typedef struct memory_kind {
+    const char *name;
+    space space;
+    bool staged; /* the engine sees pinned copies */
+} memory_kind;
+
+/* NULL past the last. */
+const memory_kind *memory_kind_at(size_t index);
+
+typedef struct memory {
+    context *ctx;
+    gpu *gpu; /* NULL for SPACE_HOST */
+    space space;
+} memory;
+
+static inline bool space_is_device(space s) {
+    return s == SPACE_DEVICE || s == SPACE_MANAGED;
+}
+
+/* None of this is collective. A failure is noted in the context, and gives NULL. */
+void *memory_allocate(const memory *m, size_t bytes);
+void *memory_upload(const memory *m, const void *host, size_t bytes);
+void memory_free(const memory *m, void *buffer);
+void memory_note_gpu_failure(const memory *m, const char *doing);
+
+/* On a device these two are only queued, until memory_finish or memory_check. */
+void memory_move(const memory *m, const segment *segments, int count, size_t item_bytes);
+void memory_fill(const memory *m, char *buffer, const payload *p);
+
+/* The position of the first wrong byte, or -1. */
+int64_t memory_check(const memory *m, const char *buffer, const payload *p);
+
+static inline void memory_finish(const memory *m) {
+    if (space_is_device(m->space))
+        gpu_finish(m->gpu, GPU_MAIN);
+}

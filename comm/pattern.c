@@ -1,0 +1,23 @@
+/* Who sends to whom, and how much. */
+#include "comm/pattern.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+static int compare_rank(const void *rank, const void *entry) {
+    return *(const int *)rank - ((const peer *)entry)->rank;
+}
+
+int peer_find(const peer_list *list, int rank) {
+    const peer *found =
+        bsearch(&rank, list->peers, (size_t)list->count, sizeof(peer), compare_rank);
+    return found ? (int)(found - list->peers) : -1;
+}
+
+void pattern_free(pattern *p) {
+    alloc_free(p->out.peers);
+    alloc_free(p->in.peers);
+    alloc_free(p->send_items);
+    *p = (pattern){0};
+}

@@ -1,0 +1,28 @@
+/* Who sends to whom, and how much: one rank's view of the process graph. */
+#pragma once
+
+#include "base/context.h"
+
+typedef struct peer {
+    int rank;
+    int64_t edges;      /* cut edges: the messages of a bandwidth round */
+    int64_t items;      /* distinct vertices: the values of a halo round */
+    int64_t first_item; /* in `send_items` for a destination; among the ghosts for a source */
+} peer;
+
+typedef struct peer_list {
+    int count;
+    peer *peers; /* in ascending rank, each once */
+} peer_list;
+
+/* Directed, although a graph gives the same ranks on both sides. */
+typedef struct pattern {
+    peer_list out, in;
+    uint32_t *send_items; /* the local vertices that each destination needs, one run for each */
+    int64_t send_item_count;
+} pattern;
+
+/* The position of `rank` in the list, or -1. */
+int peer_find(const peer_list *list, int rank);
+
+void pattern_free(pattern *p);

@@ -1,0 +1,117 @@
+/* Lays messages out in buffers and cuts them into waves. */
+#include "comm/plan.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/collective.h"
+#include "base/error.h"
+
+bool plan_open(context *ctx, plan *p, int destinations, int sources) {
+    *p = (plan){.out.links = NEW(ctx, link_plan, destinations),
+                .in.links = NEW(ctx, link_plan, sources)};
+    return p->out.links && p->in.links;
+}
+
+/* Sizes stop growing at a figure that no host has, so that they cannot wrap round. */
+static size_t saturated(double bytes) {
+    return (size_t)LESSER(bytes, 0x1p52);
+}
+
+void plan_add(plan_side *side, int rank, int64_t messages, size_t message_bytes) {
+    if (!messages)
+        return;
+    size_t bytes = saturated((double)messages * (double)message_bytes);
+    side->links[side->count++] = (link_plan){.rank = rank,
+                                             .messages = messages,
+                                             .message_bytes = message_bytes,
+                                             .bytes = bytes,
+                                             .offset = side->buffer_bytes};
+    side->messages += messages;
+    side->payload_bytes = saturated((double)side->payload_bytes + (double)bytes);
+    side->buffer_bytes =
+        saturated((double)side->buffer_bytes + (double)round_up(bytes, CACHE_LINE_BYTES));
+}
+
+enum { DEGREE, MESSAGES, LINK_BYTES, MESSAGE_SIZE, EXTREMES };
+
+static void survey(const context *ctx, plan_side *side, const plan_side *other,
+                   int64_t most[EXTREMES]) {
+    most[DEGREE] = GREATER(most[DEGREE], side->count);
+    for (link_plan *link = side->links; link < side->links + side->count; link++) {
+        link->same_node = ctx->node_of[link->rank] == ctx->node_of[ctx->rank];
+        link->two_way = plan_find(other, link->rank) >= 0;
+        most[MESSAGES] = GREATER(most[MESSAGES], link->messages);
+        most[LINK_BYTES] = GREATER(most[LINK_BYTES], (int64_t)link->bytes);
+        most[MESSAGE_SIZE] = GREATER(most[MESSAGE_SIZE], (int64_t)link->message_bytes);
+    }
+}
+
+int plan_seal(context *ctx, plan *p, int window) {
+    if (agree(ctx))
+        return ctx->status;
+    int64_t most[EXTREMES] = {[DEGREE] = 1};
+    survey(ctx, &p->out, &p->in, most);
+    survey(ctx, &p->in, &p->out, most);
+    int64_t own_messages = most[MESSAGES];
+    all_reduce(ctx, most, EXTREMES, MPI_INT64_T, MPI_MAX);
+    p->window = window;
+    p->per_wave = (int)LESSER(GREATER(window / most[DEGREE], 1), MAX_WAVE_MESSAGES);
+    p->waves = (own_messages + p->per_wave - 1) / p->per_wave;
+    p->most_waves = (most[MESSAGES] + p->per_wave - 1) / p->per_wave;
+    p->largest_link_bytes = (size_t)most[LINK_BYTES];
+    p->largest_message_bytes = (size_t)most[MESSAGE_SIZE];
+    return STATUS_OK;
+}
+
+static void count_message(void *count, int link, int64_t message) {
+    (void)link, (void)message;
+    ++*(int64_t *)count;
+}
+
+void plan_follow_walk(context *ctx, plan *p, const int *walk, int64_t length) {
+    plan_side *out = &p->out;
+    posting *order = NEW(ctx, posting, out->messages);
+    int64_t *met = NEW(ctx, int64_t, out->count);
+    /* Counts go two places up, so that filling leaves each start in its own place. */
+    int64_t *starts = out->wave_starts = NEW(ctx, int64_t, p->waves + 2);
+    if (order && met && starts) {
+        for (int64_t wave = 0; wave < p->waves; wave++) {
+            starts[wave + 2] = starts[wave + 1];
+            plan_visit(p, out, wave, count_message, &starts[wave + 2]);
+        }
+        for (int64_t i = 0; i < length; i++) {
+            int64_t message = met[walk[i]]++;
+            if (message < out->links[walk[i]].messages)
+                order[starts[message / p->per_wave + 1]++] =
+                    (posting){walk[i], (int)(message % p->per_wave)};
+        }
+    }
+    out->order = order;
+    p->walks = true;
+    alloc_free(met);
+}
+
+void plan_free(plan *p) {
+    alloc_free(p->out.links);
+    alloc_free(p->in.links);
+    alloc_free(p->out.order);
+    alloc_free(p->out.wave_starts);
+    *p = (plan){0};
+}
+
+static int compare_rank(const void *rank, const void *link) {
+    return *(const int *)rank - ((const link_plan *)link)->rank;
+}
+
+int plan_find(const plan_side *side, int rank) {
+    const link_plan *found =
+        bsearch(&rank, side->links, (size_t)side->count, sizeof(link_plan), compare_rank);
+    return found ? (int)(found - side->links) : -1;
+}
+
+int plan_wave_capacity(const plan *p, const plan_side *side) {
+    int64_t count = 0;
+    plan_visit(p, side, 0, count_message, &count);
+    return (int)count;
+}

@@ -1,0 +1,81 @@
+/* A round's messages: for each peer, so many of one size, one after another in a buffer. */
+#pragma once
+
+#include "base/context.h"
+
+/* MPI promises tags only up to 32,767, and one engine needs a tag for each message of a wave. */
+enum { MAX_WAVE_MESSAGES = 16384 };
+
+typedef struct link_plan {
+    int rank;
+    bool same_node;
+    bool two_way; /* the peer is on the other side's list too */
+    int64_t messages;
+    size_t message_bytes, bytes;
+    size_t offset; /* in this side's buffer */
+} link_plan;
+
+/* A message, by its link and its position among that link's in its wave. */
+typedef struct posting {
+    int link, position;
+} posting;
+
+typedef struct plan_side {
+    int count;
+    link_plan *links; /* in ascending rank; each has at least one message */
+    int64_t messages;
+    size_t payload_bytes, buffer_bytes;
+    posting *order; /* wave after wave, or NULL to go link by link */
+    int64_t *wave_starts;
+} plan_side;
+
+/* To bound the messages in flight they go in waves: wave w holds messages w·per_wave onwards of
+ * every link. Both ends derive the same waves, so finishing one before the next cannot deadlock. */
+typedef struct plan {
+    plan_side out, in;
+    int window, per_wave;
+    bool walks;                                       /* sends follow out.order */
+    int64_t waves;                                    /* in which this rank has messages */
+    int64_t most_waves;                               /* on any rank */
+    size_t largest_link_bytes, largest_message_bytes; /* on any rank */
+} plan;
+
+/* Local. Makes room for the links, which plan_add then appends; one without messages is dropped. */
+bool plan_open(context *ctx, plan *p, int destinations, int sources);
+void plan_add(plan_side *side, int rank, int64_t messages, size_t message_bytes);
+
+/* Collective, and agrees on any earlier failure. Aims at `window` sends in flight on a rank. */
+int plan_seal(context *ctx, plan *p, int window);
+
+/* Local. Within each wave, sends will follow `walk`: a link for each message, and maybe more. */
+void plan_follow_walk(context *ctx, plan *p, const int *walk, int64_t length);
+
+void plan_free(plan *p);
+
+/* The position of the link to `rank`, or -1. */
+int plan_find(const plan_side *side, int rank);
+
+/* The most messages that one wave has on this side. */
+int plan_wave_capacity(const plan *p, const plan_side *side);
+
+typedef void (*message_visitor)(void *data, int link, int64_t message);
+
+/* Calls `visit`, which the compiler inlines, for each of a wave's messages in posting order. */
+SPECIALISED void plan_visit(const plan *p, const plan_side *side, int64_t wave,
+                            message_visitor visit, void *data) {
+    int64_t first = wave * p->per_wave;
+    if (side->order) {
+        for (int64_t i = side->wave_starts[LESSER(wave, p->waves)];
+             wave < p->waves && i < side->wave_starts[wave + 1]; i++)
+            visit(data, side->order[i].link, first + side->order[i].position);
+        return;
+    }
+    for (int link = 0; link < side->count; link++)
+        for (int64_t message = first, end = LESSER(first + p->per_wave, side->links[link].messages);
+             message < end; message++)
+            visit(data, link, message);
+}
+
+static inline size_t round_up(size_t bytes, size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+}

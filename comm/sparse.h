@@ -1,0 +1,20 @@
+/* An all-to-all exchange in which receivers do not know the sizes beforehand. */
+#pragma once
+
+#include "base/context.h"
+
+typedef struct received {
+    void *items;     /* grouped by sender, in rank order */
+    int64_t *starts; /* ranks + 1 positions in `items` */
+} received;
+
+/* Collective, and agrees on any failure noted earlier. Rank r gets items starts[r]..starts[r+1]. */
+int sparse_exchange(context *ctx, const void *items, const int64_t *starts, size_t item_bytes,
+                    received *in);
+
+/* Collective. The same for items in any order, with a destination each. If `places` is not NULL,
+ * it gets the position at which each item was sent, and so at which an answer would return. */
+int sparse_route(context *ctx, const void *items, const int *destinations, int64_t count,
+                 size_t item_bytes, received *in, int64_t *places);
+
+void received_free(received *in);

@@ -1,0 +1,224 @@
+/* Devices, memory, streams and IPC, through the CUDA runtime. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#else
+#define nvtxRangePushA(name) ((void)(name))
+#define nvtxRangePop() ((void)0)
+#endif
+
+#include "gpu/state.cuh"
+
+static_assert(sizeof(cudaIpcMemHandle_t) == GPU_HANDLE_BYTES, "the handle's size");
+
+static bool attempt(char *why, cudaError_t code, const char *call) {
+    if (code == cudaSuccess)
+        return true;
+    snprintf(why, GPU_TEXT_BYTES, "%.*s failed: %s", (int)strcspn(call, "("), call,
+             cudaGetErrorString(code));
+    /* Otherwise the next kernel launch would report it again. */
+    cudaGetLastError();
+    return false;
+}
+
+#define ATTEMPT(why, call) attempt(why, call, #call)
+
+bool gpu_is_built(void) {
+    return true;
+}
+
+void gpu_preselect(int local_rank) {
+    int devices = 0;
+    if (cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0)
+        cudaSetDevice(local_rank % devices);
+    cudaGetLastError();
+}
+
+static bool describe(gpu *g, char *why) {
+    cudaDeviceProp properties;
+    if (!ATTEMPT(why, cudaGetDeviceProperties(&properties, g->info.device)) ||
+        !ATTEMPT(why, cudaDeviceGetPCIBusId(g->info.bus_id, sizeof g->info.bus_id, g->info.device)))
+        return false;
+    snprintf(g->info.name, sizeof g->info.name, "%.63s", properties.name);
+    g->processors = properties.multiProcessorCount;
+#if CUDART_VERSION >= 12030
+    int mps = 0;
+    if (!ATTEMPT(why, cudaDeviceGetAttribute(&mps, cudaDevAttrMpsEnabled, g->info.device)))
+        return false;
+    g->info.mps = mps;
+#endif
+    return true;
+}
+
+gpu *gpu_open(int local_rank, gpu_fatal fatal, char why[GPU_TEXT_BYTES]) {
+    int devices = 0, driver = 0;
+    cudaError_t code = cudaGetDeviceCount(&devices);
+    if (code != cudaSuccess || !devices) {
+        cudaDriverGetVersion(&driver);
+        snprintf(why, GPU_TEXT_BYTES, "no CUDA device (%s)",
+                 driver ? cudaGetErrorString(code) : "no NVIDIA driver is loaded");
+        return NULL;
+    }
+    gpu *g = (gpu *)calloc(1, sizeof *g);
+    if (!g) {
+        snprintf(why, GPU_TEXT_BYTES, "out of memory");
+        return NULL;
+    }
+    g->fatal = fatal;
+    g->info.device = local_rank % devices;
+    g->info.devices = devices;
+    bool ready = ATTEMPT(why, cudaSetDevice(g->info.device)) && describe(g, why) &&
+                 ATTEMPT(why, cudaMalloc(&g->scratch, sizeof *g->scratch)) &&
+                 ATTEMPT(why, cudaMemset(g->scratch, 0, sizeof *g->scratch)) &&
+                 ATTEMPT(why, cudaDeviceSynchronize());
+    /* The exchange's kernels go ahead of waiting blocks of the work that they overlap. */
+    int lowest = 0, highest = 0;
+    ready = ready && ATTEMPT(why, cudaDeviceGetStreamPriorityRange(&lowest, &highest));
+    for (int i = 0; ready && i < GPU_STREAMS; i++)
+        ready = ATTEMPT(why, cudaStreamCreateWithPriority(&g->streams[i], cudaStreamNonBlocking,
+                                                          i == GPU_WORK ? lowest : highest));
+    for (int i = 0; ready && i < GPU_MARKS; i++)
+        ready = ATTEMPT(why, cudaEventCreateWithFlags(&g->marks[i], cudaEventDisableTiming));
+    if (ready)
+        return g;
+    gpu_close(g);
+    return NULL;
+}
+
+void gpu_close(gpu *g) {
+    if (!g)
+        return;
+    for (cudaEvent_t mark : g->marks)
+        if (mark)
+            cudaEventDestroy(mark);
+    for (cudaStream_t stream : g->streams)
+        if (stream)
+            cudaStreamDestroy(stream);
+    cudaFree(g->scratch);
+    free(g);
+}
+
+const gpu_info *gpu_describe(const gpu *g) {
+    return &g->info;
+}
+
+size_t gpu_free_bytes(gpu *g) {
+    size_t free_bytes = 0, total_bytes = 0;
+    REQUIRED(g, cudaMemGetInfo(&free_bytes, &total_bytes));
+    return free_bytes;
+}
+
+bool gpu_can_access(gpu *g, int device, int peer) {
+    int allowed = 1;
+    if (device != peer)
+        REQUIRED(g, cudaDeviceCanAccessPeer(&allowed, device, peer));
+    return allowed;
+}
+
+int gpu_set_peer_access(gpu *g, bool on) {
+    int changed = 0;
+    for (int peer = 0; peer < g->info.devices; peer++) {
+        if (peer == g->info.device || !gpu_can_access(g, g->info.device, peer))
+            continue;
+        cudaError_t code =
+            on ? cudaDeviceEnablePeerAccess(peer, 0) : cudaDeviceDisablePeerAccess(peer);
+        if (code != cudaErrorPeerAccessAlreadyEnabled && code != cudaErrorPeerAccessNotEnabled)
+            require(g, code, on ? "cudaDeviceEnablePeerAccess" : "cudaDeviceDisablePeerAccess");
+        cudaGetLastError();
+        changed++;
+    }
+    return changed;
+}
+
+void *gpu_allocate(gpu *g, gpu_memory kind, size_t bytes) {
+    void *allocation = NULL;
+    bytes += !bytes;
+    /* Managed memory is granted beyond what the card has, and can then hang it. */
+    if (kind == GPU_MANAGED && bytes > gpu_free_bytes(g)) {
+        snprintf(g->error, sizeof g->error,
+                 "cudaMallocManaged would exceed the free device memory");
+        return NULL;
+    }
+    bool granted = kind == GPU_DEVICE    ? ATTEMPT(g->error, cudaMalloc(&allocation, bytes))
+                   : kind == GPU_MANAGED ? ATTEMPT(g->error, cudaMallocManaged(&allocation, bytes))
+                                         : ATTEMPT(g->error, cudaMallocHost(&allocation, bytes));
+    return granted ? allocation : NULL;
+}
+
+void gpu_release(gpu *g, gpu_memory kind, void *allocation) {
+    if (kind == GPU_PINNED)
+        REQUIRED(g, cudaFreeHost(allocation));
+    else
+        REQUIRED(g, cudaFree(allocation));
+}
+
+void *gpu_pin(gpu *g, void *host, size_t bytes) {
+    void *mapped = NULL;
+    if (!ATTEMPT(g->error, cudaHostRegister(host, bytes, cudaHostRegisterMapped)))
+        return NULL;
+    REQUIRED(g, cudaHostGetDevicePointer(&mapped, host, 0));
+    return mapped;
+}
+
+void gpu_unpin(gpu *g, void *host) {
+    REQUIRED(g, cudaHostUnregister(host));
+}
+
+bool gpu_export(gpu *g, void *allocation, char handle[GPU_HANDLE_BYTES]) {
+    cudaIpcMemHandle_t exported = {};
+    bool done = ATTEMPT(g->error, cudaIpcGetMemHandle(&exported, allocation));
+    memcpy(handle, &exported, sizeof exported);
+    return done;
+}
+
+void *gpu_import(gpu *g, const char handle[GPU_HANDLE_BYTES]) {
+    cudaIpcMemHandle_t exported;
+    memcpy(&exported, handle, sizeof exported);
+    void *imported = NULL;
+    return ATTEMPT(g->error,
+                   cudaIpcOpenMemHandle(&imported, exported, cudaIpcMemLazyEnablePeerAccess))
+               ? imported
+               : NULL;
+}
+
+void gpu_unimport(gpu *g, void *imported) {
+    REQUIRED(g, cudaIpcCloseMemHandle(imported));
+}
+
+const char *gpu_error(const gpu *g) {
+    return g->error;
+}
+
+void gpu_copy(gpu *g, gpu_stream stream, void *to, const void *from, size_t bytes) {
+    if (bytes)
+        REQUIRED(g, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, g->streams[stream]));
+}
+
+void gpu_mark(gpu *g, gpu_stream stream, int mark) {
+    REQUIRED(g, cudaEventRecord(g->marks[mark], g->streams[stream]));
+}
+
+void gpu_await(gpu *g, int mark) {
+    REQUIRED(g, cudaEventSynchronize(g->marks[mark]));
+}
+
+void gpu_finish(gpu *g, gpu_stream stream) {
+    REQUIRED(g, cudaStreamSynchronize(g->streams[stream]));
+}
+
+void gpu_poll(gpu *g, gpu_stream stream) {
+    cudaError_t code = cudaStreamQuery(g->streams[stream]);
+    if (code != cudaErrorNotReady)
+        require(g, code, "cudaStreamQuery");
+}
+
+void gpu_range_begin(const char *name) {
+    nvtxRangePushA(name);
+}
+
+void gpu_range_end(void) {
+    nvtxRangePop();
+}

@@ -1,0 +1,15 @@
+/* What a rank's ghosts imply: its neighbours, and what each of them needs from it. */
+#pragma once
+
+#include "graph/graph.h"
+
+/* Collective. Fills g->pattern from the rows and the ghost ids. */
+int ghosts_derive_pattern(context *ctx, graph *g);
+
+/* Collective, and agrees on any earlier failure. `values` has a place for each owned vertex, then
+ * each ghost; the ghosts' are fetched from their owners. */
+int ghosts_fetch(context *ctx, const graph *g, uint64_t *values);
+
+/* Local. For each cut arc in CSR order, the position of its owner among the neighbours; NULL on
+ * failure. The caller frees it. */
+int *ghosts_walk_order(context *ctx, const graph *g);

@@ -1,0 +1,43 @@
+/* One rank's part of an undirected simple graph: a CSR, its ghosts, and the traffic they imply. */
+#pragma once
+
+#include "comm/pattern.h"
+#include "graph/edges.h"
+#include "graph/ranges.h"
+
+typedef struct graph {
+    int64_t vertices, edges; /* of the whole graph */
+    ranges owners;           /* rank r owns the vertices of range r */
+
+    int64_t first, owned; /* this rank's vertices */
+    int64_t *offsets;     /* owned + 1 */
+    /* Below `owned`, a vertex of this rank; from there on, a ghost. Each row is in ascending
+     * global order. */
+    uint32_t *columns;
+    double *weights; /* NULL on every rank when all are 1 */
+
+    int64_t ghosts;
+    uint64_t *ghost_ids; /* ascending, so each owner's form one run */
+    pattern pattern;
+
+    uint64_t *input_ids; /* each owned vertex's number in the input, if a partition changed it */
+} graph;
+
+/* Collective. Builds the graph from sealed, compact edges, and consumes them. The caller has
+ * zeroed `g` and indexed its `owners`. */
+int graph_build(context *ctx, edge_set *edges, graph *g);
+
+/* Accepts a half-built graph. */
+void graph_free(graph *g);
+
+static inline int64_t graph_arcs(const graph *g) {
+    return g->offsets[g->owned];
+}
+
+static inline uint64_t graph_global_id(const graph *g, uint32_t column) {
+    return column < g->owned ? (uint64_t)g->first + column : g->ghost_ids[column - g->owned];
+}
+
+static inline double graph_weight(const graph *g, int64_t arc) {
+    return g->weights ? g->weights[arc] : 1;
+}

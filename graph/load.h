@@ -1,0 +1,21 @@
+/* From a file name or a generator's description to a partitioned graph. */
+#pragma once
+
+#include "graph/formats/format.h"
+#include "graph/graph.h"
+
+typedef struct load_request {
+    read_request file; /* its path may describe a generator */
+    const char *partition;
+    uint64_t seed;
+} load_request;
+
+/* Seconds on the slowest rank. */
+typedef struct load_report {
+    const char *format;
+    double read_seconds, build_seconds, partition_seconds, total_seconds;
+    int64_t peak_bytes; /* each rank's peak resident memory, summed */
+} load_report;
+
+/* Collective. The caller frees `g` whether or not this succeeds. */
+int graph_load(context *ctx, const load_request *request, graph *g, load_report *report);

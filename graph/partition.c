@@ -1,0 +1,144 @@
+/* The table of partition methods, the two that need only arithmetic, and the renumbering. */
+#include "graph/partition.h"
+
+#include <string.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "comm/sparse.h"
+#include "graph/ghosts.h"
+
+/* The part whose block holds `index`, when `total` things are cut as share_start cuts them. */
+static int block_of(int64_t index, int64_t total, int parts) {
+    int part = (int)((double)index / (double)total * parts);
+    while (part + 1 < parts && share_start(total, part + 1, parts) <= index)
+        part++;
+    while (share_start(total, part, parts) > index)
+        part--;
+    return part;
+}
+
+/* A vertex goes to the part that holds its middle arc. */
+static int assign_edges(context *ctx, const graph *g, const partition_request *request,
+                        int *parts) {
+    int64_t below = graph_arcs(g), arcs = 2 * g->edges;
+    sum_below_rank(ctx, &below, 1);
+    for (int64_t v = 0; v < g->owned; v++) {
+        int64_t middle = below + (g->offsets[v] + g->offsets[v + 1]) / 2;
+        parts[v] = arcs ? block_of(LESSER(middle, arcs - 1), arcs, request->parts)
+                        : block_of(g->first + v, g->vertices, request->parts);
+    }
+    return STATUS_OK;
+}
+
+static int assign_random(context *ctx, const graph *g, const partition_request *request,
+                         int *parts) {
+    permutation shuffle = permutation_of((uint64_t)g->vertices, random_mix(~request->seed));
+    for (int64_t v = 0; v < g->owned; v++)
+        parts[v] = block_of((int64_t)permutation_apply(&shuffle, (uint64_t)(g->first + v)),
+                            g->vertices, request->parts);
+    return ctx->status;
+}
+
+static const partition_method methods[] = {
+    {"block", NULL},           {"edges", assign_edges},     {"metis", assign_metis},
+    {"random", assign_random}, {"file:", assign_from_file},
+};
+
+const partition_method *partition_find(context *ctx, const char *text, const char **argument) {
+    name_hint hint = {.typed = text};
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        const char *name = methods[i].name;
+        size_t length = strlen(name);
+        bool takes_argument = name[length - 1] == ':';
+        if (!strncmp(text, name, length) && takes_argument == (text[length] != '\0')) {
+            *argument = text + length;
+            return &methods[i];
+        }
+        name_hint_offer(&hint, takes_argument ? "file:PATH" : name);
+    }
+    fail(ctx, STATUS_USAGE, "unknown partition '%s'; %s", text, name_hint_text(&hint));
+    return NULL;
+}
+
+int partition_blocks(context *ctx, int64_t vertices, ranges *owners) {
+    if (ranges_open(ctx, owners, ctx->ranks)) {
+        for (int rank = 0; rank <= ctx->ranks; rank++)
+            owners->starts[rank] = (uint64_t)share_start(vertices, rank, ctx->ranks);
+        ranges_index(ctx, owners, -1);
+    }
+    return agree(ctx);
+}
+
+/* New numbers go part by part, and keep the old order within a part. */
+static int renumber(context *ctx, const graph *g, const int *parts, ranges *owners,
+                    uint64_t *numbers) {
+    size_t ranks = (size_t)ctx->ranks;
+    int64_t *sizes = NEW(ctx, int64_t, ranks), *next = NEW(ctx, int64_t, ranks);
+    ranges_open(ctx, owners, ctx->ranks);
+    if (!agree(ctx)) {
+        for (int64_t v = 0; v < g->owned; v++)
+            next[parts[v]] = ++sizes[parts[v]];
+        all_reduce(ctx, sizes, ranks, MPI_INT64_T, MPI_SUM);
+        sum_below_rank(ctx, next, ranks);
+        for (size_t part = 0; part < ranks; part++) {
+            owners->starts[part + 1] = owners->starts[part] + (uint64_t)sizes[part];
+            if (sizes[part] > MAX_RANK_VERTICES)
+                fail(ctx, STATUS_BAD_INPUT,
+                     "part %zu has more than the 2^31 - 2 vertices that a rank can own", part);
+        }
+        for (int64_t v = 0; v < g->owned; v++)
+            numbers[v] = owners->starts[parts[v]] + (uint64_t)next[parts[v]]++;
+        ranges_index(ctx, owners, -1);
+    }
+    alloc_free(sizes);
+    alloc_free(next);
+    return ghosts_fetch(ctx, g, numbers);
+}
+
+/* Arrivals come in rank order, which is the order of the new numbers. */
+static int move_input_ids(context *ctx, const graph *g, const int *parts, graph *moved) {
+    uint64_t *ids = NEW(ctx, uint64_t, g->owned);
+    for (int64_t v = 0; ids && v < g->owned; v++)
+        ids[v] = (uint64_t)(g->first + v);
+    received in;
+    sparse_route(ctx, ids, parts, g->owned, sizeof *ids, &in, NULL);
+    moved->input_ids = in.items;
+    in.items = NULL;
+    received_free(&in);
+    alloc_free(ids);
+    return ctx->status;
+}
+
+static int list_edges(context *ctx, const graph *g, const uint64_t *numbers, edge_set *edges) {
+    if (edges_open(ctx, edges))
+        return ctx->status;
+    edges->vertices = g->vertices;
+    PARALLEL_LANES
+    for (int lane = 0; lane < edges->lanes; lane++) {
+        int64_t end = share_start(g->owned, lane + 1, edges->lanes);
+        for (int64_t v = share_start(g->owned, lane, edges->lanes); v < end; v++)
+            for (int64_t arc = g->offsets[v]; arc < g->offsets[v + 1]; arc++)
+                if (numbers[v] < numbers[g->columns[arc]])
+                    edges_add(&edges->writers[lane], numbers[v], numbers[g->columns[arc]],
+                              graph_weight(g, arc));
+    }
+    return edges_seal(ctx, edges);
+}
+
+int partition_apply(context *ctx, graph *g, const int *parts) {
+    graph moved = {0};
+    edge_set edges = {0};
+    uint64_t *numbers = NEW(ctx, uint64_t, g->owned + g->ghosts);
+    bool listed = !renumber(ctx, g, parts, &moved.owners, numbers) &&
+                  !move_input_ids(ctx, g, parts, &moved) && !list_edges(ctx, g, numbers, &edges);
+    alloc_free(numbers);
+    graph_free(g);
+    if (listed)
+        graph_build(ctx, &edges, &moved);
+    edges_free(&edges);
+    *g = moved;
+    return ctx->status;
+}

@@ -1,0 +1,32 @@
+/* Which rank owns which vertex. A graph is first built in blocks; any other method assigns parts
+ * on that graph, and it is then renumbered so that each rank again owns one range. */
+#pragma once
+
+#include "graph/graph.h"
+
+#define MAX_VERTICES (((int64_t)1 << 40) - 1)
+#define MAX_RANK_VERTICES (((int64_t)1 << 31) - 2)
+
+typedef struct partition_request {
+    const char *argument; /* what follows "name:" */
+    uint64_t seed;
+    int parts;
+} partition_request;
+
+typedef struct partition_method {
+    const char *name; /* ends in ':' if it takes an argument */
+    /* Collective. Gives each owned vertex of a graph in blocks its part. NULL for blocks. */
+    int (*assign)(context *ctx, const graph *g, const partition_request *request, int *parts);
+} partition_method;
+
+/* Local. Finds the method that `text` names, and its argument; fails with a hint if none. */
+const partition_method *partition_find(context *ctx, const char *text, const char **argument);
+
+/* Collective. Rank r gets floor(n·r/P) up to floor(n·(r+1)/P). */
+int partition_blocks(context *ctx, int64_t vertices, ranges *owners);
+
+/* Collective. Rebuilds the graph with each vertex on the rank of its part. */
+int partition_apply(context *ctx, graph *g, const int *parts);
+
+int assign_metis(context *ctx, const graph *g, const partition_request *request, int *parts);
+int assign_from_file(context *ctx, const graph *g, const partition_request *request, int *parts);

@@ -1,0 +1,101 @@
+/* The `metis` partition. METIS is serial, so this alone gathers the graph on one rank. */
+#include "base/error.h"
+#include "graph/partition.h"
+
+#ifndef FIRN_WITH_METIS
+
+int assign_metis(context *ctx, const graph *g, const partition_request *request, int *parts) {
+    (void)g, (void)request, (void)parts;
+    return fail(ctx, STATUS_BAD_INPUT,
+                "--partition metis needs METIS: install libmetis-dev and run make again");
+}
+
+#else
+
+#include <metis.h>
+#include <string.h>
+
+#include "base/collective.h"
+#include "base/text.h"
+#include "comm/sparse.h"
+
+/* Roughly what METIS's coarser graphs add to the copy that it is given. */
+enum { METIS_WORDS_PER_ARC = 16, METIS_WORDS_PER_VERTEX = 32 };
+
+static int send_to_root(context *ctx, const idx_t *items, int64_t count, received *in) {
+    int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
+    for (int rank = 1; starts && rank <= ctx->ranks; rank++)
+        starts[rank] = count;
+    sparse_exchange(ctx, items, starts, sizeof *items, in);
+    alloc_free(starts);
+    return ctx->status;
+}
+
+static int gather_graph(context *ctx, const graph *g, received *offsets, received *targets) {
+    int64_t arcs = graph_arcs(g), below = arcs, lead = ctx->rank == 0;
+    sum_below_rank(ctx, &below, 1);
+    idx_t *ends = NEW(ctx, idx_t, g->owned + lead), *ids = NEW(ctx, idx_t, arcs);
+    for (int64_t v = 0; ends && v < g->owned; v++)
+        ends[lead + v] = (idx_t)(below + g->offsets[v + 1]);
+    for (int64_t arc = 0; ids && arc < arcs; arc++)
+        ids[arc] = (idx_t)graph_global_id(g, g->columns[arc]);
+    if (!send_to_root(ctx, ends, g->owned + lead, offsets))
+        send_to_root(ctx, ids, arcs, targets);
+    alloc_free(ends);
+    alloc_free(ids);
+    return ctx->status;
+}
+
+static void run_metis(context *ctx, idx_t vertices, idx_t *offsets, idx_t *targets,
+                      const partition_request *request, idx_t *parts) {
+    idx_t options[METIS_NOPTIONS], constraints = 1, count = request->parts, cut = 0;
+    /* METIS divides by zero for one part, and complains on stdout about more parts than vertices.
+     */
+    if (count == 1 || vertices <= count) {
+        for (idx_t v = 0; v < vertices; v++)
+            parts[v] = v % count;
+        return;
+    }
+    METIS_SetDefaultOptions(options);
+    options[METIS_OPTION_SEED] = (idx_t)(request->seed & INT32_MAX);
+    /* The k-way method leaves parts empty when they are only a few vertices each. */
+    bool tiny_parts = vertices / count < 16;
+    int code = (tiny_parts ? METIS_PartGraphRecursive : METIS_PartGraphKway)(
+        &vertices, &constraints, offsets, targets, NULL, NULL, NULL, &count, NULL, NULL, options,
+        &cut, parts);
+    if (code != METIS_OK)
+        fail(ctx, STATUS_BAD_INPUT, "METIS failed: %s",
+             code == METIS_ERROR_MEMORY ? "out of memory" : "internal error");
+}
+
+int assign_metis(context *ctx, const graph *g, const partition_request *request, int *parts) {
+    if (IDXTYPEWIDTH == 32 && GREATER(g->vertices, 2 * g->edges) >= INT32_MAX)
+        return fail(ctx, STATUS_BAD_INPUT,
+                    "this METIS has 32-bit indices, too few for %s arcs; use --partition file:PATH",
+                    text_count(2 * g->edges).text);
+    double words =
+        METIS_WORDS_PER_ARC * 2 * (double)g->edges + METIS_WORDS_PER_VERTEX * (double)g->vertices;
+    if (alloc_require(ctx, ctx->rank ? 0 : words * sizeof(idx_t), "METIS, which runs on one rank,"))
+        return ctx->status;
+
+    received offsets = {0}, targets = {0}, mine = {0};
+    idx_t *all = NEW(ctx, idx_t, ctx->rank ? 0 : g->vertices);
+    int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
+    if (!gather_graph(ctx, g, &offsets, &targets) && ctx->rank == 0) {
+        if (g->edges > 1 << 20)
+            show_progress(ctx, "partitioning with METIS");
+        run_metis(ctx, (idx_t)g->vertices, offsets.items, targets.items, request, all);
+        memcpy(starts, g->owners.starts, ((size_t)ctx->ranks + 1) * sizeof *starts);
+    }
+    if (!sparse_exchange(ctx, all, starts, sizeof *all, &mine))
+        for (int64_t v = 0; v < g->owned; v++)
+            parts[v] = (int)((const idx_t *)mine.items)[v];
+    received_free(&offsets);
+    received_free(&targets);
+    received_free(&mine);
+    alloc_free(all);
+    alloc_free(starts);
+    return ctx->status;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* Degrees, and the least, most and total of each rank's share. */
+#include "graph/stats.h"
+
+#include <string.h>
+
+#include "base/collective.h"
+
+static void reduce_shares(const context *ctx, const int64_t *mine, int64_t *result, MPI_Op op) {
+    memcpy(result, mine, SHARE_KINDS * sizeof *mine);
+    all_reduce(ctx, result, SHARE_KINDS, MPI_INT64_T, op);
+}
+
+graph_stats graph_describe(const context *ctx, const graph *g) {
+    graph_stats stats = {.components = -1,
+                         .mine = {[SHARE_VERTICES] = g->owned,
+                                  [SHARE_ARCS] = graph_arcs(g),
+                                  [SHARE_GHOSTS] = g->ghosts,
+                                  [SHARE_NEIGHBORS] = g->pattern.out.count}};
+    for (int i = 0; i < g->pattern.out.count; i++)
+        stats.mine[SHARE_CUT_EDGES] += g->pattern.out.peers[i].edges;
+    for (int64_t v = 0; v < g->owned; v++) {
+        int64_t degree = g->offsets[v + 1] - g->offsets[v];
+        stats.max_degree = GREATER(stats.max_degree, degree);
+        stats.isolated_vertices += degree == 0;
+    }
+    stats.max_degree = max_over_ranks(ctx, stats.max_degree);
+    stats.isolated_vertices = sum_over_ranks(ctx, stats.isolated_vertices);
+    reduce_shares(ctx, stats.mine, stats.least, MPI_MIN);
+    reduce_shares(ctx, stats.mine, stats.most, MPI_MAX);
+    reduce_shares(ctx, stats.mine, stats.total, MPI_SUM);
+    return stats;
+}

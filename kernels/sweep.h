@@ -1,0 +1,26 @@
+/* A value for each row of the local graph, on OpenMP threads or on the GPU. None is collective. */
+#pragma once
+
+#include "comm/memory.h"
+#include "graph/graph.h"
+
+typedef struct sweeper {
+    memory memory;
+    sweep_kind kind;
+    sweep_rows rows;
+    int lanes, pieces;
+    int64_t *cuts;  /* where each lane's pieces begin, for equal arcs */
+    void *owned[5]; /* the arrays that are not the graph's own */
+} sweeper;
+
+/* The graph must outlive the sweeper. A failure is noted in the context. */
+void sweeper_open(sweeper *s, const memory *m, const graph *g, sweep_kind kind, int pieces);
+void sweeper_close(sweeper *s);
+
+/* On the host, the calling thread calls `between` after each of its pieces but the last. On a GPU
+ * the work is only queued, until sweeper_finish. */
+void sweeper_run(const sweeper *s, void (*between)(void *), void *data);
+void sweeper_finish(const sweeper *s);
+
+/* The sum of the rows' values. */
+double sweeper_total(const sweeper *s);

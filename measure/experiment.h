@@ -1,0 +1,57 @@
+/* What is to be measured. */
+#pragma once
+
+#include "comm/engine.h"
+#include "graph/graph.h"
+
+enum { MAX_SIZES = 256, MAX_ENGINES = 32, MAX_MEMORIES = 4 };
+
+/* A mode says what is sent to each peer. */
+typedef struct mode {
+    const char *name, *default_sizes;
+    bool per_edge; /* a message for each cut edge, and not one in all */
+    bool halo;     /* the message holds a value for each ghost */
+} mode;
+
+extern const mode latency_mode, bandwidth_mode, halo_mode, ring_mode;
+
+typedef enum { WORK_NONE, WORK_SLEEP, WORK_ADD, WORK_MAX, WORK_SPMV } work_kind;
+
+typedef struct experiment {
+    const mode *mode;
+    int engine_count, memory_count, size_count;
+    const engine *engines[MAX_ENGINES];
+    const memory_kind *memories[MAX_MEMORIES];
+    int64_t sizes[MAX_SIZES];
+    bool default_sizes, default_effort; /* what the user left to Firn, it may cut short */
+
+    int64_t rounds, warmup_rounds, check_rounds; /* 0, -1: chosen from the time */
+    double case_seconds;
+    size_t buffer_limit_bytes;
+    int window, stages, progress_calls;
+    uint64_t seed;
+
+    bool walk_order, rewrite, read_received;
+    double keep_percent;
+    int64_t max_messages; /* 0 for no limit */
+    work_kind work;
+    double sleep_seconds; /* negative: a microsecond for each local vertex */
+    int delayed_rank;     /* -1 for none */
+    double delay_seconds;
+} experiment;
+
+/* Who sends what. Halo mode, work and the walk order need the graph; the rest needs none. */
+typedef struct traffic {
+    const pattern *pattern;
+    const graph *graph;
+} traffic;
+
+/* Collective. The messages of one round at this size. */
+int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t size_bytes,
+                    plan *p);
+
+/* Collective. Sets `members` to the context of `center` and its neighbours, and `among` to their
+ * pattern with each other, which shares the whole pattern's items. The others get no context. */
+int neighborhood_open(context *ctx, const pattern *whole, int center, context *members,
+                      pattern *among);
+void neighborhood_close(context *members, pattern *among);

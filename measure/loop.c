@@ -1,0 +1,58 @@
+/* Runs and stamps rounds. */
+#include "measure/loop.h"
+
+#include "base/collective.h"
+
+void timer_open(context *ctx, slice_timer *timer) {
+    *timer = (slice_timer){.ctx = ctx,
+                           .clock = clock_open(),
+                           .marks = NEW(ctx, round_marks, MAX_SLICE_ROUNDS + 1),
+                           .scratch = NEW(ctx, double, 5 * MAX_SLICE_ROUNDS),
+                           .latest = NEW(ctx, ranked_time, MAX_SLICE_ROUNDS)};
+}
+
+void timer_close(slice_timer *timer) {
+    alloc_free(timer->marks);
+    alloc_free(timer->scratch);
+    alloc_free(timer->latest);
+}
+
+/* The second stamp of a plain round is taken while the messages are already on their way. */
+static void run_rounds(slice_timer *timer, workload *w, round_part part) {
+    const round_clock clock = timer->clock;
+    const bool plain = workload_is_plain(w);
+    wire *x = &w->wire;
+    round_marks *marks = timer->marks;
+    for (round_marks *end = marks + timer->rounds; marks < end; marks++) {
+        marks->begun = clock_ticks(&clock);
+        if (plain) {
+            wire_begin(x, false);
+            x->engine->start(x);
+            marks->posted = clock_ticks(&clock);
+            context_beat(timer->ctx);
+            x->engine->wait(x);
+        } else {
+            workload_round(w, part, &clock, marks);
+            context_beat(timer->ctx);
+        }
+    }
+    marks->begun = clock_ticks(&clock);
+}
+
+double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, bool for_profilers) {
+    timer->rounds = rounds;
+    /* No rank leaves a barrier before all have entered it, so its length bounds the skew. */
+    barrier(timer->ctx);
+    if (for_profilers)
+        MPI_Pcontrol(1);
+    int64_t entered = clock_ticks(&timer->clock);
+    barrier(timer->ctx);
+    run_rounds(timer, w, part);
+    if (for_profilers)
+        MPI_Pcontrol(0);
+    double most[] = {timer_seconds(timer, entered, timer->marks[0].begun),
+                     timer_seconds(timer, timer->marks[0].begun, timer->marks[rounds].begun)};
+    all_reduce(timer->ctx, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX);
+    timer->skew_seconds = most[0];
+    return most[1];
+}

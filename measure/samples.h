@@ -1,0 +1,22 @@
+/* Series of times, and their order statistics. None of it is collective. */
+#pragma once
+
+#include "base/context.h"
+
+typedef struct series {
+    float *seconds;
+    size_t count;
+} series;
+
+void series_append(context *ctx, series *s, const double *seconds, size_t count);
+void series_free(series *s);
+
+typedef struct summary {
+    double median, low, high, p99, max; /* low and high bound the median at 95% */
+} summary;
+
+/* Leaves the series in its order. All zero if it is empty, or on failure. */
+summary series_summarise(context *ctx, const series *s);
+
+/* Below this many samples no 95% interval exists, and low and high are just the extremes. */
+enum { LEAST_INTERVAL_SAMPLES = 6 };

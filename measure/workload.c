@@ -1,0 +1,230 @@
+/* A round is: pack, start, work, wait, unpack. Latency and bandwidth rounds have only the start
+ * and the wait, unless an option adds more. */
+#include "measure/workload.h"
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/host_transfer.h"
+#include "base/text.h"
+
+void resident_open(resident *r, const memory *m, const experiment *e, const traffic *t) {
+    *r = (resident){.memory = *m};
+    if (e->mode->halo) {
+        const pattern *p = t->pattern;
+        r->send_items = m->gpu ? memory_upload(m, p->send_items,
+                                               (size_t)p->send_item_count * sizeof *p->send_items)
+                               : p->send_items;
+        r->ghost_ids = m->gpu ? memory_upload(m, t->graph->ghost_ids,
+                                              (size_t)t->graph->ghosts * sizeof(uint64_t))
+                              : t->graph->ghost_ids;
+    }
+    if (e->work >= WORK_ADD)
+        sweeper_open(&r->work, m, t->graph, (sweep_kind)(SWEEP_ADD + (e->work - WORK_ADD)),
+                     e->progress_calls + 1);
+}
+
+void resident_close(resident *r) {
+    if (r->memory.gpu) {
+        memory_free(&r->memory, (void *)r->send_items);
+        memory_free(&r->memory, (void *)r->ghost_ids);
+    }
+    sweeper_close(&r->work);
+}
+
+double workload_value_bytes(const experiment *e, const traffic *t, int64_t size_bytes) {
+    return e->mode->halo ? (double)(t->graph->owned + t->graph->ghosts) * (double)size_bytes : 0;
+}
+
+int workload_open(context *ctx, workload *w, const plan *p, gpu *g) {
+    const experiment *e = w->experiment;
+    w->wire = (wire){.ctx = ctx,
+                     .engine = w->kind->staged ? &staging_engine : w->engine,
+                     .plan = p,
+                     .memory = {ctx, w->kind->space == SPACE_HOST ? NULL : g, w->kind->space},
+                     .inner = w->kind->staged ? w->engine : NULL,
+                     .stages = e->stages};
+    w->delay_seconds = ctx->launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
+    if (e->mode->halo) {
+        w->values = memory_allocate(
+            &w->wire.memory, (size_t)workload_value_bytes(e, w->traffic, (int64_t)w->size_bytes));
+        w->segments = NEW(ctx, segment, GREATER(p->in.count, p->out.count));
+    }
+    return wire_open(&w->wire);
+}
+
+void workload_close(workload *w) {
+    memory_free(&w->wire.memory, w->values);
+    alloc_free(w->segments);
+    w->values = NULL;
+    w->segments = NULL;
+    wire_close(&w->wire);
+}
+
+bool workload_is_plain(const workload *w) {
+    return !workload_has_phases(w) && !w->experiment->work && !w->delay_seconds &&
+           !w->wire.memory.gpu;
+}
+
+/* Keyed by sender, receiver, message and round. */
+static payload link_payload(const workload *w, int sender, int receiver, const link_plan *link) {
+    const int *numbers = w->wire.ctx->launch_rank;
+    uint64_t key = random_at(random_at(w->experiment->seed, (uint64_t)numbers[sender]),
+                             w->engine->one_block ? 0 : 1 + (uint64_t)numbers[receiver]);
+    return (payload){key, w->fills, 0, NULL, (size_t)link->messages, link->message_bytes};
+}
+
+/* A halo is keyed by vertex, which names the sender too. */
+static payload vertex_payload(const workload *w, const uint64_t *ids, size_t vertices) {
+    return (payload){
+        w->experiment->seed, w->fills, (uint64_t)w->traffic->graph->first, ids, vertices,
+        w->size_bytes};
+}
+
+static char *ghost_values(const workload *w, int link) {
+    return w->values +
+           (size_t)(w->traffic->graph->owned + w->traffic->pattern->in.peers[link].first_item) *
+               w->size_bytes;
+}
+
+static void queue_fill(workload *w) {
+    const wire *x = &w->wire;
+    w->fills++;
+    if (w->values) {
+        payload owned = vertex_payload(w, NULL, (size_t)w->traffic->graph->owned);
+        memory_fill(&x->memory, w->values, &owned);
+        return;
+    }
+    for (int i = 0; i < (w->engine->one_block ? LESSER(x->plan->out.count, 1) : x->plan->out.count);
+         i++) {
+        const link_plan *to = &x->plan->out.links[i];
+        payload messages = link_payload(w, x->ctx->rank, to->rank, to);
+        memory_fill(&x->memory, x->send + to->offset, &messages);
+    }
+}
+
+void workload_fill(workload *w) {
+    queue_fill(w);
+    memory_finish(&w->wire.memory);
+}
+
+void workload_check(workload *w, const char *when) {
+    const wire *x = &w->wire;
+    context *ctx = x->ctx;
+    for (int i = 0; i < x->plan->in.count && w->size_bytes && !w->engine->delivers_nothing; i++) {
+        const link_plan *from = &x->plan->in.links[i];
+        int64_t first_ghost = w->traffic->pattern->in.peers[i].first_item,
+                size = (int64_t)w->size_bytes;
+        payload expected = w->values ? vertex_payload(w, w->resident->ghost_ids + first_ghost,
+                                                      from->bytes / w->size_bytes)
+                                     : link_payload(w, from->rank, ctx->rank, from);
+        int64_t wrong =
+            memory_check(&x->memory, w->values ? ghost_values(w, i) : x->receive_at[i], &expected);
+        if (wrong >= 0)
+            fail(ctx, STATUS_WRONG_DATA,
+                 "wrong data from rank %d to rank %d (on %s): byte %lld of %s %lld, in round %llu "
+                 "(%s) of %s "
+                 "with %s on %s memory at %s",
+                 ctx->launch_rank[from->rank], ctx->launch_rank[ctx->rank], ctx->host,
+                 (long long)(wrong % size), w->values ? "ghost vertex" : "message",
+                 w->values ? (long long)w->traffic->graph->ghost_ids[first_ghost + wrong / size]
+                           : (long long)(wrong / size),
+                 (unsigned long long)x->round, when, w->experiment->mode->name, w->engine->name,
+                 w->kind->name, text_bytes((double)size).text);
+    }
+}
+
+static void pack(workload *w) {
+    wire *x = &w->wire;
+    if (w->experiment->rewrite)
+        queue_fill(w);
+    wire_begin(x, w->values != NULL);
+    for (int i = 0; w->values && i < x->plan->out.count; i++)
+        w->segments[i] =
+            (segment){x->send_at[i], w->values,
+                      w->resident->send_items + w->traffic->pattern->out.peers[i].first_item,
+                      x->plan->out.links[i].bytes, NULL};
+    if (w->values)
+        memory_move(&x->memory, w->segments, x->plan->out.count, w->size_bytes);
+    /* MPI ignores streams. An engine that works in stream order need not wait. */
+    if ((w->values || w->experiment->rewrite) && !x->engine->device_only)
+        memory_finish(&x->memory);
+}
+
+static void unpack(workload *w) {
+    const wire *x = &w->wire;
+    for (int i = 0; i < x->plan->in.count; i++) {
+        if (w->values)
+            w->segments[i] = (segment){ghost_values(w, i), x->receive_at[i], NULL,
+                                       x->plan->in.links[i].bytes, NULL};
+        else if (w->experiment->read_received && !x->memory.gpu)
+            w->read_sum = host_read(x->receive_at[i], x->plan->in.links[i].bytes);
+    }
+    if (w->values) {
+        memory_move(&x->memory, w->segments, x->plan->in.count, w->size_bytes);
+        memory_finish(&x->memory);
+    }
+}
+
+static void keep_moving(void *x) {
+    wire_progress(x);
+}
+
+/* Naps aim at fixed instants, so that their overshoot does not add up. */
+static void sleep_as_work(const workload *w, wire *moving) {
+    const experiment *e = w->experiment;
+    double seconds =
+               e->sleep_seconds >= 0 ? e->sleep_seconds : 1e-6 * (double)w->traffic->graph->owned,
+           start = MPI_Wtime();
+    for (int piece = 0; piece <= e->progress_calls; piece++) {
+        if (piece && moving)
+            wire_progress(moving);
+        double left = start + seconds * (piece + 1) / (e->progress_calls + 1) - MPI_Wtime();
+        if (left > 0)
+            sleep_seconds(left);
+    }
+}
+
+static void work(const workload *w, wire *moving) {
+    if (w->experiment->work == WORK_SLEEP)
+        sleep_as_work(w, moving);
+    else
+        sweeper_run(&w->resident->work, moving ? keep_moving : NULL, moving);
+}
+
+/* Ends the NVTX range of one phase and begins the next; NULL is neither. */
+static void next_phase(const workload *w, bool after_one, const char *name) {
+    if (w->wire.memory.gpu && after_one)
+        gpu_range_end();
+    if (w->wire.memory.gpu && name)
+        gpu_range_begin(name);
+}
+
+void workload_round(workload *w, round_part part, const round_clock *clock, round_marks *marks) {
+    wire *x = &w->wire;
+    bool works = w->experiment->work && part != COMMUNICATION_ONLY,
+         communicates = part != WORK_ONLY;
+    next_phase(w, false, "pack");
+    if (communicates)
+        pack(w);
+    marks->packed = clock_ticks(clock);
+    next_phase(w, true, "start");
+    if (w->delay_seconds > 0 && communicates)
+        sleep_seconds(w->delay_seconds);
+    if (communicates)
+        x->engine->start(x);
+    marks->posted = clock_ticks(clock);
+    if (works) {
+        next_phase(w, true, "work");
+        work(w, communicates ? x : NULL);
+    }
+    next_phase(w, true, "wait");
+    if (communicates)
+        x->engine->wait(x);
+    if (works && w->experiment->work != WORK_SLEEP)
+        sweeper_finish(&w->resident->work);
+    marks->arrived = clock_ticks(clock);
+    next_phase(w, true, "unpack");
+    if (communicates)
+        unpack(w);
+    next_phase(w, true, NULL);
+}

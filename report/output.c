@@ -1,0 +1,162 @@
+/* Streams to standard output; writes the file from the finished tree. */
+#include "report/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/safe_file.h"
+#include "base/text.h"
+
+int output_format_of(context *ctx, const char *path, output_format *format) {
+    const char *suffixes[] = {
+        [FORMAT_TABLE] = ".txt", [FORMAT_CSV] = ".csv", [FORMAT_JSON] = ".json"};
+    for (*format = FORMAT_TABLE; *format <= FORMAT_JSON; ++*format)
+        if (text_ends_with(path, suffixes[*format]))
+            return STATUS_OK;
+    return fail(ctx, STATUS_USAGE,
+                "cannot tell the format of %s from its name; end it in .json, .csv or .txt", path);
+}
+
+void output_open(output *o, context *ctx, output_format format, const char *path) {
+    pthread_mutex_lock(&o->lock);
+    o->ctx = ctx;
+    o->format = format;
+    o->path = path;
+    if ((o->table = open_memstream(&o->table_text, &o->table_bytes)))
+        o->root = value_new(ctx, VALUE_OBJECT);
+    else
+        fail(ctx, STATUS_BAD_INPUT, "out of memory");
+    put_integer(o->root, "schema", 1);
+    pthread_mutex_unlock(&o->lock);
+}
+
+void output_close(output *o) {
+    pthread_mutex_lock(&o->lock);
+    if (o->table)
+        fclose(o->table);
+    free(o->table_text);
+    value_free(o->root);
+    o->root = o->rows = NULL;
+    pthread_mutex_unlock(&o->lock);
+}
+
+void output_line(output *o, const char *label, const char *format, ...) {
+    char text[2 * MESSAGE_BYTES];
+    FORMAT_ARGUMENTS(text, format);
+    text_make_printable(text);
+    if (o->root)
+        fprintf(o->table, "%-*s%s\n", label[0] ? 11 : 0, label, text);
+}
+
+void output_list(output *o, const char *key, const column *columns, unsigned has) {
+    o->columns = columns;
+    o->has = has;
+    o->rows = put_list(o->root, key);
+}
+
+static void show_table_text(output *o) {
+    fflush(o->table);
+    if (o->format == FORMAT_TABLE)
+        fwrite(o->table_text + o->table_shown, 1, o->table_bytes - o->table_shown, stdout);
+    o->table_shown = o->table_bytes;
+}
+
+static void begin(output *o) {
+    if (o->begun)
+        return;
+    o->begun = true;
+    fputc('\n', o->table);
+    table_write_heading(o->table, o->columns, o->has);
+    if (o->format == FORMAT_CSV)
+        csv_write_heading(stdout, o->columns, o->root);
+    if (o->format == FORMAT_JSON) {
+        fputc('{', stdout);
+        for (const value *member = o->root->first; member != o->rows; member = member->next)
+            json_write_member(stdout, member, 1, member == o->root->first);
+        printf(",\n  \"%s\": [", o->rows->key);
+    }
+}
+
+value *output_row_begin(output *o) {
+    pthread_mutex_lock(&o->lock);
+    return o->finished ? NULL : put_object(o->rows, NULL);
+}
+
+void output_row_end(output *o) {
+    if (o->rows && o->rows->last != o->last_shown && !o->finished) {
+        const value *row = o->last_shown = o->rows->last;
+        begin(o);
+        o->measured_rows += !value_find(row, "skipped");
+        table_write_row(o->table, o->columns, o->has, row);
+        show_table_text(o);
+        if (o->format == FORMAT_CSV)
+            csv_write_row(stdout, o->columns, row, o->root, "");
+        if (o->format == FORMAT_JSON)
+            json_write_member(stdout, row, 2, row == o->rows->first);
+        fflush(stdout);
+    }
+    pthread_mutex_unlock(&o->lock);
+}
+
+void output_table(output *o, const char *title, const column *columns, const value *list) {
+    if (!list || !list->first)
+        return;
+    fprintf(o->table, "\n%s\n", title);
+    table_write_heading(o->table, columns, 0);
+    for (const value *row = list->first; row; row = row->next)
+        table_write_row(o->table, columns, 0, row);
+}
+
+static void save(const output *o, context *ctx, bool complete) {
+    output_format format = FORMAT_JSON;
+    safe_file file;
+    if (output_format_of(ctx, o->path, &format) || safe_file_open(ctx, &file, o->path))
+        return;
+    if (format == FORMAT_TABLE) {
+        fwrite(o->table_text, 1, o->table_bytes, file.stream);
+    } else if (format == FORMAT_JSON) {
+        json_write(file.stream, o->root, 0);
+        fputc('\n', file.stream);
+    } else {
+        csv_write_heading(file.stream, o->columns, o->root);
+        for (const value *row = o->rows->first; row; row = row->next)
+            csv_write_row(file.stream, o->columns, row, o->root, complete ? "true" : "false");
+    }
+    safe_file_commit(ctx, &file);
+}
+
+static void finish(output *o, context *ctx, int status) {
+    begin(o);
+    put_bool(o->root, "complete", !status);
+    if (status)
+        fputs("\nincomplete: the run ended early\n", o->table);
+    show_table_text(o);
+    if (o->format == FORMAT_CSV && status)
+        csv_write_row(stdout, o->columns, NULL, o->root, "false");
+    if (o->format == FORMAT_JSON) {
+        fputs("\n  ]", stdout);
+        for (const value *member = o->rows->next; member; member = member->next)
+            json_write_member(stdout, member, 1, false);
+        fputs("\n}\n", stdout);
+    }
+    struct stat earlier;
+    bool interrupted = status > STATUS_SIGNAL;
+    if (o->path && (!status || (interrupted && o->measured_rows) ||
+                    (stat(o->path, &earlier) && (interrupted || o->measured_rows))))
+        save(o, ctx, !status);
+    if (fflush(stdout) || ferror(stdout))
+        fail(ctx, STATUS_BAD_INPUT, "cannot write to standard output: %s",
+             strerror(errno ? errno : EIO));
+}
+
+void output_finish(output *o, context *ctx, int status) {
+    pthread_mutex_lock(&o->lock);
+    /* A run that failed before its first row has nothing to say but its error. */
+    if (o->rows && !o->finished && (o->begun || !status || status > STATUS_SIGNAL))
+        finish(o, ctx, status);
+    o->finished = true;
+    pthread_mutex_unlock(&o->lock);
+}

@@ -1,0 +1,51 @@
+/* A command's output: shown as it grows, and saved whole at the end. Only one rank has any; on
+ * the others every call does nothing. */
+#pragma once
+
+#include <pthread.h>
+
+#include "report/writers.h"
+
+typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON } output_format;
+
+typedef struct output {
+    context *ctx;
+    output_format format;
+    const char *path; /* or NULL */
+    value *root;      /* NULL on the other ranks */
+
+    const column *columns;
+    unsigned has;
+    value *rows;
+    const value *last_shown;
+    int64_t measured_rows;
+    FILE *table; /* all that the table format prints, gathered in `table_text` */
+    char *table_text;
+    size_t table_bytes, table_shown;
+    bool begun, finished;
+    pthread_mutex_t lock; /* the watchdog may finish the output while the main thread is stuck */
+} output;
+
+/* Local. Fails if the name ends in no known suffix. */
+int output_format_of(context *ctx, const char *path, output_format *format);
+
+void output_open(output *o, context *ctx, output_format format, const char *path);
+void output_close(output *o);
+
+/* A line that only the table format has. The label may be empty. */
+void output_line(output *o, const char *label, const char *format, ...) PRINTF_LIKE(3);
+
+/* Adds the main list to the root; its rows are what CSV holds. Nothing shows until its first row.
+ */
+void output_list(output *o, const char *key, const column *columns, unsigned has);
+
+/* Build each row of the main list between these two. */
+value *output_row_begin(output *o);
+void output_row_end(output *o);
+
+/* Shows a further list of the root as a table, unless it is empty. */
+void output_table(output *o, const char *title, const column *columns, const value *list);
+
+/* Ends the output and saves the file. After a failure, an earlier file is left as it was; after an
+ * interruption it is replaced only if something was measured. Failures are noted in `ctx`. */
+void output_finish(output *o, context *ctx, int status);

@@ -1,0 +1,87 @@
+/* Builds and frees the tree. */
+#include "report/value.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+static value *make(context *ctx, value_kind kind, const char *text) {
+    size_t length = strlen(text);
+    value *v = alloc_array(ctx, sizeof(value) + length + 1, 1);
+    if (v) {
+        v->kind = kind;
+        v->ctx = ctx;
+        memcpy(v->text, text, length + 1);
+    }
+    return v;
+}
+
+value *value_new(context *ctx, value_kind kind) {
+    return make(ctx, kind, "");
+}
+
+void value_free(value *v) {
+    while (v) {
+        /* Children take their parent's place in line, which needs no recursion. */
+        if (v->first)
+            v->last->next = v->next;
+        value *next = v->first ? v->first : v->next;
+        alloc_free(v);
+        v = next;
+    }
+}
+
+static value *append(value *parent, const char *key, value_kind kind, const char *text) {
+    value *v = parent ? make(parent->ctx, kind, text) : NULL;
+    if (v) {
+        v->key = key;
+        *(parent->last ? &parent->last->next : &parent->first) = v;
+        parent->last = v;
+    }
+    return v;
+}
+
+value *put_object(value *parent, const char *key) {
+    return append(parent, key, VALUE_OBJECT, "");
+}
+
+value *put_list(value *parent, const char *key) {
+    return append(parent, key, VALUE_LIST, "");
+}
+
+void put_null(value *parent, const char *key) {
+    append(parent, key, VALUE_NULL, "");
+}
+
+static void put_number(value *parent, const char *key, value_kind kind, int64_t integer,
+                       double real) {
+    value *v = append(parent, key, kind, "");
+    if (v) {
+        v->integer = integer;
+        v->real = real;
+    }
+}
+
+void put_bool(value *parent, const char *key, bool truth) {
+    put_number(parent, key, VALUE_BOOL, truth, truth);
+}
+
+void put_integer(value *parent, const char *key, int64_t integer) {
+    put_number(parent, key, VALUE_INTEGER, integer, (double)integer);
+}
+
+void put_real(value *parent, const char *key, double real) {
+    put_number(parent, key, isfinite(real) ? VALUE_REAL : VALUE_NULL, 0, real);
+}
+
+void put_text(value *parent, const char *key, const char *text) {
+    append(parent, key, VALUE_TEXT, text);
+}
+
+const value *value_find(const value *object, const char *key) {
+    for (const value *member = object ? object->first : NULL; member; member = member->next)
+        if (member->key && !strcmp(member->key, key))
+            return member;
+    return NULL;
+}

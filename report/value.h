@@ -1,0 +1,44 @@
+/* A run's findings as a tree, which every output format reads. Nothing in report/ calls MPI. */
+#pragma once
+
+#include "base/context.h"
+
+typedef enum {
+    VALUE_NULL,
+    VALUE_BOOL,
+    VALUE_INTEGER,
+    VALUE_REAL,
+    VALUE_TEXT,
+    VALUE_LIST,
+    VALUE_OBJECT
+} value_kind;
+
+typedef struct value {
+    value_kind kind;
+    const char *key; /* must outlive the value; NULL in a list */
+    int64_t integer;
+    double real;
+    struct value *first, *last, *next;
+    context *ctx;
+    char text[];
+} value;
+
+value *value_new(context *ctx, value_kind kind);
+void value_free(value *v);
+
+/* Each appends to `parent`. Running out of memory is noted in the context and gives NULL, and a
+ * NULL parent takes nothing, so callers need not check. A real that is not finite becomes null. */
+value *put_object(value *parent, const char *key);
+value *put_list(value *parent, const char *key);
+void put_null(value *parent, const char *key);
+void put_bool(value *parent, const char *key, bool truth);
+void put_integer(value *parent, const char *key, int64_t integer);
+void put_real(value *parent, const char *key, double real);
+void put_text(value *parent, const char *key, const char *text);
+
+static inline void put_microseconds(value *parent, const char *key, double seconds) {
+    put_real(parent, key, seconds * 1e6);
+}
+
+/* NULL if there is none. */
+const value *value_find(const value *object, const char *key);

@@ -1,0 +1,77 @@
+/* libFuzzer's entry: loads the input as one rank would, through the parser that FIRN_FUZZ names.
+ * Whatever loads must be a sorted, simple, symmetric graph; whatever does not must say why. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/machine.h"
+#include "base/random.h"
+#include "graph/load.h"
+
+/* Small enough that a header's or a generator's size cannot make a run slow. */
+enum { ROOM_BYTES = 4 << 20, MAX_DESCRIPTION_BYTES = 200 };
+
+static pulse heartbeat;
+static context ctx = {.pulse = &heartbeat, .quiet = true};
+static const char *target;
+static int descriptor;
+static char path[64], partition_option[80];
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    MPI_Init(argc, argv);
+    target = getenv("FIRN_FUZZ");
+    descriptor = memfd_create("input", 0);
+    if (!target || descriptor < 0 || context_open(&ctx, 0, 2))
+        abort();
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    snprintf(partition_option, sizeof partition_option, "file:%s", path);
+    return 0;
+}
+
+static void check_graph(const graph *g) {
+    uint64_t balance = 0;
+    for (int64_t v = 0; v < g->owned; v++) {
+        for (int64_t arc = g->offsets[v]; arc < g->offsets[v + 1]; arc++) {
+            uint32_t u = g->columns[arc];
+            double weight = graph_weight(g, arc);
+            if (u >= g->vertices || u == v || (arc > g->offsets[v] && g->columns[arc - 1] >= u) ||
+                weight - weight != 0)
+                abort();
+            balance +=
+                random_at(random_mix((uint64_t)v), u) - random_at(random_mix(u), (uint64_t)v);
+        }
+    }
+    if (balance || graph_arcs(g) != 2 * g->edges)
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char description[MAX_DESCRIPTION_BYTES] = "";
+    load_request request = {{.path = path}, "block", 1};
+    if (ftruncate(descriptor, 0) || pwrite(descriptor, data, size, 0) != (ssize_t)size)
+        abort();
+    if (!strcmp(target, "generator")) {
+        memcpy(description, data, LESSER(size, sizeof description - 1));
+        /* Only descriptions: anything else would be opened as a path. */
+        if (!strchr(description, ':') || strchr(description, '/'))
+            return 0;
+        request.file.path = description;
+    } else if (!strcmp(target, "partition")) {
+        request = (load_request){{.path = "grid:2x2"}, partition_option, 1};
+    } else if (strcmp(target, "any") != 0) {
+        request.file.format = format_find(&ctx, target);
+    }
+    ctx.status = STATUS_OK;
+    ctx.message[0] = '\0';
+    ctx.memory_limit_bytes = (size_t)machine_resident_bytes() + ROOM_BYTES;
+    graph g;
+    load_report report;
+    if (!graph_load(&ctx, &request, &g, &report))
+        check_graph(&g);
+    else if (!ctx.message[0])
+        abort();
+    graph_free(&g);
+    return 0;
+}

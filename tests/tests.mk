@@ -1,0 +1,106 @@
+# Tests, benchmarks, fuzzers and lint. Included by the Makefile.
+
+.PHONY: test test-programs run-tests test-gpu bench bench-programs fuzz lint
+
+PYTHON ?= $(shell for python in python3 /usr/bin/python3; do \
+	$$python -c 'import pytest, xdist, networkx, scipy' 2>/dev/null && echo $$python && break; done)
+object = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+UNITS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
+FAKE_GPU := $(call object,tests/support/fake_gpu.c)
+TEST_ENV = $(LAUNCH_ENV) FIRN_BUILD='$(abspath $(BUILD))' FIRN_SANITIZED=$(SANITIZE)
+
+# Firn's own objects, with faults that the environment switches on, and a GPU made of host memory.
+$(BUILD)/tests/firn-faulty: $(MAIN) $(CORE) $(FAKE_GPU) $(call object,tests/support/faults.c)
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -Wl,--wrap=alloc_array -o $@ $^ $(LIBRARIES)
+
+# The real GPU with the same faults, to show that the check on the device can fail.
+$(BUILD)/tests/firn-faulty-gpu: $(MAIN) $(CORE) $(GPU) $(call object,tests/support/faults.c)
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -Wl,--wrap=alloc_array -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+
+$(BUILD)/tests/one-way: $(CORE) $(FAKE_GPU) $(call object,tests/support/one_way.c)
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/tests/one-way-gpu: $(CORE) $(GPU) $(call object,tests/support/one_way.c)
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+
+$(BUILD)/tests/polite.so: tests/support/polite.c
+	@mkdir -p $(@D)
+	$(SAY) cc $<
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC -o $@ $< -ldl
+
+$(UNITS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(CORE) $(FAKE_GPU)
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+
+test-programs: all $(UNITS) $(addprefix $(BUILD)/tests/,firn-faulty one-way polite.so)
+
+test:
+	@MPICC='$(GIVEN_MPICC)' sh mk/install-missing.sh build test
+	@$(MAKE) --no-print-directory $(JOBS) test-programs
+	@$(MAKE) --no-print-directory run-tests
+
+run-tests:
+	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -n 2 -m 'not gpu' $(PYTEST_OPTIONS)
+
+test-gpu: all $(addprefix $(BUILD)/tests/,firn-faulty-gpu one-way-gpu polite.so)
+	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -m gpu $(PYTEST_OPTIONS)
+
+$(BUILD)/perf/bare-loop: $(BUILD)/obj/tests/perf/bare_loop.o $(CORE) $(GPU)
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+
+$(BUILD)/perf/gpu-floors: tests/perf/gpu_floors.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(SAY) nvcc $<
+	$(Q)$(NVCC) $(NVCC_OPTIONS) -o $@ $< -lcuda
+
+bench-programs: all $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(BUILD)/perf/gpu-floors)
+
+bench: bench-programs
+	$(Q)$(TEST_ENV) python3 tests/perf/bench.py $(BENCH)
+
+# One harness serves every parser; the program's name chooses which.
+FUZZ_SECONDS ?= 600
+FUZZERS := mtx metis dimacs edges vite any partition generator
+FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_CC = MPICH_CC=clang OMPI_CC=clang $(MPICC)
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter base/% graph/%,$(SOURCES)) comm/sparse.c comm/pattern.c tests/fuzz/fuzz_parsers.c)
+
+$(BUILD)/fuzz/obj/%.o: %.c $(wildcard base/*.h graph/*.h graph/*/*.h)
+	@mkdir -p $(@D)
+	$(Q)$(FUZZ_CC) $(LANGUAGE) $(DEFINES) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -c -o $@ $<
+
+$(BUILD)/fuzz/fuzzer: $(FUZZ_OBJECTS)
+	$(Q)$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES) 2>/dev/null
+
+fuzz: $(FUZZERS:%=fuzz-%)
+
+fuzz-%: $(BUILD)/fuzz/fuzzer
+	@mkdir -p $(BUILD)/fuzz/$*
+	@echo "fuzzing $* for $(FUZZ_SECONDS) s; the log is $(BUILD)/fuzz/$*.log"
+	$(Q)FIRN_FUZZ=$* $(LAUNCH_ENV) UCX_HANDLE_ERRORS=none HWLOC_PLUGINS_PATH=/nonexistent $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
+		-max_len=2048 -malloc_limit_mb=4096 -close_fd_mask=2 -artifact_prefix=$(BUILD)/fuzz/$*- $(BUILD)/fuzz/$* tests/fuzz/seeds \
+		> $(BUILD)/fuzz/$*.log 2>&1 || { tail -n 40 $(BUILD)/fuzz/$*.log; exit 1; }
+	@tail -n 1 $(BUILD)/fuzz/$*.log
+
+C_FILES = main.c $(SOURCES) gpu/none.c $(wildcard tests/*/*.c)
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+LINT_PYTHON ?= python3
+
+lint:
+	clang-format --dry-run --Werror $(C_FILES) $(wildcard */*.h */*/*.h */*.cu */*.cuh tests/*/*.cu)
+	echo $(C_FILES) | xargs -n 4 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(DEFINES) $(MPI_INCLUDES) 2>&1 | \
+		{ ! grep -v "warnings\? generated"; }' tidy
+	$(LINT_PYTHON) -m ruff check tests
+	$(LINT_PYTHON) -m ruff format --check tests
+	$(LINT_PYTHON) -m mypy --strict tests/perf
