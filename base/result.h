@@ -14,7 +14,7 @@ typedef struct result_times {
 /* A rank's own view of a case. */
 typedef struct rank_figures {
     int64_t messages, bytes;
-    double mean_seconds, posting_seconds;     /* a round; and its part before the wait */
+    double mean_seconds;                      /* of a round */
     double late_seconds;                      /* how long all others had posted and it had not */
     double blame_seconds, node_blame_seconds; /* the same beyond clock skew; and for its node */
 } rank_figures;

@@ -1,5 +1,7 @@
 /* `latency`, `bandwidth`, `halo` and `ring`. */
+#include "base/collective.h"
 #include "base/error.h"
+#include "base/machine.h"
 #include "cli/experiment_options.h"
 #include "cli/recorder.h"
 #include "measure/sweep.h"
@@ -81,6 +83,8 @@ static void measure(session *s, context *ctx, const experiment *e, const pattern
         }
         recorder_summarise(&r);
     }
+    put_integer(s->output.root, "peak_memory_bytes",
+                sum_over_ranks(ctx, (int64_t)machine_peak_resident_bytes()));
     recorder_close(&r);
     session_finish_output(s, ctx);
     alloc_free(places);

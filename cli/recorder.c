@@ -53,7 +53,7 @@ void recorder_open(recorder *r) {
                     (e->work ? HAS_WORK : 0U));
     r->blame = NEW(r->ctx, double, r->ctx->ranks + r->ctx->nodes);
     open_side_file(r->ctx, &r->per_rank, o->per_rank,
-                   "rank,host,messages,bytes,mean_us,posting_us,late_share");
+                   "rank,host,messages,bytes,mean_us,late_share");
     open_side_file(r->ctx, &r->samples, o->samples, "round,time_us");
 }
 
@@ -119,9 +119,8 @@ static void write_side_files(recorder *r, const result *row) {
         write_case(out, row);
         fprintf(out, "%d,", r->places[rank].rank);
         csv_write_text(out, r->places[rank].host);
-        fprintf(out, ",%lld,%lld,%.9g,%.9g,%.4f\n", (long long)f->messages, (long long)f->bytes,
-                1e6 * f->mean_seconds, 1e6 * f->posting_seconds,
-                f->late_seconds / fmax(row->seconds.timed, 1e-12));
+        fprintf(out, ",%lld,%lld,%.9g,%.4f\n", (long long)f->messages, (long long)f->bytes,
+                1e6 * f->mean_seconds, f->late_seconds / fmax(row->seconds.timed, 1e-12));
     }
     out = r->samples.stream;
     for (int64_t round = 0; out && round < row->rounds; round++) {

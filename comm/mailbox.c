@@ -144,7 +144,7 @@ void mailbox_claim(mailbox *m) {
 
 void mailbox_idle(mailbox *m, unsigned polls) {
     const wire *w = m->w;
-    if (m->off_node.pending.count)
+    if (m->off_node.current < m->off_node.count)
         waves_progress(&m->off_node);
 #ifdef __x86_64__
     __builtin_ia32_pause();

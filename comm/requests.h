@@ -11,6 +11,8 @@ typedef struct request_set {
     MPI_Request *requests;
     int *ranks;
     int count;
+    /* MPICH 4.0's MPI_Testall fails on partitioned requests and on persistent collectives. */
+    bool test_singly;
 } request_set;
 
 bool requests_open(context *ctx, request_set *set, int64_t capacity);
@@ -30,7 +32,9 @@ static inline request_set requests_part(const request_set *set, int first, int e
 
 static inline bool requests_test(const request_set *set) {
     int done = 1;
-    if (set->count)
+    for (int i = 0; set->test_singly && done && i < set->count; i++)
+        CHECKED(MPI_Test(&set->requests[i], &done, MPI_STATUS_IGNORE));
+    if (set->count && !set->test_singly)
         CHECKED(MPI_Testall(set->count, set->requests, &done, no_statuses()));
     return done;
 }

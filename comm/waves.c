@@ -1,6 +1,8 @@
 /* Receives are posted before sends, and each has its own bytes. */
 #include "comm/waves.h"
 
+#include "base/alloc.h"
+
 static int64_t last_wave(const plan *p, const plan_side *side, link_choice choice) {
     int64_t most = 0;
     for (int link = 0; link < side->count; link++)
@@ -12,43 +14,64 @@ static int64_t last_wave(const plan *p, const plan_side *side, link_choice choic
 void waves_open(waves *v, wire *w, link_choice choice) {
     const plan *p = w->plan;
     *v = (waves){.w = w,
+                 .listed = -1,
+                 .current = INT64_MAX,
                  .choice = choice,
                  .count = GREATER(last_wave(p, &p->in, choice), last_wave(p, &p->out, choice))};
-    requests_open(w->ctx, &v->pending,
-                  (int64_t)plan_wave_capacity(p, &p->in) + plan_wave_capacity(p, &p->out));
+    int64_t capacity = (int64_t)plan_wave_capacity(p, &p->in) + plan_wave_capacity(p, &p->out);
+    v->calls = NEW(w->ctx, wave_call, capacity);
+    requests_open(w->ctx, &v->pending, capacity);
 }
 
 void waves_close(waves *v) {
     requests_close(&v->pending);
+    alloc_free(v->calls);
 }
 
-static inline void post_receive(void *data, int link, int64_t message) {
+static inline void list_call(waves *v, const link_plan *link, char *buffer) {
+    if (!link_is_chosen(link, v->choice))
+        return;
+    v->calls[v->pending.count] =
+        (wave_call){buffer, (int)link->message_bytes,
+                    v->w->engine->delivers_nothing ? MPI_PROC_NULL : link->rank};
+    requests_add(&v->pending, link->rank);
+}
+
+static inline void list_receive(void *data, int link, int64_t message) {
     waves *v = data;
-    const link_plan *from = &v->w->plan->in.links[link];
-    if (link_is_chosen(from, v->choice))
-        CHECKED(MPI_Irecv(wire_receive_message(v->w, link, message), (int)from->message_bytes,
-                          MPI_BYTE, v->to_nobody ? MPI_PROC_NULL : from->rank, TAG_DATA,
-                          v->w->ctx->comm, requests_add(&v->pending, from->rank)));
+    list_call(v, &v->w->plan->in.links[link], wire_receive_message(v->w, link, message));
 }
 
-static inline void post_send(void *data, int link, int64_t message) {
+static inline void list_send(void *data, int link, int64_t message) {
     waves *v = data;
-    const link_plan *to = &v->w->plan->out.links[link];
-    if (link_is_chosen(to, v->choice))
-        CHECKED(MPI_Isend(wire_send_message(v->w, link, message), (int)to->message_bytes, MPI_BYTE,
-                          v->to_nobody ? MPI_PROC_NULL : to->rank, TAG_DATA, v->w->ctx->comm,
-                          requests_add(&v->pending, to->rank)));
+    list_call(v, &v->w->plan->out.links[link], wire_send_message(v->w, link, message));
 }
 
-static void post_wave(waves *v, int64_t wave) {
+__attribute__((noinline)) static void list_wave(waves *v, int64_t wave) {
     const plan *p = v->w->plan;
-    v->current = wave;
+    v->listed = wave;
     v->pending.count = 0;
-    if (wave < v->count) {
-        plan_visit(p, &p->in, wave, post_receive, v);
-        plan_visit(p, &p->out, wave, post_send, v);
-        context_beat(v->w->ctx);
-    }
+    plan_visit(p, &p->in, wave, list_receive, v);
+    v->receives = v->pending.count;
+    plan_visit(p, &p->out, wave, list_send, v);
+    context_beat(v->w->ctx);
+}
+
+static inline void post_wave(waves *v, int64_t wave) {
+    v->current = wave;
+    if (wave >= v->count)
+        return;
+    if (UNLIKELY(wave != v->listed))
+        list_wave(v, wave);
+    const MPI_Comm comm = v->w->ctx->comm;
+    const wave_call *call = v->calls, *sends = call + v->receives, *end = call + v->pending.count;
+    MPI_Request *request = v->pending.requests;
+    for (; call < sends; call++)
+        CHECKED(
+            MPI_Irecv(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA, comm, request++));
+    for (; call < end; call++)
+        CHECKED(
+            MPI_Isend(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA, comm, request++));
 }
 
 void waves_start(waves *v) {

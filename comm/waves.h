@@ -6,12 +6,20 @@
 
 typedef enum { ALL_LINKS, ON_NODE_LINKS, OFF_NODE_LINKS } link_choice;
 
+typedef struct wave_call {
+    char *buffer;
+    int bytes, rank;
+} wave_call;
+
 typedef struct waves {
     wire *w;
     link_choice choice;
-    bool to_nobody; /* address every call to MPI_PROC_NULL */
-    int64_t count;  /* 0 if no link is chosen */
+    int64_t count; /* 0 if no link is chosen */
     int64_t current;
+    /* A wave's calls, receives first. A round of one wave lists them only once. */
+    int64_t listed;
+    wave_call *calls;
+    int receives;
     request_set pending;
 } waves;
 
@@ -19,7 +27,7 @@ static inline bool link_is_chosen(const link_plan *link, link_choice choice) {
     return choice == ALL_LINKS || link->same_node == (choice == ON_NODE_LINKS);
 }
 
-/* Local; a failure is noted in the context. */
+/* Local; a failure is noted in the context. The chosen links' buffers must not move afterwards. */
 void waves_open(waves *v, wire *w, link_choice choice);
 void waves_close(waves *v);
 

@@ -17,26 +17,34 @@ void timer_close(slice_timer *timer) {
     alloc_free(timer->latest);
 }
 
-/* The second stamp of a plain round is taken while the messages are already on their way. */
-static void run_rounds(slice_timer *timer, workload *w, round_part part) {
+/* A plain round is stamped once, while its messages are already on their way, where the clock
+ * delays nothing. Each then counts from a fixed time before its stamp: the first one's posting. */
+static void run_plain_rounds(slice_timer *timer, wire *x) {
     const round_clock clock = timer->clock;
-    const bool plain = workload_is_plain(w);
-    wire *x = &w->wire;
+    const context *ctx = timer->ctx;
+    void (*const start)(wire *) = x->engine->start, (*const finish)(wire *) = x->engine->wait;
+    round_marks *first = timer->marks, *end = first + timer->rounds;
+    first->begun = clock_ticks(&clock);
+    for (round_marks *marks = first; marks < end; marks++) {
+        wire_begin(x, false);
+        start(x);
+        marks->posted = clock_ticks(&clock);
+        context_beat(ctx);
+        finish(x);
+    }
+    end->begun = clock_ticks(&clock);
+    for (round_marks *marks = first + 1; marks < end; marks++)
+        marks->begun = marks->posted - (first->posted - first->begun);
+}
+
+static void run_rounds(slice_timer *timer, workload *w, round_part part) {
     round_marks *marks = timer->marks;
     for (round_marks *end = marks + timer->rounds; marks < end; marks++) {
-        marks->begun = clock_ticks(&clock);
-        if (plain) {
-            wire_begin(x, false);
-            x->engine->start(x);
-            marks->posted = clock_ticks(&clock);
-            context_beat(timer->ctx);
-            x->engine->wait(x);
-        } else {
-            workload_round(w, part, &clock, marks);
-            context_beat(timer->ctx);
-        }
+        marks->begun = clock_ticks(&timer->clock);
+        workload_round(w, part, &timer->clock, marks);
+        context_beat(timer->ctx);
     }
-    marks->begun = clock_ticks(&clock);
+    marks->begun = clock_ticks(&timer->clock);
 }
 
 double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, bool for_profilers) {
@@ -47,7 +55,10 @@ double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, b
         MPI_Pcontrol(1);
     int64_t entered = clock_ticks(&timer->clock);
     barrier(timer->ctx);
-    run_rounds(timer, w, part);
+    if (workload_is_plain(w))
+        run_plain_rounds(timer, &w->wire);
+    else
+        run_rounds(timer, w, part);
     if (for_profilers)
         MPI_Pcontrol(0);
     double most[] = {timer_seconds(timer, entered, timer->marks[0].begun),

@@ -173,10 +173,8 @@ static void record_slice(slice_timer *timer, trial *t) {
     }
     for (series_kind phase = PACKS; workload_has_phases(&t->load) && phase <= UNPACKS; phase++)
         add_samples(timer, t, phase, batch);
-    for (const round_marks *m = timer->marks; m < timer->marks + timer->rounds; m++) {
-        t->mine.mean_seconds += timer_seconds(timer, m->begun, m[1].begun);
-        t->mine.posting_seconds += timer_seconds(timer, m->begun, m->posted);
-    }
+    t->mine.mean_seconds +=
+        timer_seconds(timer, timer->marks[0].begun, timer->marks[timer->rounds].begun);
     timer_find_lateness(timer, &t->mine);
 }
 
@@ -231,7 +229,7 @@ int trial_conclude(context *ctx, trial *t) {
     t->mine.messages = x->messages;
     t->mine.bytes = (int64_t)x->plan->out.payload_bytes;
     t->mine.mean_seconds /= (double)r->rounds;
-    t->mine.posting_seconds /= (double)r->rounds;
+
     r->messages = sum_over_ranks(ctx, t->mine.messages);
     r->bytes = sum_over_ranks(ctx, t->mine.bytes);
     r->merged = r->messages < sum_over_ranks(ctx, x->plan->out.messages);

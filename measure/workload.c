@@ -61,7 +61,7 @@ void workload_close(workload *w) {
 }
 
 bool workload_is_plain(const workload *w) {
-    return !workload_has_phases(w) && !w->experiment->work && !w->delay_seconds &&
+    return !workload_has_phases(w) && !w->experiment->work && w->experiment->delayed_rank < 0 &&
            !w->wire.memory.gpu;
 }
 

@@ -77,7 +77,7 @@ void table_write_heading(FILE *out, const column *columns, unsigned has) {
 }
 
 void table_write_row(FILE *out, const column *columns, unsigned has, const value *row) {
-    const value *skipped = value_find(row, "skipped");
+    const value *skipped = value_find(row, "skipped"), *note = value_find(row, "note");
     char text[MESSAGE_BYTES];
     for (const column *c = columns; c->key; c++) {
         const value *v = value_find(row, c->key);
@@ -86,6 +86,11 @@ void table_write_row(FILE *out, const column *columns, unsigned has, const value
         if (skipped && !v && c->unit != UNIT_BYTES) {
             spell(text, sizeof text, UNIT_TEXT, skipped);
             fprintf(out, "skipped: %s\n", text);
+            return;
+        }
+        /* A row with a note has no rates worth reading. */
+        if (note && c->unit == UNIT_BYTE_RATE) {
+            fprintf(out, "%s\n", note->text);
             return;
         }
         spell(text, sizeof text, c->unit, v);

@@ -69,7 +69,7 @@ bench-programs: all $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(BUILD)/pe
 bench: bench-programs
 	$(Q)$(TEST_ENV) python3 tests/perf/bench.py $(BENCH)
 
-# One harness serves every parser; the program's name chooses which.
+# One harness serves every parser; FIRN_FUZZ chooses which.
 FUZZ_SECONDS ?= 600
 FUZZERS := mtx metis dimacs edges vite any partition generator
 FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -2,9 +2,7 @@
 #include "comm/waves.h"
 
 static int open_isend(wire *w) {
-    waves *v = w->state;
-    waves_open(v, w, ALL_LINKS);
-    v->to_nobody = w->engine->delivers_nothing;
+    waves_open(w->state, w, ALL_LINKS);
     return w->ctx->status;
 }
 

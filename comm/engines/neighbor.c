@@ -56,6 +56,7 @@ static int open_neighborhood(wire *w) {
     describe_side(w->ctx, &w->plan->out, &s->out);
     describe_side(w->ctx, &w->plan->in, &s->in);
     requests_open(w->ctx, &s->request, 1);
+    s->request.test_singly = true;
     if (agree(w->ctx))
         return w->ctx->status;
     /* The counts double as weights. MPI_UNWEIGHTED trips some MPICH releases, and gcc's checks. */

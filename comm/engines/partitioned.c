@@ -25,6 +25,7 @@ static int open_partitioned(wire *w) {
     request_set *set = w->state;
     const plan *p = w->plan;
     requests_open(w->ctx, set, p->in.count + p->out.count);
+    set->test_singly = true;
     if (agree(w->ctx))
         return w->ctx->status;
     for (int i = 0; i < p->out.count; i++) {

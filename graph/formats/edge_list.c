@@ -153,13 +153,14 @@ static bool check_titles(text_block *head, const text_row *rows, int count,
                          const text_layout *layout, int width) {
     int alike = 0;
     for (int i = 0; i < count; i++) {
-        field fields[2];
+        field fields[3];
         row line = rows[i].text;
         line.separator = layout->separator;
-        int columns = row_split(line, fields, 2);
+        int columns = row_split(line, fields, 3);
         alike += columns == width;
         bool doubtful = rows[i].kind == DOUBTFUL_ROW &&
-                        (columns == width || (columns == 1 && field_is_numeric(fields[0])));
+                        (columns == width || (columns == 1 && field_is_numeric(fields[0])) ||
+                         (columns == width + 1 && field_is_numeric(fields[2])));
         if (doubtful || alike > MAX_EDGE_LIKE_TITLES) {
             head->lines = rows[i].line;
             head->at = line.at;

@@ -101,9 +101,23 @@ bool row_is_blank(row line) {
     return skip_punctuation(line.at, &line, SPREADSHEET_PUNCTUATION) == line.end;
 }
 
+/* A spreadsheet's error value is a damaged cell, however much it looks like a comment. */
+static bool is_error_value(const char *at, const row *line) {
+    const char *values[] = {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if ((size_t)(line->end - at) >= strlen(values[i]) &&
+            !memcmp(at, values[i], strlen(values[i])))
+            return true;
+    return false;
+}
+
+static bool begins_comment(const char *at, const row *line) {
+    return *at == '%' || (*at == '#' && !is_error_value(at, line));
+}
+
 bool row_is_comment(row line) {
     const char *at = skip_punctuation(line.at, &line, "\t\"");
-    return at < line.end && (*at == '#' || *at == '%' || (*at == '/' && at[1] == '/'));
+    return at < line.end && (begins_comment(at, &line) || (*at == '/' && at[1] == '/'));
 }
 
 char row_guess_separator(row line) {
@@ -160,7 +174,7 @@ static const char *closing_quote(const char *open, const row *line) {
 bool row_next(row *line, field *next) {
     const char *start = skip_blanks(line->at, line);
     bool after_blank = start > line->at || line->separator == SEPARATOR_BLANK;
-    if (start == line->end || (after_blank && (*start == '#' || *start == '%')))
+    if (start == line->end || (after_blank && begins_comment(start, line)))
         return false;
     const char *quote = *start == '"' || *start == '\'' ? closing_quote(start, line) : NULL;
     /* NetworkX writes an edge's attributes as a dictionary, with blanks and commas in it. */

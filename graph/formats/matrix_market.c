@@ -97,7 +97,8 @@ static bool read_sizes(text_block *head, text_layout *layout, bool has_banner) {
         (!layout->dense && !field_to_count(head, sizes[2], "entry count", &layout->records)))
         return false;
     if (columns != layout->vertices)
-        return block_fault(head, "the matrix is not square (%lld x %lld), so it is not a graph's%s",
+        return block_fault(head,
+                           "the matrix is not square (%lld x %lld), so it is no adjacency matrix%s",
                            (long long)layout->vertices, (long long)columns,
                            has_banner ? "" : "; for an edge list, use --input-format edges");
     if (layout->dense && columns > INT32_MAX)

@@ -67,9 +67,10 @@ bool field_is_numeric(field f) {
     return at == end;
 }
 
-/* "1,234" is a thousand and more in some countries, and a little over one in others. */
-static bool may_be_grouped(const decimal *number) {
-    return number->mark == ',' && !number->has_exponent && number->fraction.length == 3 &&
+/* "1,234" and "1.234" are a thousand and more in some countries, and a little over one in others.
+ */
+static bool may_be_grouped(const decimal *number, char mark) {
+    return number->mark == mark && !number->has_exponent && number->fraction.length == 3 &&
            number->whole.length >= 1 && number->whole.length <= 3 && number->whole.text[0] != '0';
 }
 
@@ -80,10 +81,11 @@ bool field_to_integer(text_block *block, field f, const char *what, uint64_t *va
     if (!split_decimal(f, &number))
         return block_fault(block, "'%.*s' is not a %s, which is a whole number from 0 to 2^63 - 1",
                            FIELD_TEXT(f), what);
-    if (may_be_grouped(&number))
-        return block_fault(
-            block, "%s '%.*s' has a comma in it; save the file without thousands separators", what,
-            FIELD_TEXT(f));
+    if (may_be_grouped(&number, ',') || may_be_grouped(&number, '.'))
+        return block_fault(block,
+                           "the mark in %s '%.*s' may stand for decimals or thousands; save the "
+                           "file with plain whole numbers",
+                           what, FIELD_TEXT(f));
     long digits = (long)(number.whole.length + number.fraction.length),
          point = (long)number.whole.length + number.exponent;
     /* R writes 100000 as 1e+05, which is exact; a spreadsheet's 1.23457E+11 is not. */
@@ -191,7 +193,7 @@ bool field_to_weight(text_block *block, field f, decimal_mark mark, double *weig
         return block_fault(
             block, "weight '%.*s' is not a finite number; correct it, or use --ignore-weights",
             FIELD_TEXT(f));
-    if (mark == DECIMAL_AUTO && may_be_grouped(&number))
+    if (mark == DECIMAL_AUTO && may_be_grouped(&number, ','))
         return block_fault(
             block,
             "the comma in weight '%.*s' may mark decimals or thousands; say which with "
@@ -218,8 +220,8 @@ void layout_settle_decimal(text_block head, text_layout *layout) {
             if (column < layout->weight_column || !split_decimal(f, &number))
                 continue;
             points |= number.mark == '.';
-            grouped_commas |= may_be_grouped(&number);
-            if (number.mark == ',' && !may_be_grouped(&number))
+            grouped_commas |= may_be_grouped(&number, ',');
+            if (number.mark == ',' && !may_be_grouped(&number, ','))
                 layout->decimal = DECIMAL_COMMA;
             break;
         }

@@ -1,5 +1,7 @@
 /* libFuzzer's entry: loads the input as one rank would, through the parser that FIRN_FUZZ names.
  * Whatever loads must be a sorted, simple, symmetric graph; whatever does not must say why. */
+#include <sanitizer/lsan_interface.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -20,11 +22,14 @@ static int descriptor;
 static char path[64], partition_option[80];
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    /* libFuzzer exits without MPI_Finalize, so what MPI_Init allocates is never freed. */
+    __lsan_disable();
     MPI_Init(argc, argv);
     target = getenv("FIRN_FUZZ");
     descriptor = memfd_create("input", 0);
     if (!target || descriptor < 0 || context_open(&ctx, 0, 2))
         abort();
+    __lsan_enable();
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     snprintf(partition_option, sizeof partition_option, "file:%s", path);
     return 0;

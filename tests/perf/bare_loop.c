@@ -1,0 +1,122 @@
+/* Firn's timing loop against loops with nothing in them but the MPI calls, in turns in one launch,
+ * on the same buffers. Prints "engine bytes firn_us bare_us ratio". Usage: bare-loop INPUT [FILE],
+ * where FILE gets the process graph in the form that the OSU benchmarks read. */
+#include <stdio.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "graph/load.h"
+#include "measure/trial.h"
+
+enum { TURNS = 201, MAX_PEERS = 64 };
+
+typedef struct bare {
+    MPI_Comm comm, topology;
+    const wire *buffers;
+    int peers, ranks[MAX_PEERS], counts[MAX_PEERS], offsets[MAX_PEERS];
+} bare;
+
+static double bare_rounds(const context *ctx, const bare *b, bool collective, int rounds) {
+    MPI_Request requests[2 * MAX_PEERS];
+    char *send = b->buffers->send, *receive = b->buffers->receive;
+    barrier(ctx);
+    barrier(ctx);
+    double start = MPI_Wtime();
+    for (int round = 0; round < rounds; round++) {
+        if (collective) {
+            MPI_Neighbor_alltoallv(send, b->counts, b->offsets, MPI_BYTE, receive, b->counts,
+                                   b->offsets, MPI_BYTE, b->topology);
+            continue;
+        }
+        for (int i = 0; i < b->peers; i++)
+            MPI_Irecv(receive + b->offsets[i], b->counts[i], MPI_BYTE, b->ranks[i], TAG_DATA,
+                      b->comm, &requests[i]);
+        for (int i = 0; i < b->peers; i++)
+            MPI_Isend(send + b->offsets[i], b->counts[i], MPI_BYTE, b->ranks[i], TAG_DATA, b->comm,
+                      &requests[b->peers + i]);
+        MPI_Waitall(2 * b->peers, requests, no_statuses());
+    }
+    return max_real_over_ranks(ctx, MPI_Wtime() - start) / rounds;
+}
+
+static void compare(slice_timer *timer, const graph *g, const engine *contender, bool collective,
+                    int64_t size) {
+    context *ctx = timer->ctx;
+    experiment e = {.mode = &latency_mode, .window = 256, .keep_percent = 100, .delayed_rank = -1};
+    traffic t = {&g->pattern, g};
+    workload w = {
+        &e,          &t, &(resident){.memory.space = SPACE_HOST}, contender, memory_kind_at(0),
+        (size_t)size};
+    plan p;
+    if (experiment_plan(ctx, &e, &t, size, &p) || workload_open(ctx, &w, &p, NULL) ||
+        p.out.count > MAX_PEERS)
+        fail_now(STATUS_BAD_INPUT, "cannot set up: %s", ctx->message);
+    bare b = {ctx->comm, MPI_COMM_NULL, &w.wire, p.out.count};
+    for (int i = 0; i < b.peers; i++) {
+        b.ranks[i] = p.out.links[i].rank;
+        b.counts[i] = (int)size;
+        b.offsets[i] = (int)p.out.links[i].offset;
+    }
+    MPI_Dist_graph_create_adjacent(ctx->comm, b.peers, b.ranks, b.counts, b.peers, b.ranks,
+                                   b.counts, MPI_INFO_NULL, 0, &b.topology);
+    workload_fill(&w);
+    bare_rounds(ctx, &b, collective, 4);
+    int rounds = (int)LESSER(1 + 1e-3 / bare_rounds(ctx, &b, collective, 8), MAX_SLICE_ROUNDS);
+
+    series times[3] = {{0}};
+    for (int turn = 0; turn < (rounds > 1 ? TURNS : TURNS / 5); turn++) {
+        double seconds[3];
+        for (int step = 0; step < 2; step++) {
+            int side = (turn + step) % 2;
+            seconds[side] = side ? bare_rounds(ctx, &b, collective, rounds)
+                                 : timer_run(timer, &w, WHOLE_ROUND, rounds, false) / rounds;
+        }
+        seconds[2] = seconds[0] / seconds[1];
+        for (int i = 0; i < 3; i++)
+            series_append(ctx, &times[i], &seconds[i], 1);
+    }
+    if (ctx->rank == 0)
+        printf("%s %lld %.3f %.3f %.4f\n", contender->name, (long long)size,
+               1e6 * series_summarise(ctx, &times[0]).median,
+               1e6 * series_summarise(ctx, &times[1]).median,
+               series_summarise(ctx, &times[2]).median);
+    for (int i = 0; i < 3; i++)
+        series_free(&times[i]);
+    MPI_Comm_free(&b.topology);
+    workload_close(&w);
+    plan_free(&p);
+}
+
+static void write_process_graph(const context *ctx, const pattern *p, const char *path) {
+    for (int rank = 0; rank < ctx->ranks; rank++, barrier(ctx)) {
+        FILE *file = rank == ctx->rank ? fopen(path, rank ? "a" : "w") : NULL;
+        for (int i = 0; file && i < p->out.count; i++)
+            fprintf(file, "%d, %d\n", rank, p->out.peers[i].rank);
+        if (file)
+            fclose(file);
+    }
+}
+
+int main(int argc, char **argv) {
+    extern const engine isend_engine, neighbor_engine;
+    pulse heartbeat = {0};
+    context ctx = {.pulse = &heartbeat, .quiet = true};
+    graph g;
+    load_report report;
+    slice_timer timer;
+    int level = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    if (argc < 2 || context_open(&ctx, 0, 1) ||
+        graph_load(&ctx, &(load_request){{.path = argv[1]}, "block", 1}, &g, &report))
+        fail_now(STATUS_USAGE, "usage: bare-loop INPUT [FILE]; %s", ctx.message);
+    if (argc > 2)
+        write_process_graph(&ctx, &g.pattern, argv[2]);
+    timer_open(&ctx, &timer);
+    for (int i = 0; i < 4; i++)
+        compare(&timer, &g, i < 2 ? &isend_engine : &neighbor_engine, i >= 2, i % 2 ? 1 << 20 : 8);
+    timer_close(&timer);
+    graph_free(&g);
+    context_close(&ctx);
+    MPI_Finalize();
+    return 0;
+}

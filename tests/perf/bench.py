@@ -1,0 +1,37 @@
+"""Measures the figures of docs/performance.md. Usage: make bench [BENCH="name ..."].
+
+Each figure is a ratio to a peer or a limit, taken side by side. docs/performance.md lists the
+variables that name the peers; a benchmark whose peer is not named says so and goes on.
+"""
+
+import sys
+
+import bench_exchange
+import bench_gpu
+import bench_load
+
+BENCHMARKS = {
+    "overhead": bench_exchange.overhead,
+    "shared": bench_exchange.shared,
+    "soak": bench_exchange.soak,
+    "rgg": bench_load.rgg,
+    "rmat": bench_load.rmat,
+    "text": bench_load.text,
+    "scaling": bench_load.scaling,
+    "ipc": bench_gpu.ipc,
+    "device-halo": bench_gpu.device_halo,
+    "staging": bench_gpu.staging,
+}
+
+
+def main(names: list[str]) -> None:
+    for name in names:
+        if name not in BENCHMARKS:
+            sys.exit(f"no benchmark '{name}'; choose from {', '.join(BENCHMARKS)}")
+    for name in names or BENCHMARKS:
+        print(f"\n== {name}", flush=True)
+        BENCHMARKS[name]()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

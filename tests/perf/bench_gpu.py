@@ -1,0 +1,48 @@
+"""Device buffers. These need a CUDA-aware MPI, and MPS if the ranks share a card."""
+
+from launch import BUILD, CORES, firn, medians, run, say, say_speedups
+
+RANK_COUNTS = [ranks for ranks in (2, 8) if ranks <= CORES]
+BOTH = "--engine isend,cuda-ipc --memory cuda"
+
+
+def is_ready() -> bool:
+    conditions = firn("probe", 2)["run"]
+    if not conditions.get("cuda_aware"):
+        say("not run: this needs a GPU and a CUDA-aware MPI")
+    return bool(conditions.get("cuda_aware"))
+
+
+def ipc() -> None:
+    if not is_ready():
+        return
+    floors = run([BUILD / "perf/gpu-floors"])
+    say(floors)
+    copy_rate = float(floors.split()[1]) * 1e9
+    for ranks in RANK_COUNTS:
+        sizes = "0,8,64,1K,8K,64K,256K,1M:256M"
+        result = firn(f"latency grid:{ranks * 8}x8,wrap {BOTH} --sizes {sizes} --time 40ms", ranks)
+        title = f"a ring of {ranks} ranks: isend, cuda-ipc, speed-up"
+        say_speedups(title, medians(result, "isend"), medians(result, "cuda-ipc"))
+        for row in result["results"]:
+            if row["engine"] == "cuda-ipc" and row.get("bytes", 0) >= 2**27:
+                share = row["bytes_per_second"] / copy_rate
+                say(f"  {row['bytes'] >> 20} MiB a round: {share:.0%} of the copy rate (target: 85%)")
+
+
+def device_halo() -> None:
+    for ranks in RANK_COUNTS if is_ready() else []:
+        result = firn(f"halo rmat:scale=22 {BOTH} --sizes 8 --time 300ms", ranks, CORES // ranks)
+        title = f"rmat:scale=22, {ranks} ranks: isend, cuda-ipc, speed-up (target: 1.5x)"
+        say_speedups(title, medians(result, "isend"), medians(result, "cuda-ipc"))
+        for row in result["results"]:
+            phases = ", ".join(f"{p} {row[p + '_us']:.1f}" for p in ("pack", "exchange", "unpack"))
+            say(f"  {row['engine']}: {phases} us")
+
+
+def staging() -> None:
+    for ranks in RANK_COUNTS if is_ready() else []:
+        arguments = f"latency grid:{ranks * 8}x8,wrap --memory cuda-staged --sizes 16M --time 300ms"
+        plain = medians(firn(f"{arguments} --stages 1", ranks), "isend")
+        pipelined = medians(firn(arguments, ranks), "isend")
+        say_speedups(f"a ring of {ranks} ranks: one stage, pipelined (target: 1.3x)", plain, pipelined)

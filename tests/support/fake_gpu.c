@@ -1,0 +1,243 @@
+/* gpu.h on host memory. Like a real stream, it does nothing until something waits for it, so code
+ * that forgets to wait sees stale bytes. FAKE_GPUS and FAKE_GPU_BYTES set its size. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/host_transfer.h"
+#include "base/machine.h"
+#include "gpu/gpu.h"
+
+enum { MAX_BLOCKS = 1024 };
+
+typedef struct operation {
+    enum { MOVE, FILL, MARK, SWEEP } kind;
+    segment move;
+    size_t item_bytes;
+    uint64_t number; /* a signal, a mark or a sweep's kind */
+    payload fill;
+    sweep_rows rows;
+    struct operation *next;
+} operation;
+
+/* A handle too: another process maps the same file through /proc. */
+typedef struct block {
+    char *address;
+    size_t bytes;
+    int descriptor, process;
+} block;
+
+struct gpu {
+    gpu_info info;
+    operation *first[GPU_STREAMS], *last[GPU_STREAMS];
+    gpu_stream marked[GPU_MARKS];
+    block blocks[MAX_BLOCKS];
+    size_t free_bytes;
+    const char *error;
+};
+
+bool gpu_is_built(void) {
+    return true;
+}
+
+void gpu_preselect(int local_rank) {
+    (void)local_rank;
+}
+
+gpu *gpu_open(int local_rank, gpu_fatal fatal, char why[GPU_TEXT_BYTES]) {
+    (void)fatal;
+    long devices = machine_setting("FAKE_GPUS"), bytes = machine_setting("FAKE_GPU_BYTES");
+    gpu *g = devices ? calloc(1, sizeof *g) : NULL;
+    snprintf(why, GPU_TEXT_BYTES, "no CUDA device");
+    if (g) {
+        g->info = (gpu_info){.devices = (int)GREATER(devices, 1), .name = "fake"};
+        g->info.device = local_rank % g->info.devices;
+        snprintf(g->info.bus_id, sizeof g->info.bus_id, "bus%d", g->info.device);
+        g->free_bytes = bytes < 0 ? (size_t)1 << 32 : (size_t)bytes;
+    }
+    return g;
+}
+
+void gpu_close(gpu *g) {
+    for (int i = 0; g && i < MAX_BLOCKS; i++)
+        if (g->blocks[i].address)
+            abort(); /* a leak */
+    for (gpu_stream stream = GPU_MAIN; g && stream < GPU_STREAMS; stream++)
+        gpu_finish(g, stream);
+    free(g);
+}
+
+const gpu_info *gpu_describe(const gpu *g) {
+    return &g->info;
+}
+
+size_t gpu_free_bytes(gpu *g) {
+    return g->free_bytes;
+}
+
+bool gpu_can_access(gpu *g, int device, int peer) {
+    (void)g;
+    return device / 2 == peer / 2;
+}
+
+int gpu_set_peer_access(gpu *g, bool on) {
+    (void)on;
+    return (g->info.device ^ 1) < g->info.devices;
+}
+
+static block *find_block(gpu *g, const void *address) {
+    for (int i = 0; i < MAX_BLOCKS; i++)
+        if (g->blocks[i].address == address)
+            return &g->blocks[i];
+    abort();
+}
+
+static void *map_block(gpu *g, int descriptor, size_t bytes) {
+    block *b = find_block(g, NULL);
+    *b = (block){mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0), bytes,
+                 descriptor, getpid()};
+    if (b->address == MAP_FAILED)
+        abort();
+    return b->address;
+}
+
+void *gpu_allocate(gpu *g, gpu_memory kind, size_t bytes) {
+    g->error = "cudaMalloc failed: out of memory";
+    if (kind != GPU_PINNED && bytes > g->free_bytes)
+        return NULL;
+    int descriptor = memfd_create("device", 0);
+    if (ftruncate(descriptor, (off_t)bytes + 1))
+        abort();
+    return map_block(g, descriptor, bytes + 1);
+}
+
+/* As cudaFree does, this first waits for the device. */
+void gpu_release(gpu *g, gpu_memory kind, void *allocation) {
+    (void)kind;
+    for (gpu_stream stream = GPU_MAIN; stream < GPU_STREAMS; stream++)
+        gpu_finish(g, stream);
+    block *b = find_block(g, allocation);
+    munmap(b->address, b->bytes);
+    close(b->descriptor);
+    b->address = NULL;
+}
+
+void *gpu_pin(gpu *g, void *host, size_t bytes) {
+    (void)g, (void)bytes;
+    return host;
+}
+
+void gpu_unpin(gpu *g, void *host) {
+    (void)g, (void)host;
+}
+
+bool gpu_export(gpu *g, void *allocation, char handle[GPU_HANDLE_BYTES]) {
+    memcpy(handle, find_block(g, allocation), sizeof(block));
+    return true;
+}
+
+void *gpu_import(gpu *g, const char handle[GPU_HANDLE_BYTES]) {
+    block theirs;
+    char path[64];
+    memcpy(&theirs, handle, sizeof theirs);
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", theirs.process, theirs.descriptor);
+    g->error = "cudaIpcOpenMemHandle failed: invalid device context";
+    return theirs.process == getpid() ? NULL : map_block(g, open(path, O_RDWR), theirs.bytes);
+}
+
+void gpu_unimport(gpu *g, void *imported) {
+    gpu_release(g, GPU_DEVICE, imported);
+}
+
+const char *gpu_error(const gpu *g) {
+    return g->error;
+}
+
+static void enqueue(gpu *g, gpu_stream stream, operation next) {
+    operation *queued = malloc(sizeof next);
+    if (!queued)
+        abort();
+    *queued = next;
+    *(g->first[stream] ? &g->last[stream]->next : &g->first[stream]) = queued;
+    g->last[stream] = queued;
+}
+
+static void sweep(sweep_kind kind, const sweep_rows *r) {
+    for (int64_t row = 0; row < r->rows; row++) {
+        r->y[row] = 0;
+        for (int64_t arc = r->offsets[row]; arc < r->offsets[row + 1]; arc++) {
+            double term = r->weights[arc] * (kind == SWEEP_SPMV ? r->x[r->columns[arc]] : 1);
+            r->y[row] = kind != SWEEP_MAX        ? r->y[row] + term
+                        : arc == r->offsets[row] ? term
+                                                 : GREATER(r->y[row], term);
+        }
+    }
+}
+
+static void run_until(gpu *g, gpu_stream stream, int mark) {
+    for (bool reached = false; g->first[stream] && !reached;) {
+        operation *op = g->first[stream];
+        if (op->kind == MOVE && op->move.flag)
+            __atomic_store_n(op->move.flag, op->number, __ATOMIC_RELEASE);
+        else if (op->kind == MOVE)
+            host_move(&op->move, 1, op->item_bytes);
+        else if (op->kind == FILL)
+            host_fill(op->move.to, &op->fill);
+        else if (op->kind == SWEEP)
+            sweep((sweep_kind)op->number, &op->rows);
+        reached = op->kind == MARK && (int)op->number == mark;
+        g->first[stream] = op->next;
+        free(op);
+    }
+}
+
+void gpu_copy(gpu *g, gpu_stream stream, void *to, const void *from, size_t bytes) {
+    enqueue(g, stream, (operation){MOVE, {to, from, NULL, bytes, NULL}});
+}
+
+void gpu_mark(gpu *g, gpu_stream stream, int mark) {
+    g->marked[mark] = stream;
+    enqueue(g, stream, (operation){MARK, .number = (uint64_t)mark});
+}
+
+void gpu_await(gpu *g, int mark) {
+    run_until(g, g->marked[mark], mark);
+}
+
+void gpu_finish(gpu *g, gpu_stream stream) {
+    run_until(g, stream, -1);
+}
+
+void gpu_poll(gpu *g, gpu_stream stream) {
+    gpu_finish(g, stream);
+}
+
+void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes, uint64_t signal) {
+    for (const segment *s = segments; s < segments + count; s++)
+        enqueue(g, GPU_MAIN,
+                (operation){MOVE, {s->to, s->from, s->items, s->bytes, NULL}, item_bytes});
+    for (const segment *s = segments; signal && s < segments + count; s++)
+        enqueue(g, GPU_MAIN, (operation){MOVE, {.flag = s->flag}, .number = signal});
+}
+
+void gpu_fill(gpu *g, char *buffer, const payload *p) { // NOLINT(readability-non-const-parameter)
+    enqueue(g, GPU_MAIN, (operation){FILL, {.to = buffer}, .fill = *p});
+}
+
+int64_t gpu_check(gpu *g, const char *buffer, const payload *p) {
+    gpu_finish(g, GPU_MAIN);
+    return host_check(buffer, p);
+}
+
+void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows) {
+    enqueue(g, GPU_WORK, (operation){SWEEP, .number = kind, .rows = *rows});
+}
+
+void gpu_range_begin(const char *name) {
+    (void)name;
+}
+
+void gpu_range_end(void) {}

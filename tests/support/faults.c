@@ -1,0 +1,106 @@
+/* Faults and counters for firn-faulty, through MPI's profiling interface and the linker's --wrap.
+ * FAULT names one, FAULT_RANK the rank that has it, and FAULT_AT the call that it hits. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/machine.h"
+#include "comm/engine.h"
+
+static struct {
+    const char *name; /* "" on the other ranks */
+    long at, calls;
+    bool timed; /* between MPI_Pcontrol(1) and MPI_Pcontrol(0) */
+    long timed_sends, in_flight, most_in_flight, highest_tag;
+} fault = {.name = ""};
+
+static bool is(const char *name) {
+    return !strcmp(fault.name, name);
+}
+
+static bool strikes(const char *name) {
+    return is(name) && ++fault.calls == fault.at;
+}
+
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
+    int code = PMPI_Init_thread(argc, argv, required, provided), rank = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    long first = machine_setting("FAULT_RANK"),
+         last = GREATER(first, machine_setting("FAULT_LAST_RANK"));
+    const char *name = getenv("FAULT");
+    if (name && rank >= first && rank <= last)
+        fault.name = name;
+    fault.at = machine_setting("FAULT_AT");
+    return code;
+}
+
+int MPI_Finalize(void) {
+    if (is("count"))
+        fprintf(stderr, "\ncounted timed_sends=%ld most_in_flight=%ld highest_tag=%ld\n",
+                fault.timed_sends, fault.most_in_flight, fault.highest_tag);
+    if (is("memory"))
+        fprintf(stderr, "\ncounted peak_bytes=%.0f\n", machine_peak_resident_bytes());
+    if (is("alloc"))
+        fprintf(stderr, "\ncounted allocations=%ld\n", fault.calls);
+    return PMPI_Finalize();
+}
+
+int MPI_Pcontrol(const int level, ...) {
+    fault.timed = level;
+    return MPI_SUCCESS;
+}
+
+/* Sends one byte less, which needs no access to the buffer and so works on a device too. */
+int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+              MPI_Request *request) {
+    if (tag == TAG_DATA) {
+        fault.timed_sends += fault.timed;
+        fault.most_in_flight = GREATER(fault.most_in_flight, fault.in_flight + 1);
+        fault.in_flight++;
+        if (strikes("flip"))
+            ((char *)buffer)[count / 2] ^= 0x10;
+        if (strikes("short") || (is("short-when-timed") && fault.timed))
+            count--;
+        if (strikes("bad-rank"))
+            to = 1 << 20;
+        if (strikes("stall"))
+            sleep(600);
+        if (is("slow"))
+            usleep((useconds_t)fault.at);
+        if (is("trace") && fault.timed)
+            fprintf(stderr, "to=%d\n", to);
+    }
+    return PMPI_Isend(buffer, count, type, to, tag, comm, request);
+}
+
+int MPI_Testall(int count, MPI_Request requests[], int *done, MPI_Status *statuses) {
+    int code = PMPI_Testall(count, requests, done, statuses);
+    fault.in_flight = *done ? 0 : fault.in_flight;
+    return code;
+}
+
+int MPI_Send_init(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+                  MPI_Request *request) {
+    fault.highest_tag = GREATER(fault.highest_tag, tag);
+    return PMPI_Send_init(buffer, count, type, to, tag, comm, request);
+}
+
+/* A rank that lingers in NBX's probing is what lets rounds mix. */
+int MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status) {
+    if (is("slow-probe"))
+        usleep(300);
+    return PMPI_Iprobe(source, tag, comm, found, status);
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
+void *__real_alloc_array(context *ctx, size_t count, size_t item_bytes);
+void *__wrap_alloc_array(context *ctx, size_t count, size_t item_bytes);
+
+void *__wrap_alloc_array(context *ctx, size_t count, size_t item_bytes) {
+    return strikes("alloc") ? __real_alloc_array(ctx, SIZE_MAX, 2)
+                            : __real_alloc_array(ctx, count, item_bytes);
+}
+// NOLINTEND(bugprone-reserved-identifier)

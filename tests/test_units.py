@@ -1,0 +1,36 @@
+"""The cmocka programs, and the rules that the source tree keeps."""
+
+import re
+import subprocess
+
+import pytest
+from harness import BUILD, ROOT, SANITIZED, succeed
+
+LAYERS = ["base", "gpu", "comm", "graph", "kernels", "measure", "report", "cli"]
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("tests/unit/*.c")))
+def test_unit(name):
+    assert "PASSED" in succeed("", program=f"tests/{name}").stderr
+
+
+def test_includes_point_one_way():
+    for level, folder in enumerate(LAYERS):
+        for path in (ROOT / folder).rglob("*.*"):
+            text = path.read_text()
+            assert set(re.findall(r'#include "(\w+)/', text)) <= set(LAYERS[: level + 1]), path
+            assert folder == "gpu" or "cuda_runtime" not in text, path
+            assert folder not in ("gpu", "report") or not re.search(r"MPI_\w+\(", text), path
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers add globals of their own")
+def test_only_the_watchdog_has_mutable_globals():
+    objects = [BUILD / "obj" / path.relative_to(ROOT).with_suffix(".o") for folder in LAYERS if folder != "gpu" for path in (ROOT / folder).rglob("*.c")]
+    table = subprocess.run(["objdump", "-t", *objects], capture_output=True, text=True, check=True).stdout
+    assert re.findall(r" O \.(?:bss|data(?!\.rel\.ro)\S*)\s+\w+\s+(\w+)$", table, re.M) == ["dog"]
+
+
+def test_manual_names_every_option():
+    manual = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
+    for option in re.findall(r'\{"(--[\w-]+)"', (ROOT / "cli/option_table.c").read_text()):
+        assert f"`{option}" in manual, option
