@@ -2,6 +2,9 @@
 #include "base/host_transfer.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 SPECIALISED void gather_items(const segment *s, size_t item_bytes) {
     char *restrict to = s->to;
@@ -36,6 +39,20 @@ void host_move(const segment *segments, int count, size_t item_bytes) {
             gather_items(s, item_bytes);
         }
     }
+}
+
+void host_stream(char *to, const char *from, size_t bytes) {
+    size_t done = 0;
+#ifdef __SSE2__
+    enum { LINE = 64, VECTOR = sizeof(__m128i) };
+    done = LESSER(bytes, -(uintptr_t)to % LINE);
+    memcpy(to, from, done);
+    for (; done + LINE <= bytes; done += LINE)
+        for (size_t at = done; at < done + LINE; at += VECTOR)
+            _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
+    _mm_sfence();
+#endif
+    memcpy(to + done, from + done, bytes - done);
 }
 
 CPU_TUNED void host_fill(char *restrict buffer, const payload *p) {

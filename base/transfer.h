@@ -12,7 +12,7 @@ typedef struct segment {
     const char *from;
     const uint32_t *items;
     size_t bytes;
-    uint64_t *flag; /* GPU only: set once every segment has been copied; may be NULL */
+    uint64_t *flag; /* for a recorded GPU move: set once every segment has been copied */
 } segment;
 
 /* The bytes that a run of equal items should hold. Item i has the id first_id + i, or ids[i]. */

@@ -28,6 +28,7 @@ typedef struct wire {
     const engine *engine;
     const plan *plan;
     memory memory;
+    bool packs; /* each round's data is written at send_at, and is not already in the send buffer */
     const engine *inner; /* what the staging engine wraps */
     int stages;          /* for staging; 0 lets it choose */
 
@@ -35,8 +36,8 @@ typedef struct wire {
     /* Where each link's bytes are in this round. `claim` may point send_at into the receiver's
      * memory, and `wait` may move receive_at. */
     char **send_at, **receive_at;
-    uint64_t round;   /* counted from 1 */
-    bool claimed;     /* this round's data was written through send_at after a claim */
+    uint64_t round; /* counted from 1 */
+
     int64_t messages; /* what this rank really sends in a round */
     void *state;
 } wire;

@@ -46,6 +46,10 @@ static inline bool mailbox_may_write(const mailbox_link *to, uint64_t round) {
            link_may_write(to->plan, round, atomic_load_explicit(to->begun, memory_order_acquire));
 }
 
+static inline void mailbox_raise(const mailbox_link *to, uint64_t round) {
+    atomic_store_explicit(to->flags[round & 1], round, memory_order_release);
+}
+
 static inline bool mailbox_is_full(const mailbox_link *link, uint64_t round) {
     return atomic_load_explicit(link->flags[round & 1], memory_order_acquire) == round;
 }

@@ -19,24 +19,32 @@ const memory_kind *memory_kind_at(size_t index) {
     return index < COUNT_OF(kinds) ? &kinds[index] : NULL;
 }
 
-static gpu_memory gpu_kind(space s) {
-    return s == SPACE_PINNED ? GPU_PINNED : s == SPACE_MANAGED ? GPU_MANAGED : GPU_DEVICE;
-}
-
 void memory_note_gpu_failure(const memory *m, const char *doing) {
     const context *ctx = m->ctx;
     fail(m->ctx, STATUS_BAD_INPUT, "rank %d on %s cannot %s: %s", ctx->launch_rank[ctx->rank],
          ctx->host, doing, gpu_error(m->gpu));
 }
 
+/* Not cudaMallocHost: an MPI copies between processes much faster from huge pages. A whole one also
+ * keeps two buffers from sharing a page, which could not be pinned twice. */
+static void *allocate_pinned(const memory *m, size_t bytes) {
+    bytes = GREATER(bytes, (size_t)HUGE_PAGE_BYTES - CACHE_LINE_BYTES);
+    void *buffer = alloc_array(m->ctx, bytes, 1);
+    if (!buffer || gpu_pin(m->gpu, buffer, bytes))
+        return buffer;
+    memory_note_gpu_failure(m, "pin a staging buffer");
+    alloc_free(buffer);
+    return NULL;
+}
+
 void *memory_allocate(const memory *m, size_t bytes) {
-    if (m->space == SPACE_HOST)
-        return alloc_array(m->ctx, bytes, 1);
-    void *buffer = gpu_allocate(m->gpu, gpu_kind(m->space), bytes);
+    if (!space_is_device(m->space))
+        return m->space == SPACE_HOST ? alloc_array(m->ctx, bytes, 1) : allocate_pinned(m, bytes);
+    void *buffer =
+        gpu_allocate(m->gpu, m->space == SPACE_MANAGED ? GPU_MANAGED : GPU_DEVICE, bytes);
     if (!buffer) {
         char doing[128];
-        snprintf(doing, sizeof doing, "have %s of %s memory", text_bytes((double)bytes).text,
-                 m->space == SPACE_PINNED ? "pinned" : "device");
+        snprintf(doing, sizeof doing, "have %s of device memory", text_bytes((double)bytes).text);
         memory_note_gpu_failure(m, doing);
     }
     return buffer;
@@ -53,15 +61,17 @@ void *memory_upload(const memory *m, const void *host, size_t bytes) {
 }
 
 void memory_free(const memory *m, void *buffer) {
-    if (m->space == SPACE_HOST)
+    if (buffer && m->space == SPACE_PINNED)
+        gpu_unpin(m->gpu, buffer);
+    if (!space_is_device(m->space))
         alloc_free(buffer);
     else if (buffer)
-        gpu_release(m->gpu, gpu_kind(m->space), buffer);
+        gpu_release(m->gpu, buffer);
 }
 
 void memory_move(const memory *m, const segment *segments, int count, size_t item_bytes) {
     if (space_is_device(m->space))
-        gpu_move(m->gpu, segments, count, item_bytes, 0);
+        gpu_move(m->gpu, segments, count, item_bytes);
     else
         host_move(segments, count, item_bytes);
 }

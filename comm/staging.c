@@ -114,19 +114,26 @@ static void copy_stage(const wire *w, const stage *t, bool outward) {
     }
 }
 
+static void queue_copy_out(wire *w, int index) {
+    staging *s = w->state;
+    if (index < s->count) {
+        copy_stage(w, &s->stages[index], true);
+        gpu_mark(w->memory.gpu, GPU_OUT, index);
+    }
+}
+
+/* Only one stage is queued ahead. A card serves its copies in order, so a rank that queued them all
+ * would keep its neighbours on that card from their first. */
 static void start_stage(wire *w, int index) {
     wire *inner = &((staging *)w->state)->stages[index].inner;
     gpu_await(w->memory.gpu, index);
-    wire_begin(inner, false);
+    queue_copy_out(w, index + 1);
+    wire_begin(inner);
     inner->engine->start(inner);
 }
 
 static void start(wire *w) {
-    staging *s = w->state;
-    for (int i = 0; i < s->count; i++) {
-        copy_stage(w, &s->stages[i], true);
-        gpu_mark(w->memory.gpu, GPU_OUT, i);
-    }
+    queue_copy_out(w, 0);
     start_stage(w, 0);
 }
 

@@ -3,8 +3,8 @@
 
 #include "comm/engine.h"
 
-/* Collective. The caller has set ctx, engine, plan and memory (and inner and stages for staging),
- * and calls wire_close whether or not this succeeds. */
+/* Collective. The caller has set ctx, engine, plan, memory and packs (and inner and stages for
+ * staging), and calls wire_close whether or not this succeeds. */
 int wire_open(wire *w);
 void wire_close(wire *w);
 
@@ -12,12 +12,10 @@ void wire_close(wire *w);
  * one for each incoming link; `heard` gets one for each outgoing link. Agrees on failures first. */
 int wire_tell_sources(wire *w, const void *told, void *heard, size_t item_bytes);
 
-/* Begins a round. With `claim`, the caller will now write its data at send_at, which may be the
- * receiver's own memory; without, the data is already in the send buffer. */
-static inline void wire_begin(wire *w, bool claim) {
+/* Begins a round. If the wire `packs`, the caller now writes its data at send_at. */
+static inline void wire_begin(wire *w) {
     w->round++;
-    w->claimed = claim;
-    if (claim && w->engine->claim)
+    if (w->packs && w->engine->claim)
         w->engine->claim(w);
 }
 

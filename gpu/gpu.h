@@ -12,7 +12,7 @@ extern "C" {
 
 typedef struct gpu gpu;
 
-typedef enum { GPU_DEVICE, GPU_MANAGED, GPU_PINNED } gpu_memory;
+typedef enum { GPU_DEVICE, GPU_MANAGED } gpu_memory;
 typedef enum { GPU_MAIN, GPU_OUT, GPU_IN, GPU_WORK, GPU_STREAMS } gpu_stream;
 
 enum { GPU_TEXT_BYTES = 256, GPU_MARKS = 32, GPU_HANDLE_BYTES = 64 };
@@ -48,7 +48,7 @@ bool gpu_export(gpu *g, void *allocation, char handle[GPU_HANDLE_BYTES]);
 void *gpu_import(gpu *g, const char handle[GPU_HANDLE_BYTES]);
 const char *gpu_error(const gpu *g);
 
-void gpu_release(gpu *g, gpu_memory kind, void *allocation);
+void gpu_release(gpu *g, void *allocation);
 void gpu_unpin(gpu *g, void *host);
 void gpu_unimport(gpu *g, void *imported);
 
@@ -59,8 +59,17 @@ void gpu_finish(gpu *g, gpu_stream stream);
 /* Returns at once, having reported any failure of the stream's work. */
 void gpu_poll(gpu *g, gpu_stream stream);
 
-/* On GPU_MAIN: one kernel copies every segment, then writes `signal` to their flags. */
-void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes, uint64_t signal);
+/* On GPU_MAIN, as replays, fills and checks are: one kernel copies every segment. */
+void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes);
+
+/* A move that is recorded once, as a CUDA graph, and ends by writing a number to the segments'
+ * flags: `first_signal` on the first replay, and `step` more on each later one. Running out of
+ * memory here is fatal. */
+typedef struct gpu_recording gpu_recording;
+gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint64_t first_signal,
+                               uint64_t step);
+void gpu_replay(gpu *g, gpu_recording *recording);
+void gpu_forget(gpu *g, gpu_recording *recording);
 void gpu_fill(gpu *g, char *buffer, const payload *p);
 /* Finishes GPU_MAIN. The position of the first wrong byte, or -1. */
 int64_t gpu_check(gpu *g, const char *buffer, const payload *p);

@@ -1,8 +1,13 @@
 /* One kernel copies, packs or unpacks for all neighbours, and can tell their hosts when it is
  * done. It never waits for another rank, so ranks that share a card cannot deadlock. */
+#include <stdlib.h>
+
 #include "gpu/state.cuh"
 
 enum { UNITS_PER_THREAD = 4, TILE_UNITS = UNITS_PER_THREAD * BLOCK_THREADS };
+
+/* Beyond this, a fence in every block costs more than a second kernel for the flags. */
+enum { FUSED_BYTES = 4 << 20 };
 
 /* Kernel arguments are limited to 4 KiB, and a short list launches sooner. */
 enum { SHORT_LIST = 8, LONG_LIST = 80 };
@@ -13,7 +18,7 @@ template <int CAPACITY> struct segment_list {
     unsigned char unit_bytes[CAPACITY]; /* the widest access that a segment's alignment allows */
     int count;
     size_t item_bytes;
-    uint64_t signal;
+    uint64_t *signal, step; /* the next signal, on the device; NULL to raise no flags */
     unsigned *finished_blocks;
 };
 
@@ -51,6 +56,7 @@ template <int CAPACITY> __device__ void raise_flags(const segment_list<CAPACITY>
     __syncthreads();
     if (threadIdx.x)
         return;
+    const uint64_t signal = *list.signal;
     if (gridDim.x > 1) {
         __threadfence();
         if (atomicInc(list.finished_blocks, gridDim.x - 1) != gridDim.x - 1)
@@ -58,15 +64,16 @@ template <int CAPACITY> __device__ void raise_flags(const segment_list<CAPACITY>
     }
     __threadfence_system();
     for (int i = 0; i < list.count; i++)
-        if (list.segments[i].flag)
-            *(volatile uint64_t *)list.segments[i].flag = list.signal;
+        *(volatile uint64_t *)list.segments[i].flag = signal;
+    *list.signal = signal + list.step;
 }
 
 template <int CAPACITY>
 __global__ void __launch_bounds__(BLOCK_THREADS)
     move_segments(const __grid_constant__ segment_list<CAPACITY> list) {
     int i = 0;
-    for (unsigned tile = blockIdx.x; tile < list.tile_ends[list.count - 1]; tile += gridDim.x) {
+    const unsigned tile = blockIdx.x;
+    if (tile < list.tile_ends[list.count - 1]) {
         while (tile >= list.tile_ends[i])
             i++;
         size_t own_tile = tile - (i ? list.tile_ends[i - 1] : 0);
@@ -83,12 +90,16 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
         raise_flags(list);
 }
 
+typedef enum { COPY = 1, SIGNAL = 2, COPY_AND_SIGNAL = 3 } duty;
+
 template <int CAPACITY>
-static void launch(gpu *g, const segment *segments, int count, size_t item_bytes, uint64_t signal) {
+static void launch(gpu *g, const segment *segments, int count, size_t item_bytes, duty what,
+                   uint64_t *signal, uint64_t step) {
     segment_list<CAPACITY> list;
     list.count = count;
     list.item_bytes = item_bytes;
-    list.signal = signal;
+    list.signal = what & SIGNAL ? signal : NULL;
+    list.step = step;
     list.finished_blocks = &g->scratch->finished_blocks;
     size_t tiles = 0;
     for (int i = 0; i < count; i++) {
@@ -99,21 +110,67 @@ static void launch(gpu *g, const segment *segments, int count, size_t item_bytes
                       : alignment % 4 == 0 ? 4
                                            : 1;
         list.unit_bytes[i] = (unsigned char)unit;
-        tiles += (s.bytes + unit * TILE_UNITS - 1) / (unit * TILE_UNITS);
+        tiles += what & COPY ? (s.bytes + unit * TILE_UNITS - 1) / (unit * TILE_UNITS) : 0;
         list.tile_ends[i] = (unsigned)tiles;
     }
-    if (!tiles && !signal)
+    if (!tiles && !list.signal)
         return;
-    move_segments<<<grid_for(g, tiles), BLOCK_THREADS, 0, g->streams[GPU_MAIN]>>>(list);
+    move_segments<<<(unsigned)GREATER(tiles, 1), BLOCK_THREADS, 0, g->streams[GPU_MAIN]>>>(list);
     require(g, cudaGetLastError(), "the launch of move_segments");
 }
 
-void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes, uint64_t signal) {
+/* Each launch has its own word of `signals`. */
+static void launch_all(gpu *g, const segment *segments, int count, size_t item_bytes, duty what,
+                       uint64_t *signals, uint64_t step) {
     for (int done = 0; done < count; done += LONG_LIST) {
-        int left = count - done;
-        if (left <= SHORT_LIST)
-            launch<SHORT_LIST>(g, segments + done, left, item_bytes, signal);
-        else
-            launch<LONG_LIST>(g, segments + done, LESSER(left, (int)LONG_LIST), item_bytes, signal);
+        int listed = LESSER(count - done, (int)LONG_LIST);
+        (listed <= SHORT_LIST ? launch<SHORT_LIST>
+                              : launch<LONG_LIST>)(g, segments + done, listed, item_bytes, what,
+                                                   signals ? signals + done / LONG_LIST : NULL,
+                                                   step);
     }
+}
+
+void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes) {
+    launch_all(g, segments, count, item_bytes, COPY, NULL, 0);
+}
+
+struct gpu_recording {
+    cudaGraphExec_t graph;
+    uint64_t *signals;
+};
+
+gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint64_t first_signal,
+                               uint64_t step) {
+    cudaStream_t stream = g->streams[GPU_MAIN];
+    gpu_recording *recording = (gpu_recording *)calloc(1, sizeof *recording);
+    require(g, recording ? cudaSuccess : cudaErrorMemoryAllocation, "gpu_record_move");
+    size_t launches = (size_t)count / LONG_LIST + 1, bytes = 0;
+    REQUIRED(g, cudaMalloc(&recording->signals, launches * sizeof first_signal));
+    for (size_t i = 0; i < launches; i++)
+        gpu_copy(g, GPU_MAIN, recording->signals + i, &first_signal, sizeof first_signal);
+    gpu_finish(g, GPU_MAIN);
+    for (int i = 0; i < count; i++)
+        bytes += segments[i].bytes;
+
+    cudaGraph_t graph;
+    REQUIRED(g, cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+    if (bytes > FUSED_BYTES)
+        launch_all(g, segments, count, 1, COPY, NULL, 0);
+    launch_all(g, segments, count, 1, bytes > FUSED_BYTES ? SIGNAL : COPY_AND_SIGNAL,
+               recording->signals, step);
+    REQUIRED(g, cudaStreamEndCapture(stream, &graph));
+    REQUIRED(g, cudaGraphInstantiateWithFlags(&recording->graph, graph, 0));
+    REQUIRED(g, cudaGraphDestroy(graph));
+    return recording;
+}
+
+void gpu_replay(gpu *g, gpu_recording *recording) {
+    REQUIRED(g, cudaGraphLaunch(recording->graph, g->streams[GPU_MAIN]));
+}
+
+void gpu_forget(gpu *g, gpu_recording *recording) {
+    REQUIRED(g, cudaGraphExecDestroy(recording->graph));
+    REQUIRED(g, cudaFree(recording->signals));
+    free(recording);
 }

@@ -142,17 +142,13 @@ void *gpu_allocate(gpu *g, gpu_memory kind, size_t bytes) {
                  "cudaMallocManaged would exceed the free device memory");
         return NULL;
     }
-    bool granted = kind == GPU_DEVICE    ? ATTEMPT(g->error, cudaMalloc(&allocation, bytes))
-                   : kind == GPU_MANAGED ? ATTEMPT(g->error, cudaMallocManaged(&allocation, bytes))
-                                         : ATTEMPT(g->error, cudaMallocHost(&allocation, bytes));
+    bool granted = kind == GPU_DEVICE ? ATTEMPT(g->error, cudaMalloc(&allocation, bytes))
+                                      : ATTEMPT(g->error, cudaMallocManaged(&allocation, bytes));
     return granted ? allocation : NULL;
 }
 
-void gpu_release(gpu *g, gpu_memory kind, void *allocation) {
-    if (kind == GPU_PINNED)
-        REQUIRED(g, cudaFreeHost(allocation));
-    else
-        REQUIRED(g, cudaFree(allocation));
+void gpu_release(gpu *g, void *allocation) {
+    REQUIRED(g, cudaFree(allocation));
 }
 
 void *gpu_pin(gpu *g, void *host, size_t bytes) {

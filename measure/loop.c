@@ -26,7 +26,7 @@ static void run_plain_rounds(slice_timer *timer, wire *x) {
     round_marks *first = timer->marks, *end = first + timer->rounds;
     first->begun = clock_ticks(&clock);
     for (round_marks *marks = first; marks < end; marks++) {
-        wire_begin(x, false);
+        wire_begin(x);
         start(x);
         marks->posted = clock_ticks(&clock);
         context_beat(ctx);

@@ -41,6 +41,7 @@ int workload_open(context *ctx, workload *w, const plan *p, gpu *g) {
                      .engine = w->kind->staged ? &staging_engine : w->engine,
                      .plan = p,
                      .memory = {ctx, w->kind->space == SPACE_HOST ? NULL : g, w->kind->space},
+                     .packs = e->mode->halo,
                      .inner = w->kind->staged ? w->engine : NULL,
                      .stages = e->stages};
     w->delay_seconds = ctx->launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
@@ -137,7 +138,7 @@ static void pack(workload *w) {
     wire *x = &w->wire;
     if (w->experiment->rewrite)
         queue_fill(w);
-    wire_begin(x, w->values != NULL);
+    wire_begin(x);
     for (int i = 0; w->values && i < x->plan->out.count; i++)
         w->segments[i] =
             (segment){x->send_at[i], w->values,

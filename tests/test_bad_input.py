@@ -30,7 +30,7 @@ FILES = [
     ("late.txt", GOOD + "1 x\n" + GOOD + "y 1\n", "line 100001: 'x'"),
     ("late.txt.gz", gzip.compress((GOOD * 12 + "1 x\n").encode()), "line 1200001: 'x'"),
     ("long.txt", "1 2\n" + "3" * 2**21 + "\n", "line 2: the line is longer than the limit of 1 MiB"),
-    ("endless.txt", "3" * 2**21, "line 1: the line is longer than the limit"),
+    ("endless.txt", "3" * 2**23, "line 1: the line is longer than the limit"),
     ("range.mtx", PATTERN + "3 3 2\n1 2\n1 4\n", "line 4: vertex 4 is outside 1..3"),
     ("extra.mtx", PATTERN + "3 3 1\n1 2\n1 3\n", "goes on too long"),
     ("vast.mtx", PATTERN + f"{2**40} {2**40} 1\n1 2\n", "1,099,511,627,776 vertices are too many"),

@@ -43,6 +43,11 @@ def test_degenerate_patterns(tmp_path, ranks, graph):
         assert cases_run(result) == expected_cases(mode, ["host"], result["run"]["mpi"])
 
 
+def test_large_messages(tmp_path):
+    result = walk(tmp_path, "latency", 2, "", sizes=(2**21 + 5,))
+    assert cases_run(result) == expected_cases("latency", ["host"], result["run"]["mpi"])
+
+
 def test_message_counts_are_those_really_sent(tmp_path):
     edges, _ = traffic(uneven_graph(), blocks(60, 4))
     rows = {row["engine"]: row for row in measured(walk(tmp_path, "bandwidth", 4, "--ranks-per-node 1", sizes=(8,)))}
@@ -80,7 +85,7 @@ def test_sends_in_flight_and_tags_are_bounded():
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers hold memory of their own")
 def test_half_a_million_cut_edges_fit_the_default_sweep():
-    result = report("bandwidth gnm:n=64K,m=1M --engine isend,persistent --rounds 1 --check-rounds 1 --warmup 0", 2)
+    result = report("bandwidth gnm:n=64K,m=1100K --engine neighbor,persistent --rounds 1 --check-rounds 1 --warmup 0", 2)
     assert result["partition"]["cut_edges"] > 500_000
     assert "requests" in result["results"][0]["skipped"]
     assert measured(result)[-1]["size_bytes"] == 128 and "stops before 256 B" in result["stopped"]

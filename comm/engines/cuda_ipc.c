@@ -19,7 +19,7 @@ typedef struct ipc {
     char *own_slots;
     char **imported; /* for each on-node destination */
     char *flags_on_device;
-    segment *segments;
+    gpu_recording *moves[2]; /* for even and odd rounds; none if there is nothing to copy */
     bool launched;
 } ipc;
 
@@ -77,17 +77,36 @@ static void accept_invitations(wire *w, const invitation *heard) {
         memory_note_gpu_failure(&w->memory, "pin the node's flags");
 }
 
+/* When the caller packs, the data is already on its way, earlier in the stream, and only the flags
+ * remain. */
+static void record_moves(wire *w) {
+    ipc *s = w->state;
+    segment *segments = NEW(w->ctx, segment, s->box.out_count);
+    for (uint64_t round = 1;
+         !w->ctx->status && s->box.out_count && w->plan->out.payload_bytes && round <= 2; round++) {
+        for (int i = 0; i < s->box.out_count; i++) {
+            const mailbox_link *to = &s->box.out[i];
+            char *flag = s->flags_on_device + ((char *)to->flags[round & 1] - s->box.all);
+            segments[i] = (segment){to->slots[round & 1], w->send + to->plan->offset, NULL,
+                                    w->packs ? 0 : to->plan->bytes, (uint64_t *)flag};
+        }
+        s->moves[round & 1] = gpu_record_move(w->memory.gpu, segments, s->box.out_count, round, 2);
+    }
+    alloc_free(segments);
+}
+
 static int open_ipc(wire *w) {
     ipc *s = w->state;
     const plan *p = w->plan;
     invitation *told = NEW(w->ctx, invitation, p->in.count),
                *heard = NEW(w->ctx, invitation, p->out.count);
     s->imported = NEW(w->ctx, char *, p->out.count);
-    s->segments = NEW(w->ctx, segment, p->out.count);
+
     if (!mailbox_open(&s->box, w, false)) {
         invite_sources(w, told);
         if (!wire_tell_sources(w, told, heard, sizeof *told))
             accept_invitations(w, heard);
+        record_moves(w);
     }
     alloc_free(told);
     alloc_free(heard);
@@ -100,6 +119,8 @@ static void close_ipc(wire *w) {
     for (int i = 0; i < s->box.out_count; i++)
         if (s->imported[i])
             gpu_unimport(w->memory.gpu, s->imported[i]);
+    for (int parity = 0; parity < 2 && s->moves[0]; parity++)
+        gpu_forget(w->memory.gpu, s->moves[parity]);
     if (s->flags_on_device)
         gpu_unpin(w->memory.gpu, s->box.all);
     /* Every importer must let go before the owner frees. */
@@ -107,32 +128,27 @@ static void close_ipc(wire *w) {
     memory_free(&w->memory, s->own_slots);
     mailbox_close(&s->box);
     alloc_free(s->imported);
-    alloc_free(s->segments);
 }
 
 static void claim(wire *w) {
     mailbox_claim(&((ipc *)w->state)->box);
 }
 
-/* After a claim the data is already on its way, earlier in the stream, and only the flags remain.
- */
 static void launch_if_all_free(wire *w) {
     ipc *s = w->state;
-    for (int i = 0; i < s->box.out_count; i++) {
-        const mailbox_link *to = &s->box.out[i];
-        if (!mailbox_may_write(to, w->round))
+    for (int i = 0; i < s->box.out_count; i++)
+        if (!mailbox_may_write(&s->box.out[i], w->round))
             return;
-        char *flag = s->flags_on_device + ((char *)to->flags[w->round & 1] - s->box.all);
-        s->segments[i] = (segment){to->slots[w->round & 1], w->send + to->plan->offset, NULL,
-                                   w->claimed ? 0 : to->plan->bytes, (uint64_t *)flag};
-    }
-    gpu_move(w->memory.gpu, s->segments, s->box.out_count, 1, w->round);
+    if (s->moves[0])
+        gpu_replay(w->memory.gpu, s->moves[w->round & 1]);
+    for (int i = 0; !s->moves[0] && i < s->box.out_count; i++)
+        mailbox_raise(&s->box.out[i], w->round);
     s->launched = true;
 }
 
 static void start(wire *w) {
     ipc *s = w->state;
-    if (!w->claimed)
+    if (!w->packs)
         mailbox_announce(&s->box);
     /* MPI ignores streams, so the packing must be over. */
     if (s->box.off_node.count)

@@ -8,7 +8,7 @@
 #include "comm/engine.h"
 #include "comm/requests.h"
 
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
 #define ALLTOALLV_INIT MPI_Neighbor_alltoallv_init
 #elif defined(OPEN_MPI)
 #include <mpi-ext.h>

@@ -9,7 +9,9 @@
 #if MPI_VERSION < 4
 
 const engine partitioned_engine = {
-    "partitioned", .missing = "this MPI has no partitioned communication, which came with MPI 4"};
+    "partitioned",
+    .missing =
+        "partitioned communication came with MPI 4, and this library declares an earlier standard"};
 
 #else
 

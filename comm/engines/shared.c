@@ -2,7 +2,12 @@
  * raises a flag there. Between nodes it is `isend`. */
 #include <string.h>
 
+#include "base/host_transfer.h"
 #include "comm/mailbox.h"
+
+/* A round this large does not stay in a core's cache, so fetching the lines to overwrite is waste.
+ */
+enum { STREAMING_BYTES = 2 << 20 };
 
 typedef struct shared {
     mailbox box;
@@ -42,9 +47,11 @@ static inline void send_what_may_go(wire *w) {
     for (mailbox_link *to = s->box.out, *end = to + s->box.out_count; s->unsent && to < end; to++) {
         if (to->done || !mailbox_may_write(to, round))
             continue;
-        if (!w->claimed)
+        if (!w->packs && w->plan->out.payload_bytes >= STREAMING_BYTES)
+            host_stream(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
+        else if (!w->packs)
             memcpy(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
-        atomic_store_explicit(to->flags[round & 1], round, memory_order_release);
+        mailbox_raise(to, round);
         to->done = true;
         s->unsent--;
     }
@@ -52,7 +59,7 @@ static inline void send_what_may_go(wire *w) {
 
 static void start(wire *w) {
     shared *s = w->state;
-    if (!w->claimed)
+    if (!w->packs)
         mailbox_announce(&s->box);
     if (s->box.off_node.count)
         waves_start(&s->box.off_node);

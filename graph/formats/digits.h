@@ -2,6 +2,7 @@
  * end of what it read, or NULL to leave the text to the general parser. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>

@@ -199,7 +199,12 @@ static bool read_header(text_block *head, text_layout *layout) {
             return false;
         if (row_is_comment(line) || row_is_blank(line))
             continue;
-        line.separator = row_guess_separator(line);
+        /* A label with blanks in it may come first, and then only the heading shows the separator.
+         */
+        line.separator = heading.separator;
+        if (!heading.at || heading.separator == SEPARATOR_BLANK ||
+            classify(line, heading, &width) != EDGE_ROW)
+            line.separator = row_guess_separator(line);
         row_kind kind = classify(line, heading, &width);
         if (kind != EDGE_ROW) {
             above[titles++] = (text_row){head->lines, line, kind};

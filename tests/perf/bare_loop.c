@@ -2,6 +2,7 @@
  * on the same buffers. Prints "engine bytes firn_us bare_us ratio". Usage: bare-loop INPUT [FILE],
  * where FILE gets the process graph in the form that the OSU benchmarks read. */
 #include <stdio.h>
+#include <string.h>
 
 #include "base/collective.h"
 #include "base/error.h"
@@ -10,20 +11,56 @@
 
 enum { TURNS = 201, MAX_PEERS = 64 };
 
+/* The last is the floor for `shared`: a store into each neighbour's cache line, and a poll. */
+typedef enum { BARE_ISEND, BARE_NEIGHBOR, BARE_FLAGS } bare_kind;
+
+typedef struct flag_line {
+    _Alignas(128) _Atomic uint64_t round;
+} flag_line;
+
 typedef struct bare {
+    flag_line (*flags)[MAX_PEERS][2]; /* by receiver, sender and parity */
+    uint64_t round;
     MPI_Comm comm, topology;
     const wire *buffers;
     int peers, ranks[MAX_PEERS], counts[MAX_PEERS], offsets[MAX_PEERS];
 } bare;
 
-static double bare_rounds(const context *ctx, const bare *b, bool collective, int rounds) {
+static void flag_round(bare *b, int rank) {
+    uint64_t round = ++b->round;
+    for (int i = 0; i < b->peers; i++)
+        atomic_store_explicit(&b->flags[b->ranks[i]][rank][round & 1].round, round,
+                              memory_order_release);
+    for (int i = 0; i < b->peers; i++)
+        __builtin_prefetch(&b->flags[rank][b->ranks[i]][round & 1]);
+    for (int i = 0; i < b->peers; i++)
+        while (atomic_load_explicit(&b->flags[rank][b->ranks[i]][round & 1].round,
+                                    memory_order_acquire) != round)
+            continue;
+}
+
+static void share_flags(const context *ctx, bare *b, MPI_Win *win) {
+    MPI_Aint bytes = ctx->rank ? 0 : (MPI_Aint)((MAX_PEERS + 1) * sizeof *b->flags);
+    char *base = NULL;
+    int unit = 0;
+    MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, ctx->comm, &base, win);
+    memset(base ? base : (char *)&unit, 0, (size_t)bytes);
+    MPI_Win_shared_query(*win, 0, &bytes, &unit, &base);
+    b->flags = (void *)(base + -(uintptr_t)base % sizeof(flag_line));
+}
+
+static double bare_rounds(const context *ctx, bare *b, bare_kind kind, int rounds) {
     MPI_Request requests[2 * MAX_PEERS];
     char *send = b->buffers->send, *receive = b->buffers->receive;
     barrier(ctx);
     barrier(ctx);
     double start = MPI_Wtime();
     for (int round = 0; round < rounds; round++) {
-        if (collective) {
+        if (kind == BARE_FLAGS) {
+            flag_round(b, ctx->rank);
+            continue;
+        }
+        if (kind == BARE_NEIGHBOR) {
             MPI_Neighbor_alltoallv(send, b->counts, b->offsets, MPI_BYTE, receive, b->counts,
                                    b->offsets, MPI_BYTE, b->topology);
             continue;
@@ -39,7 +76,7 @@ static double bare_rounds(const context *ctx, const bare *b, bool collective, in
     return max_real_over_ranks(ctx, MPI_Wtime() - start) / rounds;
 }
 
-static void compare(slice_timer *timer, const graph *g, const engine *contender, bool collective,
+static void compare(slice_timer *timer, const graph *g, const engine *contender, bare_kind kind,
                     int64_t size) {
     context *ctx = timer->ctx;
     experiment e = {.mode = &latency_mode, .window = 256, .keep_percent = 100, .delayed_rank = -1};
@@ -49,9 +86,12 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
         (size_t)size};
     plan p;
     if (experiment_plan(ctx, &e, &t, size, &p) || workload_open(ctx, &w, &p, NULL) ||
-        p.out.count > MAX_PEERS)
-        fail_now(STATUS_BAD_INPUT, "cannot set up: %s", ctx->message);
-    bare b = {ctx->comm, MPI_COMM_NULL, &w.wire, p.out.count};
+        ctx->ranks > MAX_PEERS || ctx->nodes > 1)
+        fail_now(STATUS_BAD_INPUT, "this needs at most %d ranks, on one node. %s", MAX_PEERS,
+                 ctx->message);
+    bare b = {.comm = ctx->comm, .buffers = &w.wire, .peers = p.out.count};
+    MPI_Win win;
+    share_flags(ctx, &b, &win);
     for (int i = 0; i < b.peers; i++) {
         b.ranks[i] = p.out.links[i].rank;
         b.counts[i] = (int)size;
@@ -60,15 +100,15 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
     MPI_Dist_graph_create_adjacent(ctx->comm, b.peers, b.ranks, b.counts, b.peers, b.ranks,
                                    b.counts, MPI_INFO_NULL, 0, &b.topology);
     workload_fill(&w);
-    bare_rounds(ctx, &b, collective, 4);
-    int rounds = (int)LESSER(1 + 1e-3 / bare_rounds(ctx, &b, collective, 8), MAX_SLICE_ROUNDS);
+    bare_rounds(ctx, &b, kind, 4);
+    int rounds = (int)LESSER(1 + 1e-3 / bare_rounds(ctx, &b, kind, 8), MAX_SLICE_ROUNDS);
 
     series times[3] = {{0}};
     for (int turn = 0; turn < (rounds > 1 ? TURNS : TURNS / 5); turn++) {
         double seconds[3];
         for (int step = 0; step < 2; step++) {
             int side = (turn + step) % 2;
-            seconds[side] = side ? bare_rounds(ctx, &b, collective, rounds)
+            seconds[side] = side ? bare_rounds(ctx, &b, kind, rounds)
                                  : timer_run(timer, &w, WHOLE_ROUND, rounds, false) / rounds;
         }
         seconds[2] = seconds[0] / seconds[1];
@@ -83,6 +123,7 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
     for (int i = 0; i < 3; i++)
         series_free(&times[i]);
     MPI_Comm_free(&b.topology);
+    MPI_Win_free(&win);
     workload_close(&w);
     plan_free(&p);
 }
@@ -98,7 +139,7 @@ static void write_process_graph(const context *ctx, const pattern *p, const char
 }
 
 int main(int argc, char **argv) {
-    extern const engine isend_engine, neighbor_engine;
+    extern const engine isend_engine, neighbor_engine, shared_engine;
     pulse heartbeat = {0};
     context ctx = {.pulse = &heartbeat, .quiet = true};
     graph g;
@@ -113,7 +154,9 @@ int main(int argc, char **argv) {
         write_process_graph(&ctx, &g.pattern, argv[2]);
     timer_open(&ctx, &timer);
     for (int i = 0; i < 4; i++)
-        compare(&timer, &g, i < 2 ? &isend_engine : &neighbor_engine, i >= 2, i % 2 ? 1 << 20 : 8);
+        compare(&timer, &g, i < 2 ? &isend_engine : &neighbor_engine,
+                i < 2 ? BARE_ISEND : BARE_NEIGHBOR, i % 2 ? 1 << 20 : 8);
+    compare(&timer, &g, &shared_engine, BARE_FLAGS, 8);
     timer_close(&timer);
     graph_free(&g);
     context_close(&ctx);

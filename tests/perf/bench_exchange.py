@@ -21,7 +21,7 @@ def overhead() -> None:
     osu = peer("OSU_NEIGHBOR_ALLTOALLV")
     for graph in GRAPHS:
         with tempfile.NamedTemporaryFile(suffix=".adj") as process_graph:
-            say(f"{graph}, {CORES} ranks: Firn, a bare loop, their ratio (target: at most 1.03)")
+            say(f"{graph}, {CORES} ranks: Firn, a bare loop, their ratio (target for MPI engines: 1.03)")
             output = run([BUILD / "perf/bare-loop", graph, process_graph.name], CORES)
             for engine, size, ours, bare, ratio in map(str.split, output.splitlines()):
                 say(f"  {engine:9} {size:>8} B {ours:>10} us {bare:>10} us {ratio}")

@@ -106,7 +106,8 @@ static void *map_block(gpu *g, int descriptor, size_t bytes) {
 
 void *gpu_allocate(gpu *g, gpu_memory kind, size_t bytes) {
     g->error = "cudaMalloc failed: out of memory";
-    if (kind != GPU_PINNED && bytes > g->free_bytes)
+    (void)kind;
+    if (bytes > g->free_bytes)
         return NULL;
     int descriptor = memfd_create("device", 0);
     if (ftruncate(descriptor, (off_t)bytes + 1))
@@ -115,8 +116,7 @@ void *gpu_allocate(gpu *g, gpu_memory kind, size_t bytes) {
 }
 
 /* As cudaFree does, this first waits for the device. */
-void gpu_release(gpu *g, gpu_memory kind, void *allocation) {
-    (void)kind;
+void gpu_release(gpu *g, void *allocation) {
     for (gpu_stream stream = GPU_MAIN; stream < GPU_STREAMS; stream++)
         gpu_finish(g, stream);
     block *b = find_block(g, allocation);
@@ -149,7 +149,7 @@ void *gpu_import(gpu *g, const char handle[GPU_HANDLE_BYTES]) {
 }
 
 void gpu_unimport(gpu *g, void *imported) {
-    gpu_release(g, GPU_DEVICE, imported);
+    gpu_release(g, imported);
 }
 
 const char *gpu_error(const gpu *g) {
@@ -215,12 +215,41 @@ void gpu_poll(gpu *g, gpu_stream stream) {
     gpu_finish(g, stream);
 }
 
-void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes, uint64_t signal) {
+void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes) {
     for (const segment *s = segments; s < segments + count; s++)
         enqueue(g, GPU_MAIN,
                 (operation){MOVE, {s->to, s->from, s->items, s->bytes, NULL}, item_bytes});
-    for (const segment *s = segments; signal && s < segments + count; s++)
-        enqueue(g, GPU_MAIN, (operation){MOVE, {.flag = s->flag}, .number = signal});
+}
+
+struct gpu_recording {
+    uint64_t signal, step;
+    int count;
+    segment segments[];
+};
+
+gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint64_t first_signal,
+                               uint64_t step) {
+    (void)g;
+    gpu_recording *recording = malloc(sizeof *recording + (size_t)count * sizeof *segments);
+    if (!recording)
+        abort();
+    *recording = (gpu_recording){first_signal, step, count};
+    memcpy(recording->segments, segments, (size_t)count * sizeof *segments);
+    return recording;
+}
+
+void gpu_replay(gpu *g, gpu_recording *recording) {
+    gpu_move(g, recording->segments, recording->count, 1);
+    for (int i = 0; i < recording->count; i++)
+        enqueue(
+            g, GPU_MAIN,
+            (operation){MOVE, {.flag = recording->segments[i].flag}, .number = recording->signal});
+    recording->signal += recording->step;
+}
+
+void gpu_forget(gpu *g, gpu_recording *recording) {
+    (void)g;
+    free(recording);
 }
 
 void gpu_fill(gpu *g, char *buffer, const payload *p) { // NOLINT(readability-non-const-parameter)
