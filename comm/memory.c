@@ -40,8 +40,11 @@ static void *allocate_pinned(const memory *m, size_t bytes) {
 void *memory_allocate(const memory *m, size_t bytes) {
     if (!space_is_device(m->space))
         return m->space == SPACE_HOST ? alloc_array(m->ctx, bytes, 1) : allocate_pinned(m, bytes);
-    void *buffer =
-        gpu_allocate(m->gpu, m->space == SPACE_MANAGED ? GPU_MANAGED : GPU_DEVICE, bytes);
+    /* CUDA packs smaller allocations into one block, and IPC maps whole blocks: two users of one,
+     * such as Open MPI's sends and its windows, would collide. */
+    void *buffer = m->space == SPACE_MANAGED
+                       ? gpu_allocate(m->gpu, GPU_MANAGED, bytes)
+                       : gpu_allocate(m->gpu, GPU_DEVICE, GREATER(bytes, (size_t)HUGE_PAGE_BYTES));
     if (!buffer) {
         char doing[128];
         snprintf(doing, sizeof doing, "have %s of device memory", text_bytes((double)bytes).text);

@@ -62,9 +62,9 @@ void gpu_poll(gpu *g, gpu_stream stream);
 /* On GPU_MAIN, as replays, fills and checks are: one kernel copies every segment. */
 void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes);
 
-/* A move that is recorded once, as a CUDA graph, and ends by writing a number to the segments'
- * flags: `first_signal` on the first replay, and `step` more on each later one. Running out of
- * memory here is fatal. */
+/* A move without items that is recorded once, as a CUDA graph, and ends by writing a number to the
+ * segments' flags: `first_signal` on the first replay, and `step` more on each later one. Running
+ * out of memory here is fatal. */
 typedef struct gpu_recording gpu_recording;
 gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint64_t first_signal,
                                uint64_t step);

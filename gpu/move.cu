@@ -6,8 +6,9 @@
 
 enum { UNITS_PER_THREAD = 4, TILE_UNITS = UNITS_PER_THREAD * BLOCK_THREADS };
 
-/* Beyond this, a fence in every block costs more than a second kernel for the flags. */
-enum { FUSED_BYTES = 4 << 20 };
+/* Beyond this, the runtime's own copies beat a kernel with a fence in every block, by more than a
+ * second launch for the flags costs. */
+enum { FUSED_BYTES = 32 << 20 };
 
 /* Kernel arguments are limited to 4 KiB, and a short list launches sooner. */
 enum { SHORT_LIST = 8, LONG_LIST = 80 };
@@ -155,8 +156,8 @@ gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint6
 
     cudaGraph_t graph;
     REQUIRED(g, cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
-    if (bytes > FUSED_BYTES)
-        launch_all(g, segments, count, 1, COPY, NULL, 0);
+    for (int i = 0; bytes > FUSED_BYTES && i < count; i++)
+        gpu_copy(g, GPU_MAIN, segments[i].to, segments[i].from, segments[i].bytes);
     launch_all(g, segments, count, 1, bytes > FUSED_BYTES ? SIGNAL : COPY_AND_SIGNAL,
                recording->signals, step);
     REQUIRED(g, cudaStreamEndCapture(stream, &graph));

@@ -24,7 +24,13 @@ QUICK = "--rounds 3 --warmup 0"
 
 @functools.cache
 def version():
-    return subprocess.run([BUILD / "firn", "--version"], env=environment({}), capture_output=True, text=True, check=True).stdout
+    return subprocess.run(
+        [BUILD / "firn", "--version"],
+        env=environment({}),
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stdout
 
 
 def is_mpich():
@@ -46,6 +52,7 @@ def environment(extra):
         "HWLOC_COMPONENTS": "-opencl,-gl,-pci",
         "ASAN_OPTIONS": "verify_asan_link_order=0:allocator_may_return_null=1:exitcode=99",
         "UBSAN_OPTIONS": "exitcode=99",
+        "UCX_LOG_FILE": "stderr",
         "LD_PRELOAD": str(BUILD / "tests/polite.so"),
         **{name: str(value) for name, value in extra.items()},
     }
@@ -57,8 +64,15 @@ def start(arguments, ranks=1, program="firn", env=None, flags=(), **options):
     wrapper = shlex.split(os.environ.get("FIRN_WRAPPER", ""))
     launcher = [BUILD / "mpiexec", "-n", str(ranks), *flags] if ranks > 1 or flags else []
     options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, **options}
-    return subprocess.Popen([*launcher, *wrapper, BUILD / program, *words], env=environment(env or {}), stderr=subprocess.PIPE,
-                            text=True, errors="replace", start_new_session=True, **options)
+    return subprocess.Popen(
+        [*launcher, *wrapper, BUILD / program, *words],
+        env=environment(env or {}),
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+        **options,
+    )
 
 
 def finish(process, timeout=240):
@@ -105,7 +119,10 @@ def refused(arguments, *more, status=1, **options):
 
 def counted(done):
     """The counters that firn-faulty printed."""
-    return {name: int(value) for name, value in re.findall(r"(\w+)=(\d+)", done.stderr.split("counted")[1])}
+    return {
+        name: int(value)
+        for name, value in re.findall(r"(\w+)=(\d+)", done.stderr.split("counted")[1])
+    }
 
 
 def read_matrix(path):
@@ -128,13 +145,17 @@ def as_graph(vertices, edges):
 
 
 def write_graph(path, graph):
-    lines = [f"{len(graph)} {len(graph)} {graph.number_of_edges()}"] + [f"{u + 1} {v + 1}" for u, v in graph.edges]
+    lines = [f"{len(graph)} {len(graph)} {graph.number_of_edges()}"] + [
+        f"{u + 1} {v + 1}" for u, v in graph.edges
+    ]
     path.write_text("%%MatrixMarket matrix coordinate pattern general\n" + "\n".join(lines) + "\n")
     return path
 
 
 def blocks(vertices, ranks):
-    return [r for r in range(ranks) for _ in range(vertices * r // ranks, vertices * (r + 1) // ranks)]
+    return [
+        r for r in range(ranks) for _ in range(vertices * r // ranks, vertices * (r + 1) // ranks)
+    ]
 
 
 def traffic(graph, owner):
@@ -147,8 +168,16 @@ def traffic(graph, owner):
 
 def cut_figures(graph, owner):
     edges, vertices = traffic(graph, owner)
-    return {"cut_edges": edges.total() // 2, "ghost_vertices": vertices.total(), "rank_pairs": len(edges)}
+    return {
+        "cut_edges": edges.total() // 2,
+        "ghost_vertices": vertices.total(),
+        "rank_pairs": len(edges),
+    }
 
 
 def bytes_per_size(figures, mode):
-    return {"latency": figures["rank_pairs"], "bandwidth": 2 * figures["cut_edges"], "halo": figures["ghost_vertices"]}[mode]
+    return {
+        "latency": figures["rank_pairs"],
+        "bandwidth": 2 * figures["cut_edges"],
+        "halo": figures["ghost_vertices"],
+    }[mode]

@@ -29,7 +29,11 @@ FILES = [
     ("comma.txt", "1 2 1,234\n", "--decimal comma"),
     ("late.txt", GOOD + "1 x\n" + GOOD + "y 1\n", "line 100001: 'x'"),
     ("late.txt.gz", gzip.compress((GOOD * 12 + "1 x\n").encode()), "line 1200001: 'x'"),
-    ("long.txt", "1 2\n" + "3" * 2**21 + "\n", "line 2: the line is longer than the limit of 1 MiB"),
+    (
+        "long.txt",
+        "1 2\n" + "3" * 2**21 + "\n",
+        "line 2: the line is longer than the limit of 1 MiB",
+    ),
     ("endless.txt", "3" * 2**23, "line 1: the line is longer than the limit"),
     ("range.mtx", PATTERN + "3 3 2\n1 2\n1 4\n", "line 4: vertex 4 is outside 1..3"),
     ("extra.mtx", PATTERN + "3 3 1\n1 2\n1 3\n", "goes on too long"),
@@ -55,50 +59,70 @@ def test_bad_file(tmp_path, name, content, cause):
     assert name in error and cause in error
 
 
-@pytest.mark.parametrize("name", ["snap.txt", "out.konect", "real.mtx", "roads.gr", "plain.graph", "vite", "vite.gz", "gzip", "zstd"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "snap.txt",
+        "out.konect",
+        "real.mtx",
+        "roads.gr",
+        "plain.graph",
+        "vite",
+        "vite.gz",
+        "gzip",
+        "zstd",
+    ],
+)
 def test_a_file_that_ends_early_is_no_smaller_graph(tmp_path, name):
     graph = random_graph(5, 50, 200)
     text = SPELLINGS.get(name, SPELLINGS["plain.txt"])[0](*graph).encode()
     binary = vite_bytes(graph[0], [(u, v, w) for (u, v), w in graph[1].items()])
-    cut = {"vite": lambda: binary[:-16], "vite.gz": lambda: gzip.compress(binary[:-16]), "gzip": lambda: gzip.compress(text)[:-1],
-           "zstd": lambda: zstd(text)[:-1]}.get(name, lambda: b"".join(text.splitlines(True)[:-2]))
+    cut = {
+        "vite": lambda: binary[:-16],
+        "vite.gz": lambda: gzip.compress(binary[:-16]),
+        "gzip": lambda: gzip.compress(text)[:-1],
+        "zstd": lambda: zstd(text)[:-1],
+    }.get(name, lambda: b"".join(text.splitlines(True)[:-2]))
     (tmp_path / name).write_bytes(cut())
     assert "ends early" in refused(f"info {tmp_path / name}", 2)
 
 
-@pytest.mark.parametrize("arguments, status, cause", [
-    ("info nowhere.mtx", 1, "cannot open nowhere.mtx: No such file"),
-    ("info /", 1, "is a directory"),
-    ("info rmat:scale=40", 1, "too many"),
-    ("info rmat:scale=24 --max-memory 1G", 1, "needs about"),
-    ("info gnm:n=1M,m=400G", 1, "of memory"),
-    ("info gnm:n=4,m=7", 2, "only 6 pairs"),
-    ("info rgg:n=9,extar=1", 2, "did you mean 'extra'?"),
-    ("info rmt:scale=4", 2, "did you mean 'rmat'?"),
-    ("info grid:4x0", 2, "sides"),
-    ("", 2, "no command"),
-    ("latncy G", 2, "did you mean 'latency'?"),
-    ("latency", 2, "needs INPUT"),
-    ("latency G --engin isend", 2, "did you mean '--engine'?"),
-    ("latency G --engine neighbour", 2, "did you mean 'neighbor'?"),
-    ("latency G --memory gpu", 2, "choose from host, cuda"),
-    ("latency G --partition metsi", 2, "did you mean 'metis'?"),
-    ("latency G --sizes 1K:8", 2, "as in 8:1K"),
-    ("latency G --sizes 8,,9", 2, "--sizes takes"),
-    ("latency G --sizes 4G", 2, "limit of 1G"),
-    ("latency G --rounds 0", 2, "--rounds takes"),
-    ("latency G --rounds", 2, "needs a value"),
-    ("latency G --rounds 5 --time 1s", 2, "not both"),
-    ("latency G --neighborhood 2", 2, "0 to 1"),
-    ("info G --engine nbx", 2, "does not apply"),
-    ("latency G --time 1000s -o /nowhere/run.json", 1, "cannot write /nowhere/run.json"),
-    ("convert G out.xyz", 2, "end it in one of .mtx"),
-    ("convert rgg:n=99,weights=random /tmp/never-written.graph", 1, "positive whole weights"),
-    ("latency G --memory cuda", 1, "use --memory host"),
-    ("halo G --engine allgather", 1, "latency mode only"),
-    ("bandwidth gnm:n=9K,m=900K --sizes 1G", 1, "of memory"),
-    ("halo gnm:n=9K,m=900K --sizes 1M", 1, "MPI's counts end at 2 GiB"),
-])
+@pytest.mark.parametrize(
+    "arguments, status, cause",
+    [
+        ("info nowhere.mtx", 1, "cannot open nowhere.mtx: No such file"),
+        ("info /", 1, "is a directory"),
+        ("info rmat:scale=40", 1, "too many"),
+        ("info rmat:scale=24 --max-memory 1G", 1, "needs about"),
+        ("info gnm:n=1M,m=400G", 1, "of memory"),
+        ("info gnm:n=4,m=7", 2, "only 6 pairs"),
+        ("info rgg:n=9,extar=1", 2, "did you mean 'extra'?"),
+        ("info rmt:scale=4", 2, "did you mean 'rmat'?"),
+        ("info grid:4x0", 2, "sides"),
+        ("", 2, "no command"),
+        ("latncy G", 2, "did you mean 'latency'?"),
+        ("latency", 2, "needs INPUT"),
+        ("latency G --engin isend", 2, "did you mean '--engine'?"),
+        ("latency G --engine neighbour", 2, "did you mean 'neighbor'?"),
+        ("latency G --memory gpu", 2, "choose from host, cuda"),
+        ("latency G --partition metsi", 2, "did you mean 'metis'?"),
+        ("latency G --sizes 1K:8", 2, "as in 8:1K"),
+        ("latency G --sizes 8,,9", 2, "--sizes takes"),
+        ("latency G --sizes 4G", 2, "limit of 1G"),
+        ("latency G --rounds 0", 2, "--rounds takes"),
+        ("latency G --rounds", 2, "needs a value"),
+        ("latency G --rounds 5 --time 1s", 2, "not both"),
+        ("latency G --neighborhood 2", 2, "0 to 1"),
+        ("info G --engine nbx", 2, "does not apply"),
+        ("latency G --time 1000s -o /nowhere/run.json", 1, "cannot write /nowhere/run.json"),
+        ("convert G out.xyz", 2, "end it in one of .mtx"),
+        ("convert rgg:n=99,weights=random /tmp/never-written.graph", 1, "positive whole weights"),
+        ("latency G --memory cuda", 1, "use --memory host"),
+        ("halo G --engine allgather", 1, "latency mode only"),
+        ("bandwidth gnm:n=9K,m=900K --sizes 1G", 1, "of memory"),
+        ("halo gnm:n=9K,m=900K --sizes 1M", 1, "MPI's counts end at 2 GiB"),
+    ],
+)
 def test_bad_request(arguments, status, cause):
     words = [KARATE if word == "G" else word for word in arguments.split()]
     assert cause in refused(words, 2, status=status, env={"CUDA_VISIBLE_DEVICES": ""})
@@ -119,7 +143,13 @@ def test_another_mpis_launcher():
     other = shutil.which("mpiexec.openmpi" if is_mpich() else "mpiexec.mpich")
     if not other:
         pytest.skip("only one MPI is installed")
-    done = subprocess.run([other, "-n", "2", BUILD / "firn", "info", KARATE], env=environment({}), capture_output=True, text=True, timeout=60)
+    done = subprocess.run(
+        [other, "-n", "2", BUILD / "firn", "info", KARATE],
+        env=environment({}),
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
     assert done.returncode == 1 and not done.stdout
     assert done.stderr.count("firn: error:") == 1 and "own launcher" in done.stderr
 
@@ -130,9 +160,20 @@ def test_running_out_of_memory_anywhere(rank):
     fault = {"FAULT": "alloc", "FAULT_RANK": rank}
     total = counted(run(job, 2, FAULTY, fault))["allocations"]
     for step in range(1, 21):
-        assert "out of memory" in refused(job, 2, FAULTY, {**fault, "FAULT_AT": 1 + int((total - 1) * (step / 20.1) ** 3)}), step
+        assert "out of memory" in refused(
+            job, 2, FAULTY, {**fault, "FAULT_AT": 1 + int((total - 1) * (step / 20.1) ** 3)}
+        ), step
 
 
 def test_an_mpi_failure_names_the_call_the_rank_and_the_host():
-    done = run(f"latency {KARATE} {QUICK}", 2, FAULTY, {"FAULT": "bad-rank", "FAULT_RANK": 1, "FAULT_AT": 2})
-    assert done.returncode != 0 and "firn: error: rank 1 on " in done.stderr and "MPI_Isend failed" in done.stderr
+    done = run(
+        f"latency {KARATE} {QUICK}",
+        2,
+        FAULTY,
+        {"FAULT": "bad-rank", "FAULT_RANK": 1, "FAULT_AT": 2},
+    )
+    assert (
+        done.returncode != 0
+        and "firn: error: rank 1 on " in done.stderr
+        and "MPI_Isend failed" in done.stderr
+    )

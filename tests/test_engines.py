@@ -4,7 +4,22 @@ import re
 
 import networkx as nx
 import pytest
-from harness import FAULTY, KARATE, QUICK, SANITIZED, blocks, counted, is_mpich, measured, refused, report, run, succeed, traffic, write_graph
+from harness import (
+    FAULTY,
+    KARATE,
+    QUICK,
+    SANITIZED,
+    blocks,
+    counted,
+    is_mpich,
+    measured,
+    refused,
+    report,
+    run,
+    succeed,
+    traffic,
+    write_graph,
+)
 from walk import MODES, cases_run, expected_cases, one_way_cases, uneven_graph, walk
 
 MEMORIES = ["host", "cuda", "cuda-staged", "cuda-managed"]
@@ -14,7 +29,9 @@ FAKE = "--memory all --cuda-aware yes"
 
 @pytest.mark.parametrize("mode", MODES)
 def test_every_combination_with_one_rank_delayed(tmp_path, mode):
-    result = walk(tmp_path, mode, 4, f"{FAKE} --delay 1:200us --stages 2", sizes=(0, 3, 9000), program=FAULTY)
+    result = walk(
+        tmp_path, mode, 4, f"{FAKE} --delay 1:200us --stages 2", sizes=(0, 3, 9000), program=FAULTY
+    )
     assert cases_run(result) == expected_cases(mode, MEMORIES, result["run"]["mpi"])
     assert all(row.get("skipped") or row["rounds"] == 2 for row in result["results"])
 
@@ -24,8 +41,12 @@ def test_every_combination_with_one_rank_delayed(tmp_path, mode):
 def test_several_nodes(tmp_path, mode, nodes):
     if nodes == "cliques" and not is_mpich():
         pytest.skip("only MPICH can pretend to have several nodes")
-    option, env = ("", {"MPIR_CVAR_NUM_CLIQUES": 3}) if nodes == "cliques" else ("--ranks-per-node 3", {})
-    result = walk(tmp_path, mode, 7, f"{option} --order csr --buffers rewrite", sizes=(8, 20000), env=env)
+    option, env = (
+        ("", {"MPIR_CVAR_NUM_CLIQUES": 3}) if nodes == "cliques" else ("--ranks-per-node 3", {})
+    )
+    result = walk(
+        tmp_path, mode, 7, f"{option} --order csr --buffers rewrite", sizes=(8, 20000), env=env
+    )
     assert result["run"]["nodes"] == 3
     assert cases_run(result) == expected_cases(mode, ["host"], result["run"]["mpi"])
 
@@ -33,10 +54,16 @@ def test_several_nodes(tmp_path, mode, nodes):
 @pytest.mark.parametrize("ranks_per_node", [0, 2])
 def test_one_way_patterns(ranks_per_node):
     mpi = "MPICH" if is_mpich() else "Open MPI"
-    assert one_way_cases("tests/one-way", ranks_per_node, "yes") == {(m, *case) for m in MODES for case in expected_cases(m, MEMORIES, mpi)}
+    assert one_way_cases("tests/one-way", ranks_per_node, "yes") == {
+        (m, *case) for m in MODES for case in expected_cases(m, MEMORIES, mpi)
+    }
 
 
-@pytest.mark.parametrize("ranks, graph", [(1, nx.path_graph(5)), (2, nx.empty_graph(5)), (8, nx.path_graph(3))], ids=["one rank", "no edges", "empty ranks"])
+@pytest.mark.parametrize(
+    "ranks, graph",
+    [(1, nx.path_graph(5)), (2, nx.empty_graph(5)), (8, nx.path_graph(3))],
+    ids=["one rank", "no edges", "empty ranks"],
+)
 def test_degenerate_patterns(tmp_path, ranks, graph):
     for mode in MODES:
         result = walk(tmp_path, mode, ranks, "", graph, sizes=(8,))
@@ -50,7 +77,10 @@ def test_large_messages(tmp_path):
 
 def test_message_counts_are_those_really_sent(tmp_path):
     edges, _ = traffic(uneven_graph(), blocks(60, 4))
-    rows = {row["engine"]: row for row in measured(walk(tmp_path, "bandwidth", 4, "--ranks-per-node 1", sizes=(8,)))}
+    rows = {
+        row["engine"]: row
+        for row in measured(walk(tmp_path, "bandwidth", 4, "--ranks-per-node 1", sizes=(8,)))
+    }
     for engine in ("isend", "nbx", "persistent", "rma-lock", "shared"):
         assert (rows[engine]["messages"], rows[engine]["merged"]) == (edges.total(), False)
     for engine in ("neighbor", "node-aware"):
@@ -59,24 +89,45 @@ def test_message_counts_are_those_really_sent(tmp_path):
 
 def test_nbx_rounds_do_not_mix_when_a_rank_lingers():
     job = "latency grid:8x8,wrap --engine nbx --sizes 8 --rounds 1 --warmup 0 --check-rounds 300"
-    assert report(job, 4, FAULTY, {"FAULT": "slow-probe", "FAULT_RANK": 2})["results"][0]["checked_rounds"] == 300
+    assert (
+        report(job, 4, FAULTY, {"FAULT": "slow-probe", "FAULT_RANK": 2})["results"][0][
+            "checked_rounds"
+        ]
+        == 300
+    )
 
 
-@pytest.mark.parametrize("mode, fault, at, where", [
-    ("latency", "flip", 1, "byte 8 of message 0, in round 1 (the cold one)"),
-    ("bandwidth", "flip", 45, "byte 8 of message 4, in round 3 (untimed)"),
-    ("halo", "short", 2, "byte 15 of ghost vertex 33, in round 2 (untimed)"),
-    ("latency", "short-when-timed", 0, "byte 15 of message 0, in round 5 (timed)"),
-])
+@pytest.mark.parametrize(
+    "mode, fault, at, where",
+    [
+        ("latency", "flip", 1, "byte 8 of message 0, in round 1 (the cold one)"),
+        ("bandwidth", "flip", 45, "byte 8 of message 4, in round 3 (untimed)"),
+        ("halo", "short", 2, "byte 15 of ghost vertex 33, in round 2 (untimed)"),
+        ("latency", "short-when-timed", 0, "byte 15 of message 0, in round 5 (timed)"),
+    ],
+)
 def test_a_wrong_byte_exits_3(tmp_path, mode, fault, at, where):
     (tmp_path / "run.json").write_text("earlier")
-    error = refused(f"{mode} {KARATE} --sizes 16 {QUICK} -o {tmp_path}/run.json", 2, FAULTY, {"FAULT": fault, "FAULT_RANK": 1, "FAULT_AT": at}, status=3)
+    error = refused(
+        f"{mode} {KARATE} --sizes 16 {QUICK} -o {tmp_path}/run.json",
+        2,
+        FAULTY,
+        {"FAULT": fault, "FAULT_RANK": 1, "FAULT_AT": at},
+        status=3,
+    )
     assert "from rank 1 to rank 0" in error and where in error
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("run.json", "earlier")]
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
+        ("run.json", "earlier")
+    ]
 
 
 def test_sends_in_flight_and_tags_are_bounded():
-    done = succeed("bandwidth gnm:n=2K,m=70K --engine isend,persistent --window 100 --sizes 1 --rounds 1 --warmup 0 --format json", 2, FAULTY, {"FAULT": "count", "FAULT_RANK": 0})
+    done = succeed(
+        "bandwidth gnm:n=2K,m=70K --engine isend,persistent --window 100 --sizes 1 --rounds 1 --warmup 0 --format json",
+        2,
+        FAULTY,
+        {"FAULT": "count", "FAULT_RANK": 0},
+    )
     counts = counted(done)
     assert counts["most_in_flight"] == 100 and 0 < counts["highest_tag"] <= 32767
     # Exactly the timed round lies between the MPI_Pcontrol marks.
@@ -85,7 +136,10 @@ def test_sends_in_flight_and_tags_are_bounded():
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers hold memory of their own")
 def test_half_a_million_cut_edges_fit_the_default_sweep():
-    result = report("bandwidth gnm:n=64K,m=1100K --engine neighbor,persistent --rounds 1 --check-rounds 1 --warmup 0", 2)
+    result = report(
+        "bandwidth gnm:n=64K,m=1100K --engine neighbor,persistent --rounds 1 --check-rounds 1 --warmup 0",
+        2,
+    )
     assert result["partition"]["cut_edges"] > 500_000
     assert "requests" in result["results"][0]["skipped"]
     assert measured(result)[-1]["size_bytes"] == 128 and "stops before 256 B" in result["stopped"]
@@ -96,16 +150,27 @@ def test_half_a_million_cut_edges_fit_the_default_sweep():
 def test_posting_order(tmp_path, order):
     graph, owner = uneven_graph(), blocks(60, 4)
     walked = [owner[v] for u in range(15) for v in sorted(graph[u]) if owner[v]]
-    done = succeed(f"bandwidth {write_graph(tmp_path / 'g.mtx', graph)} --order {order} --sizes 8 --rounds 1", 4, FAULTY, {"FAULT": "trace", "FAULT_RANK": 0})
+    done = succeed(
+        f"bandwidth {write_graph(tmp_path / 'g.mtx', graph)} --order {order} --sizes 8 --rounds 1",
+        4,
+        FAULTY,
+        {"FAULT": "trace", "FAULT_RANK": 0},
+    )
     assert walked != sorted(walked)
-    assert [int(rank) for rank in re.findall(r"to=(\d)", done.stderr)] == (walked if order == "csr" else sorted(walked))
+    assert [int(rank) for rank in re.findall(r"to=(\d)", done.stderr)] == (
+        walked if order == "csr" else sorted(walked)
+    )
 
 
-@pytest.mark.parametrize("options", ["--delay 0:0us --wait poll", "--engine shared", "--engine neighbor"])
+@pytest.mark.parametrize(
+    "options", ["--delay 0:0us --wait poll", "--engine shared", "--engine neighbor"]
+)
 def test_a_stall_says_who_waits_for_whom(options):
     fault = {"FAULT": "stall", "FAULT_RANK": 2, "FAULT_AT": 2}
     delay = "" if "delay" in options else "--delay 2:100s"
     done = run(f"latency grid:9x2 --sizes 8 --deadline 1s {options} {delay}", 3, FAULTY, fault)
     assert done.returncode != 0
     exact = "rank 2 " if "neighbor" not in options else ".*ranks 0, 2"
-    assert re.search(rf"no progress for 1 s in latency .*: rank 1 on \S+ waits for {exact}", done.stderr), done.stderr
+    assert re.search(
+        rf"no progress for 1 s in latency .*: rank 1 on \S+ waits for {exact}", done.stderr
+    ), done.stderr

@@ -16,7 +16,9 @@ from harness import LESMIS, loaded, read_matrix, report, succeed, version
 def random_graph(seed, vertices, count):
     """Every vertex has an edge. Weights are multiples of 1/4, which any format holds exactly."""
     chance = random.Random(seed)
-    pairs = [(v, (v + 1) % vertices) for v in range(vertices)] + [chance.sample(range(vertices), 2) for _ in range(count)]
+    pairs = [(v, (v + 1) % vertices) for v in range(vertices)] + [
+        chance.sample(range(vertices), 2) for _ in range(count)
+    ]
     return vertices, {(min(p), max(p)): chance.randrange(1, 400) / 4 for p in pairs}
 
 
@@ -32,7 +34,12 @@ def messy_arcs(edges, seed):
 def rows(template, heading="", base=0, ids=lambda v: v):
     def write(vertices, edges):
         arcs = messy_arcs(edges, vertices)
-        lines = [template.format(u=ids(u) + base, v=ids(v) + base, w=w, comma=f"{w:.2f}".replace(".", ","), i=i) for i, (u, v, w) in enumerate(arcs)]
+        lines = [
+            template.format(
+                u=ids(u) + base, v=ids(v) + base, w=w, comma=f"{w:.2f}".replace(".", ","), i=i
+            )
+            for i, (u, v, w) in enumerate(arcs)
+        ]
         return heading.format(n=vertices, m=len(arcs)) + "\n".join(lines) + "\n"
 
     return write
@@ -45,7 +52,18 @@ def metis(code, leading, weighted):
             lists[u] += [v + 1, w][: 1 + weighted]
             lists[v] += [u + 1, w][: 1 + weighted]
         lines = [" ".join(map(str, numbers)) for numbers in lists]
-        return "\n".join(["% a graph", f"{vertices} {len(edges)} {code}", *lines[:3], "% a remark", *lines[3:]]) + "\n"
+        return (
+            "\n".join(
+                [
+                    "% a graph",
+                    f"{vertices} {len(edges)} {code}",
+                    *lines[:3],
+                    "% a remark",
+                    *lines[3:],
+                ]
+            )
+            + "\n"
+        )
 
     return write
 
@@ -54,23 +72,38 @@ BANNER = "%%MatrixMarket matrix coordinate "
 # name: (writer, whether it keeps the weights)
 SPELLINGS = {
     "plain.txt": (rows("{u} {v}"), False),
-    "snap.txt": (rows("{u}\t{v}", "# Nodes: {n} Edges: {m}\n# From\tTo\n", ids=lambda v: 3 * v + 5), False),
+    "snap.txt": (
+        rows("{u}\t{v}", "# Nodes: {n} Edges: {m}\n# From\tTo\n", ids=lambda v: 3 * v + 5),
+        False,
+    ),
     "sparse-ids.txt": (rows("{u} {v} {w}", ids=lambda v: v * v * 2**30 + v), True),
     "out.konect": (rows("{u} {v} {w} 1167609600", "% asym positive\n% {m} {n} {n}\n", 1), True),
-    "padded.txt": (rows("  {u}   {v} \t{w}  # edge {i}\n", "My graph of roads\n\nfrom to weight\n"), True),
+    "padded.txt": (
+        rows("  {u}   {v} \t{w}  # edge {i}\n", "My graph of roads\n\nfrom to weight\n"),
+        True,
+    ),
     "savetxt.txt": (rows("{u:.18e} {v:.18e} {w:.18e}"), True),
     "networkx.edgelist": (rows("{u} {v} {{'weight': {w}}}"), True),
     "plain.csv": (rows("{u},{v},{w}", "id1,id2,weight\n"), True),
     "pandas.csv": (rows("{i},{u}.0,{v}.0,{w}", ",a,b,c\n"), True),
-    "gephi.csv": (rows('{u},{v},Undirected,{i},"a, ""b""",{w}', "Source,Target,Type,Id,Label,Weight\n"), True),
+    "gephi.csv": (
+        rows('{u},{v},Undirected,{i},"a, ""b""",{w}', "Source,Target,Type,Id,Label,Weight\n"),
+        True,
+    ),
     "reordered.csv": (rows("road {i}, {w}, {v}, {u}", "name, weight, target, source\n"), True),
-    "quoted.csv": (rows('"{u}","{v}","{comma}"', '"Edges, 2024",,\n,,\n"source","target","weight"\n'), True),
+    "quoted.csv": (
+        rows('"{u}","{v}","{comma}"', '"Edges, 2024",,\n,,\n"source","target","weight"\n'),
+        True,
+    ),
     "german.csv": (rows("{u},0;{v};{comma};", "sep=;\nQuelle;Ziel;Gewicht;\n"), True),
     "times.tsv": (rows("{u}\t{v}\t{i}", "source\ttarget\ttimestamp\n"), False),
     "commas.tsv": (rows("{u}\t{v}\t{comma}"), True),
     "real.mtx": (rows("{u} {v} {w}", BANNER + "real general\n%\n\n{n} {n} {m}\n", 1), True),
     "complex.mtx": (rows("{u} {v} 0 -{w}", BANNER + "complex hermitian\n{n} {n} {m}\n", 1), True),
-    "misnamed-mtx.txt": (rows("{u}\t{v}", "%MatrixMarket MATRIX Coordinate Pattern Symmetric\n{n} {n} {m}\n", 1), False),
+    "misnamed-mtx.txt": (
+        rows("{u}\t{v}", "%MatrixMarket MATRIX Coordinate Pattern Symmetric\n{n} {n} {m}\n", 1),
+        False,
+    ),
     "roads.gr": (rows("a {u} {v} {w}\nc note", "c roads\np sp {n} {m}\n", 1), True),
     "colouring": (rows("e {u} {v}", "p edge {n} {m}\n", 1), False),
     "plain.graph": (metis("", 0, False), False),
@@ -81,7 +114,9 @@ SPELLINGS = {
 
 
 def in_pieces(compress):
-    return lambda data: b"".join(compress(data[i : i + len(data) // 3 + 1]) for i in range(0, len(data), len(data) // 3 + 1))
+    return lambda data: b"".join(
+        compress(data[i : i + len(data) // 3 + 1]) for i in range(0, len(data), len(data) // 3 + 1)
+    )
 
 
 def zstd(data):
@@ -106,19 +141,36 @@ def check(tmp_path, name, saving, graph, ranks, threads):
     write, weighted = SPELLINGS[name]
     (tmp_path / name).write_bytes(SAVINGS[saving](write(*graph)))
     expected = graph if weighted else (graph[0], dict.fromkeys(graph[1], 1.0))
-    assert loaded(tmp_path / name, tmp_path, ranks, f"--threads {threads}") == expected, (saving, ranks)
+    assert loaded(tmp_path / name, tmp_path, ranks, f"--threads {threads}") == expected, (
+        saving,
+        ranks,
+    )
 
 
 @pytest.mark.parametrize("seed, name", list(enumerate(SPELLINGS)))
 def test_spellings(tmp_path, seed, name):
     for step in range(3):
         saving = list(SAVINGS)[(seed + 3 * step) % len(SAVINGS)]
-        check(tmp_path, name, saving, random_graph(seed, 20 + seed, 60), [1, 2, 1 + seed % 8][step], 1 + step)
+        check(
+            tmp_path,
+            name,
+            saving,
+            random_graph(seed, 20 + seed, 60),
+            [1, 2, 1 + seed % 8][step],
+            1 + step,
+        )
 
 
-@pytest.mark.parametrize("name, saving, ranks, threads", [
-    ("plain.txt", "crlf, mark", 1, 3), ("snap.txt", "gzip members", 2, 1), ("sparse-ids.txt", "cr", 3, 2),
-    ("all.graph", "utf-16", 1, 1), ("misnamed-metis.txt", "crlf, mark", 3, 2)])
+@pytest.mark.parametrize(
+    "name, saving, ranks, threads",
+    [
+        ("plain.txt", "crlf, mark", 1, 3),
+        ("snap.txt", "gzip members", 2, 1),
+        ("sparse-ids.txt", "cr", 3, 2),
+        ("all.graph", "utf-16", 1, 1),
+        ("misnamed-metis.txt", "crlf, mark", 3, 2),
+    ],
+)
 def test_files_of_many_blocks(tmp_path, name, saving, ranks, threads):
     check(tmp_path, name, saving, random_graph(1, 40_000, 130_000), ranks, threads)
 
@@ -132,16 +184,25 @@ def test_a_metis_line_may_span_many_blocks(tmp_path):
 def test_a_few_edges_among_many_vertices(tmp_path, ranks):
     """Too sparse for a bitmap of ghosts, and too wide for 32-bit sort keys."""
     edges = {(u * 40_000, v * 40_000): w for (u, v), w in random_graph(2, 200, 300)[1].items()}
-    (tmp_path / "g.mtx").write_text(rows("{u} {v}", BANNER + "pattern general\n{n} {n} {m}\n", 1)(9_000_000, edges))
+    (tmp_path / "g.mtx").write_text(
+        rows("{u} {v}", BANNER + "pattern general\n{n} {n} {m}\n", 1)(9_000_000, edges)
+    )
     assert loaded(tmp_path / "g.mtx", tmp_path, ranks) == (9_000_000, dict.fromkeys(edges, 1.0))
 
 
 @pytest.mark.parametrize("symmetry", ["general", "symmetric", "skew-symmetric"])
 def test_dense_matrices(tmp_path, symmetry):
     lower = np.tril(np.random.default_rng(1).integers(0, 9, (7, 7)), -1)
-    matrix = {"general": lower + 9 * np.triu(np.ones((7, 7), int)), "symmetric": lower + lower.T, "skew-symmetric": lower - lower.T}[symmetry]
+    matrix = {
+        "general": lower + 9 * np.triu(np.ones((7, 7), int)),
+        "symmetric": lower + lower.T,
+        "skew-symmetric": lower - lower.T,
+    }[symmetry]
     scipy.io.mmwrite(tmp_path / "dense.mtx", matrix, symmetry=symmetry)
-    assert loaded(tmp_path / "dense.mtx", tmp_path, 3) == (7, {(u, v): lower[v, u] for v in range(7) for u in range(v)})
+    assert loaded(tmp_path / "dense.mtx", tmp_path, 3) == (
+        7,
+        {(u, v): lower[v, u] for v in range(7) for u in range(v)},
+    )
 
 
 def vite_bytes(vertices, arcs, integer="q", real="d"):
@@ -163,7 +224,9 @@ def test_a_vite_file_that_begins_like_utf16(tmp_path):
     assert loaded(tmp_path / "g.bin", tmp_path) == (0xFEFF, {(0, 9): 2.0})
 
 
-@pytest.mark.parametrize("suffix", [".mtx", ".graph", ".txt", ".el", ".csv", ".tsv", ".bin", ".bin.gz", ".graph.gz"])
+@pytest.mark.parametrize(
+    "suffix", [".mtx", ".graph", ".txt", ".el", ".csv", ".tsv", ".bin", ".bin.gz", ".graph.gz"]
+)
 def test_convert_round_trip(tmp_path, suffix):
     succeed(f"convert {LESMIS} {tmp_path}/out{suffix}", 3)
     assert loaded(tmp_path / f"out{suffix}", tmp_path) == read_matrix(LESMIS)
@@ -172,7 +235,9 @@ def test_convert_round_trip(tmp_path, suffix):
 def test_other_programs_read_what_convert_writes(tmp_path):
     succeed(f"convert {LESMIS} {tmp_path}/out.el", 2)
     graph = nx.read_weighted_edgelist(tmp_path / "out.el", nodetype=int)
-    assert {(min(u, v), max(u, v)): w for u, v, w in graph.edges(data="weight")} == read_matrix(LESMIS)[1]
+    assert {(min(u, v), max(u, v)): w for u, v, w in graph.edges(data="weight")} == read_matrix(
+        LESMIS
+    )[1]
 
 
 def test_standard_input_and_the_override(tmp_path):
@@ -185,4 +250,7 @@ def test_standard_input_and_the_override(tmp_path):
 @pytest.mark.parametrize("mark, weight", [("comma", 1.234), ("point", 1234)])
 def test_the_decimal_option_settles_a_doubtful_comma(tmp_path, mark, weight):
     (tmp_path / "g.txt").write_text("1 2 1,234\n")
-    assert loaded(tmp_path / "g.txt", tmp_path, options=f"--decimal {mark}") == (2, {(0, 1): weight})
+    assert loaded(tmp_path / "g.txt", tmp_path, options=f"--decimal {mark}") == (
+        2,
+        {(0, 1): weight},
+    )

@@ -18,18 +18,26 @@ def machine():
 
 def must_run(mode):
     if machine()["cuda_aware"]:
-        return expected_cases(mode, ["host", "cuda", "cuda-staged", "cuda-managed"], machine()["mpi"])
+        return expected_cases(
+            mode, ["host", "cuda", "cuda-staged", "cuda-managed"], machine()["mpi"]
+        )
     return expected_cases(mode, ["host", "cuda-staged"], machine()["mpi"]) | {("cuda-ipc", "cuda")}
 
 
-@pytest.mark.parametrize("mode, ranks", [("latency", 2), ("latency", 4), ("bandwidth", 4), ("halo", 4)])
+@pytest.mark.parametrize(
+    "mode, ranks", [("latency", 2), ("latency", 4), ("bandwidth", 4), ("halo", 4)]
+)
 def test_every_combination(tmp_path, mode, ranks):
     sizes = (0, 3, 1_100_001) if mode == "latency" else (3, 12, 20_000)
-    assert cases_run(walk(tmp_path, mode, ranks, "--memory all --delay 1:100us", sizes=sizes)) == must_run(mode)
+    assert cases_run(
+        walk(tmp_path, mode, ranks, "--memory all --delay 1:100us", sizes=sizes)
+    ) == must_run(mode)
 
 
 def test_one_way_patterns():
-    assert one_way_cases("tests/one-way-gpu", 0, "auto") == {(mode, *case) for mode in MODES for case in must_run(mode)}
+    assert one_way_cases("tests/one-way-gpu", 0, "auto") == {
+        (mode, *case) for mode in MODES for case in must_run(mode)
+    }
 
 
 def test_ipc_back_to_back_and_between_nodes():
@@ -40,7 +48,9 @@ def test_ipc_back_to_back_and_between_nodes():
 
 @pytest.mark.parametrize("work", ["add", "max", "spmv"])
 def test_work_on_the_device_equals_the_hosts(work):
-    job = f"halo rmat:scale=13,weights=1:99 --work {work} --memory host,cuda-staged --sizes 8 {QUICK}"
+    job = (
+        f"halo rmat:scale=13,weights=1:99 --work {work} --memory host,cuda-staged --sizes 8 {QUICK}"
+    )
     on_host, on_device = measured(report(job, 2))
     assert on_device["work_checksum"] == on_host["work_checksum"] > 0
 
@@ -52,9 +62,15 @@ def test_the_check_on_the_device_can_fail():
 
 
 def test_too_little_device_memory():
-    assert "of device memory" in refused("bandwidth gnm:n=4K,m=64K --engine cuda-ipc --memory cuda --sizes 64M", 2)
+    assert "of device memory" in refused(
+        "bandwidth gnm:n=4K,m=64K --engine cuda-ipc --memory cuda --sizes 64M", 2
+    )
 
 
 def test_probe_and_ring():
-    assert [row.get("verified", False) for row in report("probe", 2)["results"]] == [True, True] + [machine()["cuda_aware"]] * 2
-    assert len(measured(report(f"ring --memory all {QUICK}", 2))) == (4 if machine()["cuda_aware"] else 2)
+    assert [row.get("verified", False) for row in report("probe", 2)["results"]] == [True, True] + [
+        machine()["cuda_aware"]
+    ] * 2
+    assert len(measured(report(f"ring --memory all {QUICK}", 2))) == (
+        4 if machine()["cuda_aware"] else 2
+    )

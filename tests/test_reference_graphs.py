@@ -23,10 +23,15 @@ def test_counts(shared, ranks):
 
 
 def test_refusals(shared):
-    causes = {"lp_afiro.mtx": "line 65: the matrix is not square (27 x 51)", "quirks/out.bipartite": "line 1: this KONECT graph is bipartite",
-              "quirks/zero_index.mtx": "line 6: vertex 0 is outside 1..6"}
+    causes = {
+        "lp_afiro.mtx": "line 65: the matrix is not square (27 x 51)",
+        "quirks/out.bipartite": "line 1: this KONECT graph is bipartite",
+        "quirks/zero_index.mtx": "line 6: vertex 0 is outside 1..6",
+    }
     for row in table(shared / "graphs/refused.tsv"):
-        assert f"{row['file']}, {causes[row['file']]}" in refused(f"info {shared}/graphs/{row['file']}", 3)
+        assert f"{row['file']}, {causes[row['file']]}" in refused(
+            f"info {shared}/graphs/{row['file']}", 3
+        )
 
 
 def test_both_vite_widths_are_written_as_neve_has_them(shared, tmp_path):
@@ -39,13 +44,22 @@ def test_both_vite_widths_are_written_as_neve_has_them(shared, tmp_path):
 @pytest.mark.parametrize("mode", ["latency", "bandwidth"])
 def test_the_main_job(shared, mode):
     job = f"{mode} {shared}/graphs/wiki-Vote.txt --engine isend,nbx,neighbor --memory host,cuda,cuda-staged"
-    result = report(f"{job} --sizes 8 --rounds 1 --check-rounds 1 --warmup 0", 4, env={"CUDA_VISIBLE_DEVICES": ""})
-    expected = 8 * bytes_per_size({"rank_pairs": 12, "cut_edges": 47400, "ghost_vertices": 8561}, mode)
+    result = report(
+        f"{job} --sizes 8 --rounds 1 --check-rounds 1 --warmup 0",
+        4,
+        env={"CUDA_VISIBLE_DEVICES": ""},
+    )
+    expected = 8 * bytes_per_size(
+        {"rank_pairs": 12, "cut_edges": 47400, "ghost_vertices": 8561}, mode
+    )
     assert [(row["bytes"], row["verified"]) for row in measured(result)] == [(expected, True)] * 3
     assert len(result["results"]) == 9
 
 
-@pytest.mark.parametrize("name, ranks", [("rank_without_neighbours.txt", 4), ("diagonal_only.mtx", 2), ("three_vertices.graph", 4)])
+@pytest.mark.parametrize(
+    "name, ranks",
+    [("rank_without_neighbours.txt", 4), ("diagonal_only.mtx", 2), ("three_vertices.graph", 4)],
+)
 def test_every_engine_finishes_on_a_degenerate_graph(shared, name, ranks):
     result = report(f"latency {shared}/graphs/quirks/{name} --engine all --sizes 8 {QUICK}", ranks)
     assert {row["bytes"] for row in measured(result)} == {8 * result["partition"]["rank_pairs"]}

@@ -25,8 +25,15 @@ def test_includes_point_one_way():
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers add globals of their own")
 def test_only_the_watchdog_has_mutable_globals():
-    objects = [BUILD / "obj" / path.relative_to(ROOT).with_suffix(".o") for folder in LAYERS if folder != "gpu" for path in (ROOT / folder).rglob("*.c")]
-    table = subprocess.run(["objdump", "-t", *objects], capture_output=True, text=True, check=True).stdout
+    objects = [
+        BUILD / "obj" / path.relative_to(ROOT).with_suffix(".o")
+        for folder in LAYERS
+        if folder != "gpu"
+        for path in (ROOT / folder).rglob("*.c")
+    ]
+    table = subprocess.run(
+        ["objdump", "-t", *objects], capture_output=True, text=True, check=True
+    ).stdout
     assert re.findall(r" O \.(?:bss|data(?!\.rel\.ro)\S*)\s+\w+\s+(\w+)$", table, re.M) == ["dog"]
 
 

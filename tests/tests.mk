@@ -51,8 +51,13 @@ test:
 run-tests:
 	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -n 2 -m 'not gpu' $(PYTEST_OPTIONS)
 
+# With MEMCHECK=1 every rank runs under compute-sanitizer. The MPI probes pointers with calls that
+# are meant to fail, so API errors are left to Firn's own checks.
+MEMCHECK_WRAPPER := compute-sanitizer --tool memcheck --report-api-errors no --error-exitcode 99 \
+	--log-file $(abspath $(BUILD))/tests/memcheck-%p.log
+
 test-gpu: all $(addprefix $(BUILD)/tests/,firn-faulty-gpu one-way-gpu polite.so)
-	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -m gpu $(PYTEST_OPTIONS)
+	$(Q)$(TEST_ENV) $(if $(MEMCHECK),FIRN_WRAPPER='$(MEMCHECK_WRAPPER)') $(PYTHON) -m pytest -m gpu $(PYTEST_OPTIONS)
 
 $(BUILD)/perf/bare-loop: $(BUILD)/obj/tests/perf/bare_loop.o $(CORE) $(GPU)
 	@mkdir -p $(@D)

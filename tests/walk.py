@@ -2,7 +2,16 @@
 fake GPU and those with a real one."""
 
 import networkx as nx
-from harness import blocks, bytes_per_size, cut_figures, engines, measured, report, succeed, write_graph
+from harness import (
+    blocks,
+    bytes_per_size,
+    cut_figures,
+    engines,
+    measured,
+    report,
+    succeed,
+    write_graph,
+)
 
 MODES = ["latency", "bandwidth", "halo"]
 NEEDS_MPI_4 = {"partitioned"}
@@ -19,7 +28,9 @@ def uneven_graph():
 def expected_cases(mode, memories, mpi):
     """The combinations that must run, given that the MPI takes device pointers."""
     return {
-        (engine, memory) for engine in engines() for memory in memories
+        (engine, memory)
+        for engine in engines()
+        for memory in memories
         if not (engine == "allgather" and mode != "latency")
         and not (engine == "cuda-ipc" and memory != "cuda")
         and not (engine == "shared" and memory in ("cuda", "cuda-managed"))
@@ -32,7 +43,11 @@ def walk(folder, mode, ranks, options, graph=None, sizes=(0, 3, 8, 9000), **laun
     graph = uneven_graph() if graph is None else graph
     path = write_graph(folder / "walk.mtx", graph)
     listed = ",".join(map(str, sizes))
-    result = report(f"{mode} {path} --engine all --sizes {listed} --rounds 2 --warmup 0 --window 8 {options}", ranks, **launch)
+    result = report(
+        f"{mode} {path} --engine all --sizes {listed} --rounds 2 --warmup 0 --window 8 {options}",
+        ranks,
+        **launch,
+    )
     per_size = bytes_per_size(cut_figures(graph, blocks(len(graph), ranks)), mode)
     for row in measured(result):
         assert row["bytes"] == per_size * row["size_bytes"], row

@@ -46,11 +46,11 @@ static void set_slots(mailbox_link *link, char *first) {
 static void invite_sources(wire *w, invitation *told) {
     ipc *s = w->state;
     invitation next = {.offset = 0};
-    size_t bytes = 1;
+    size_t bytes = 0;
     for (mailbox_link *from = s->box.in; from < s->box.in + s->box.in_count; from++)
         bytes += link_slots(from->plan) * slot_bytes(from->plan);
-    /* Smaller allocations share a block, and a handle would expose all of it. */
-    if (!(s->own_slots = memory_allocate(&w->memory, round_up(bytes, HUGE_PAGE_BYTES))))
+
+    if (!(s->own_slots = memory_allocate(&w->memory, bytes)))
         return;
     if (!gpu_export(w->memory.gpu, s->own_slots, next.handle))
         memory_note_gpu_failure(&w->memory, "share its device buffer");

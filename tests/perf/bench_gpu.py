@@ -27,7 +27,9 @@ def ipc() -> None:
         for row in result["results"]:
             if row["engine"] == "cuda-ipc" and row.get("bytes", 0) >= 2**27:
                 share = row["bytes_per_second"] / copy_rate
-                say(f"  {row['bytes'] >> 20} MiB a round: {share:.0%} of the copy rate (target: 85%)")
+                say(
+                    f"  {row['bytes'] >> 20} MiB a round: {share:.0%} of the copy rate (target: 85%)"
+                )
 
 
 def device_halo() -> None:
@@ -45,4 +47,6 @@ def staging() -> None:
         arguments = f"latency grid:{ranks * 8}x8,wrap --memory cuda-staged --sizes 16M --time 300ms"
         plain = medians(firn(f"{arguments} --stages 1", ranks), "isend")
         pipelined = medians(firn(arguments, ranks), "isend")
-        say_speedups(f"a ring of {ranks} ranks: one stage, pipelined (target: 1.3x)", plain, pipelined)
+        say_speedups(
+            f"a ring of {ranks} ranks: one stage, pipelined (target: 1.3x)", plain, pipelined
+        )

@@ -27,7 +27,9 @@ def compare(graph: str, name: str, time_peer: Callable[[], float] | None) -> Non
         for shape in SHAPES:
             ours[shape].append(load(graph, *shape))
     for (ranks, threads), loads in ours.items():
-        seconds, reading = (median(g[key] for g in loads) for key in ("load_seconds", "read_seconds"))
+        seconds, reading = (
+            median(g[key] for g in loads) for key in ("load_seconds", "read_seconds")
+        )
         per_arc = max(g["peak_memory_bytes"] for g in loads) / (2 * loads[0]["edges"])
         line = f"  {ranks} ranks x {threads} threads: {seconds:.3f} s (edges {reading:.3f} s), {per_arc:.1f} B an arc"
         if theirs:
@@ -68,7 +70,9 @@ def text() -> None:
             def time_pigo(words: list[Any] = [pigo, path, *extra]) -> float:  # noqa: B006
                 return float(run(words, threads=CORES).split()[0])
 
-            say(f"each edge {path.stem}, {path.stat().st_size / 1e9:.2f} GB (targets: ratio 0.5, 24 B an arc)")
+            say(
+                f"each edge {path.stem}, {path.stat().st_size / 1e9:.2f} GB (targets: ratio 0.5, 24 B an arc)"
+            )
             compare(str(path), "PIGO", time_pigo if pigo else None)
 
 
@@ -80,5 +84,7 @@ def scaling() -> None:
             loads = [load(graph, CORES, 1) for _ in range(LAUNCHES)]
             times.append((median(g["load_seconds"] for g in loads), loads[0]["edges"]))
         (small, few), (large, many) = times
-        say(f"{model}: {few:,} edges {small:.3f} s, {many:,} edges {large:.3f} s; "
-            f"{large / small * 10 * few / many:.1f}x for ten times the edges (target: 12x)")
+        say(
+            f"{model}: {few:,} edges {small:.3f} s, {many:,} edges {large:.3f} s; "
+            f"{large / small * 10 * few / many:.1f}x for ten times the edges (target: 12x)"
+        )

@@ -50,4 +50,6 @@ def say(text: str) -> None:
 def say_speedups(title: str, baseline: dict[int, float], contender: dict[int, float]) -> None:
     say(title)
     for size, time in contender.items():
-        say(f"  {size:>9} B {baseline[size]:10.2f} us {time:10.2f} us {baseline[size] / time:7.2f}x")
+        say(
+            f"  {size:>9} B {baseline[size]:10.2f} us {time:10.2f} us {baseline[size] / time:7.2f}x"
+        )
