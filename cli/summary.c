@@ -56,7 +56,7 @@ static void put_ranking(value *list, standing *standings, int count) {
 
 static void put_fit(value *list, const standing *rows, int count) {
     cost_fit fit;
-    if (!verdict_fit(rows, count, &fit))
+    if (count < 2 || !verdict_fit(rows, count, &fit))
         return;
     value *entry = put_object(list, NULL);
     put_text(entry, "engine", rows->row->engine);

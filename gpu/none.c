@@ -5,7 +5,7 @@
 #include "gpu/gpu.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-// NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
+// NOLINTBEGIN(misc-unused-parameters)
 
 bool gpu_is_built(void) {
     return false;
@@ -51,4 +51,4 @@ UNREACHABLE(int64_t gpu_check(gpu *g, const char *buffer, const payload *p))
 UNREACHABLE(void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows))
 UNREACHABLE(void gpu_range_begin(const char *name))
 UNREACHABLE(void gpu_range_end(void))
-// NOLINTEND(misc-unused-parameters,readability-non-const-parameter)
+// NOLINTEND(misc-unused-parameters)

@@ -29,11 +29,11 @@ CPU_TUNED static void collect_chunk(id_set *ids, int lane, const edge_chunk *chu
         collect_ends(ids, lane, chunk, false);
 }
 
-/* A number is never above its id, so it fits where the id was. */
+/* A number is never above its id, so it fits where the id was. A bitmap needs no `numbers`. */
 CPU_TUNED static void renumber_chunk(const id_set *ids, const uint64_t *numbers,
                                      edge_chunk *chunk) {
     size_t count = 2 * chunk->count;
-    if (ids->bits) {
+    if (!numbers) {
         uint32_t *ends = chunk->ends;
         for (size_t i = 0; i < count; i++)
             ends[i] = id_bitmap_position(ids, ends[i]);

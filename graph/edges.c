@@ -13,10 +13,8 @@ enum {
 
 int edges_open(context *ctx, edge_set *set) {
     *set = (edge_set){.vertices = -1, .writers = NEW(ctx, edge_writer, ctx->threads)};
-    if (set->writers)
-        set->lanes = ctx->threads;
-    for (int lane = 0; lane < set->lanes; lane++)
-        set->writers[lane].ctx = ctx;
+    for (; set->writers && set->lanes < ctx->threads; set->lanes++)
+        set->writers[set->lanes].ctx = ctx;
     return agree(ctx);
 }
 

@@ -18,8 +18,8 @@ static void write_text(FILE *out, const char *text) {
     fputc('"', out);
 }
 
-void json_write_member(FILE *out, const value *v, int depth,
-                       bool first) { // NOLINT(misc-no-recursion)
+// NOLINTBEGIN(misc-no-recursion): the tree is a few levels deep
+void json_write_member(FILE *out, const value *v, int depth, bool first) {
     if (depth <= 2)
         fprintf(out, "%s\n%*s", first ? "" : ",", 2 * depth, "");
     else if (!first)
@@ -31,7 +31,7 @@ void json_write_member(FILE *out, const value *v, int depth,
     json_write(out, v, depth);
 }
 
-void json_write(FILE *out, const value *v, int depth) { // NOLINT(misc-no-recursion)
+void json_write(FILE *out, const value *v, int depth) {
     if (v->kind == VALUE_NULL) {
         fputs("null", out);
     } else if (v->kind == VALUE_BOOL) {
@@ -51,3 +51,4 @@ void json_write(FILE *out, const value *v, int depth) { // NOLINT(misc-no-recurs
         fputc(v->kind == VALUE_LIST ? ']' : '}', out);
     }
 }
+// NOLINTEND(misc-no-recursion)

@@ -104,7 +104,7 @@ LINT_PYTHON ?= python3
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES) $(wildcard */*.h */*/*.h */*.cu */*.cuh tests/*/*.cu)
-	echo $(C_FILES) | xargs -n 4 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(DEFINES) $(MPI_INCLUDES) 2>&1 | \
+	echo $(C_FILES) | xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(DEFINES) $(MPI_INCLUDES) 2>&1 | \
 		{ ! grep -v "warnings\? generated"; }' tidy
 	$(LINT_PYTHON) -m ruff check tests
 	$(LINT_PYTHON) -m ruff format --check tests

@@ -41,8 +41,9 @@ SPECIALISED const char *quick_pair(const char *at, const char separators[2], uin
         uint64_t first, second;
         memcpy(&first, at, sizeof first);
         memcpy(&second, at + gap + 1, sizeof second);
-        __m128i digits = _mm_set_epi64x((long long)(second << 8 * (9 + gap - end)),
-                                        (long long)(first << 8 * (8 - gap)));
+        first <<= 8 * (8 - gap);
+        second <<= 8 * (9 + gap - end);
+        __m128i digits = _mm_set_epi64x((long long)second, (long long)first);
         digits = _mm_and_si128(digits, _mm_set1_epi8(0x0f));
         __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(digits, _mm_set1_epi16(10 << 8 | 1)), 8);
         __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));

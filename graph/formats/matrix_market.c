@@ -10,13 +10,13 @@ enum { BANNER_WORDS = 5, BANNER_SEARCH_LINES = 20 };
 static bool find_banner(text_block *head, field words[BANNER_WORDS]) {
     row line;
     while (head->lines < BANNER_SEARCH_LINES && next_row(head, SEPARATOR_BLANK, &line)) {
-        const char *name = line.at;
+
         row_split_words(line, words, 1);
         if (field_is_numeric(words[0]))
             return false;
         if (!words[0].length || words[0].text[0] != '%')
             continue;
-        name = words[0].text + strspn(words[0].text, "% ");
+        const char *name = words[0].text + strspn(words[0].text, "% ");
         row_split_words((row){name, line.end, SEPARATOR_BLANK}, words, BANNER_WORDS);
         if (text_equals(words[0].text, words[0].length, "MatrixMarket"))
             return true;

@@ -38,8 +38,7 @@ static size_t read_file(stream *s, char *into, size_t bytes) {
     return got < 0 ? 0 : (size_t)got;
 }
 
-static size_t decode(stream *s, char *into,
-                     size_t bytes) { // NOLINT(misc-no-recursion): MAX_LAYERS deep
+static size_t decode(stream *s, char *into, size_t bytes) {
     codec_step step = {.out = into, .out_bytes = bytes, .may_end = s->may_end};
     while (step.out_bytes == bytes && !s->ctx->status) {
         size_t offered = step.in_bytes = stream_peek(s->below, INPUT_BYTES, &step.in);
@@ -60,7 +59,7 @@ static size_t decode(stream *s, char *into,
     return bytes - step.out_bytes;
 }
 
-size_t stream_peek(stream *s, size_t bytes, const char **data) { // NOLINT(misc-no-recursion)
+size_t stream_peek(stream *s, size_t bytes, const char **data) {
     size_t capacity = bytes + WIDEST_CHARACTER;
     if (s->end - s->start < bytes && !s->ended && alloc_grow(s->ctx, &s->buffer, capacity)) {
         memmove(s->buffer, s->buffer + s->start, s->end - s->start);

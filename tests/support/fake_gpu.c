@@ -252,7 +252,7 @@ void gpu_forget(gpu *g, gpu_recording *recording) {
     free(recording);
 }
 
-void gpu_fill(gpu *g, char *buffer, const payload *p) { // NOLINT(readability-non-const-parameter)
+void gpu_fill(gpu *g, char *buffer, const payload *p) {
     enqueue(g, GPU_MAIN, (operation){FILL, {.to = buffer}, .fill = *p});
 }
 
