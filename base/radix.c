@@ -5,7 +5,7 @@
 
 #include "base/compiler.h"
 
-enum { MAX_DIGIT_BITS = 11, INSERTION_LIMIT = 48, SMALL_COUNT = 4096, SMALL_DIGIT_BITS = 8 };
+enum { MAX_DIGIT_BITS = 12, INSERTION_LIMIT = 48, SMALL_COUNT = 4096, SMALL_DIGIT_BITS = 8 };
 
 SPECIALISED void insertion_sort(char *records, size_t count, size_t width) {
     for (size_t i = 1; i < count; i++) {

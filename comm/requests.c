@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "base/watchdog.h"
 
+enum { POLLED_REQUESTS = 4 };
+
 bool requests_open(context *ctx, request_set *set, int64_t capacity) {
     *set = (request_set){NEW(ctx, MPI_Request, capacity), NEW(ctx, int, capacity), 0};
     return set->requests && set->ranks;
@@ -61,7 +63,15 @@ void requests_wait(const context *ctx, const request_set *set) {
         CHECKED(MPI_Waitall(set->count, set->requests, no_statuses()));
         return;
     }
-    for (unsigned polls = 0; !requests_test(set); polls++) {
+    /* MPI_Testall looks at every request on every poll, so a long list goes a few at a time. */
+    request_set left = *set;
+    for (unsigned polls = 0; left.count; polls++) {
+        request_set few = left;
+        few.count = LESSER(left.count, POLLED_REQUESTS);
+        if (requests_test(&few)) {
+            left = requests_part(&left, few.count, left.count);
+            continue;
+        }
         if (idle_is_overdue(ctx, polls)) {
             awaited list = {0};
             awaited_add_requests(&list, set);

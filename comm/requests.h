@@ -27,7 +27,7 @@ static inline MPI_Request *requests_add(request_set *set, int rank) {
 }
 
 static inline request_set requests_part(const request_set *set, int first, int end) {
-    return (request_set){set->requests + first, set->ranks + first, end - first};
+    return (request_set){set->requests + first, set->ranks + first, end - first, set->test_singly};
 }
 
 static inline bool requests_test(const request_set *set) {

@@ -8,6 +8,7 @@
 /* A round this large does not stay in a core's cache, so fetching the lines to overwrite is waste.
  */
 enum { STREAMING_BYTES = 2 << 20 };
+enum { SHORT_BYTES = 56 };
 
 typedef struct shared {
     mailbox box;
@@ -41,6 +42,13 @@ static void claim(wire *w) {
     mailbox_claim(&((shared *)w->state)->box);
 }
 
+/* Both buffers are padded to whole words. With no call in between, these stores and the flag's
+ * reach the cache line before the polling receiver takes it back. */
+static inline void copy_short(char *to, const char *from, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += sizeof(uint64_t))
+        __atomic_store_n((uint64_t *)(to + at), *(const uint64_t *)(from + at), __ATOMIC_RELAXED);
+}
+
 static inline void send_what_may_go(wire *w) {
     shared *s = w->state;
     const uint64_t round = w->round;
@@ -49,6 +57,8 @@ static inline void send_what_may_go(wire *w) {
             continue;
         if (!w->packs && w->plan->out.payload_bytes >= STREAMING_BYTES)
             host_stream(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
+        else if (!w->packs && to->plan->bytes <= SHORT_BYTES)
+            copy_short(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
         else if (!w->packs)
             memcpy(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
         mailbox_raise(to, round);

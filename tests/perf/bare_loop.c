@@ -116,10 +116,10 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
             series_append(ctx, &times[i], &seconds[i], 1);
     }
     if (ctx->rank == 0)
-        printf("%s %lld %.3f %.3f %.4f\n", contender->name, (long long)size,
-               1e6 * series_summarise(ctx, &times[0]).median,
-               1e6 * series_summarise(ctx, &times[1]).median,
-               series_summarise(ctx, &times[2]).median);
+        printf(
+            "%s%s %lld %.3f %.3f %.4f\n", contender->name, ctx->wait == WAIT_BLOCK ? "/block" : "",
+            (long long)size, 1e6 * series_summarise(ctx, &times[0]).median,
+            1e6 * series_summarise(ctx, &times[1]).median, series_summarise(ctx, &times[2]).median);
     for (int i = 0; i < 3; i++)
         series_free(&times[i]);
     MPI_Comm_free(&b.topology);
@@ -157,6 +157,9 @@ int main(int argc, char **argv) {
         compare(&timer, &g, i < 2 ? &isend_engine : &neighbor_engine,
                 i < 2 ? BARE_ISEND : BARE_NEIGHBOR, i % 2 ? 1 << 20 : 8);
     compare(&timer, &g, &shared_engine, BARE_FLAGS, 8);
+    /* The bare loop calls MPI_Waitall, which Firn does only on request. */
+    ctx.wait = WAIT_BLOCK;
+    compare(&timer, &g, &isend_engine, BARE_ISEND, 8);
     timer_close(&timer);
     graph_free(&g);
     context_close(&ctx);

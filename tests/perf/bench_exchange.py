@@ -28,7 +28,7 @@ def overhead() -> None:
             )
             output = run([BUILD / "perf/bare-loop", graph, process_graph.name], CORES)
             for engine, size, ours, bare, ratio in map(str.split, output.splitlines()):
-                say(f"  {engine:9} {size:>8} B {ours:>10} us {bare:>10} us {ratio}")
+                say(f"  {engine:11} {size:>8} B {ours:>10} us {bare:>10} us {ratio}")
             if osu:
                 against_osu(osu, graph, process_graph.name)
 

@@ -1,6 +1,8 @@
 """Device buffers. These need a CUDA-aware MPI, and MPS if the ranks share a card."""
 
-from launch import BUILD, CORES, firn, medians, run, say, say_speedups
+from statistics import median
+
+from launch import BUILD, CORES, LAUNCHES, firn, medians, run, say, say_speedups
 
 RANK_COUNTS = [ranks for ranks in (2, 8) if ranks <= CORES]
 BOTH = "--engine isend,cuda-ipc --memory cuda"
@@ -45,8 +47,9 @@ def device_halo() -> None:
 def staging() -> None:
     for ranks in RANK_COUNTS if is_ready() else []:
         arguments = f"latency grid:{ranks * 8}x8,wrap --memory cuda-staged --sizes 16M --time 300ms"
-        plain = medians(firn(f"{arguments} --stages 1", ranks), "isend")
-        pipelined = medians(firn(arguments, ranks), "isend")
-        say_speedups(
-            f"a ring of {ranks} ranks: one stage, pipelined (target: 1.3x)", plain, pipelined
-        )
+        plain, pipelined = [], []
+        for _ in range(LAUNCHES):
+            plain.append(medians(firn(f"{arguments} --stages 1", ranks), "isend")[2**24])
+            pipelined.append(medians(firn(arguments, ranks), "isend")[2**24])
+        title = f"a ring of {ranks} ranks: one stage, pipelined (target: 1.3x)"
+        say_speedups(title, {2**24: median(plain)}, {2**24: median(pipelined)})
