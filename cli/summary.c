@@ -12,6 +12,7 @@ static const column ranking_columns[] = {
     {"median_us", "median", UNIT_MICROSECONDS, 7},
     {"speedup_over_isend", "speed over isend", UNIT_RATIO, 16},
     {"tied", "tie", UNIT_PLAIN, 3},
+    {"merged", "merges", UNIT_PLAIN, 6},
     {NULL},
 };
 
@@ -51,6 +52,7 @@ static void put_ranking(value *list, standing *standings, int count) {
         if (baseline > 0)
             put_real(entry, "speedup_over_isend", baseline / s->row->seconds.median);
         put_bool(entry, "tied", s->tied);
+        put_bool(entry, "merged", s->row->merged);
     }
 }
 

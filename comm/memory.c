@@ -53,6 +53,15 @@ void *memory_allocate(const memory *m, size_t bytes) {
     return buffer;
 }
 
+bool memory_adopt(const memory *m, void *host, size_t bytes) {
+    if (m->space != SPACE_PINNED || !bytes || gpu_is_pinned(m->gpu, host))
+        return false;
+    if (gpu_pin(m->gpu, host, bytes))
+        return true;
+    memory_note_gpu_failure(m, "pin an MPI window");
+    return false;
+}
+
 void *memory_upload(const memory *m, const void *host, size_t bytes) {
     void *copy = memory_allocate(m, bytes);
     if (copy && bytes && space_is_device(m->space))

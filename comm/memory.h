@@ -32,6 +32,10 @@ void *memory_upload(const memory *m, const void *host, size_t bytes);
 void memory_free(const memory *m, void *buffer);
 void memory_note_gpu_failure(const memory *m, const char *doing);
 
+/* Pins memory that the MPI allocated, if the space calls for it. Returns whether the caller must
+ * unpin it: an MPI may have pinned it already, and then owns that. */
+bool memory_adopt(const memory *m, void *host, size_t bytes);
+
 /* On a device these two are only queued, until memory_finish or memory_check. */
 void memory_move(const memory *m, const segment *segments, int count, size_t item_bytes);
 void memory_fill(const memory *m, char *buffer, const payload *p);

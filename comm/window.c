@@ -50,9 +50,7 @@ int window_open(window *v, wire *w, bool two_slots) {
     } else {
         window_allocate(ctx, bytes, &v->base, &v->win);
     }
-    if (w->memory.space == SPACE_PINNED && bytes &&
-        !(v->pinned = gpu_pin(w->memory.gpu, v->base, bytes)))
-        memory_note_gpu_failure(&w->memory, "pin its window");
+    v->pinned = memory_adopt(&w->memory, v->base, bytes);
     window_select_slots(v);
     return agree(ctx);
 }

@@ -49,6 +49,7 @@ void *gpu_import(gpu *g, const char handle[GPU_HANDLE_BYTES]);
 const char *gpu_error(const gpu *g);
 
 void gpu_release(gpu *g, void *allocation);
+bool gpu_is_pinned(gpu *g, const void *host);
 void gpu_unpin(gpu *g, void *host);
 void gpu_unimport(gpu *g, void *imported);
 

@@ -34,6 +34,7 @@ UNREACHABLE(bool gpu_export(gpu *g, void *allocation, char handle[GPU_HANDLE_BYT
 UNREACHABLE(void *gpu_import(gpu *g, const char handle[GPU_HANDLE_BYTES]))
 UNREACHABLE(const char *gpu_error(const gpu *g))
 UNREACHABLE(void gpu_release(gpu *g, void *allocation))
+UNREACHABLE(bool gpu_is_pinned(gpu *g, const void *host))
 UNREACHABLE(void gpu_unpin(gpu *g, void *host))
 UNREACHABLE(void gpu_unimport(gpu *g, void *imported))
 UNREACHABLE(void gpu_copy(gpu *g, gpu_stream stream, void *to, const void *from, size_t bytes))

@@ -159,6 +159,12 @@ void *gpu_pin(gpu *g, void *host, size_t bytes) {
     return mapped;
 }
 
+bool gpu_is_pinned(gpu *g, const void *host) {
+    cudaPointerAttributes attributes;
+    REQUIRED(g, cudaPointerGetAttributes(&attributes, host));
+    return attributes.type == cudaMemoryTypeHost;
+}
+
 void gpu_unpin(gpu *g, void *host) {
     REQUIRED(g, cudaHostUnregister(host));
 }

@@ -2,6 +2,7 @@
  * shuffled order, so that drift favours none of them. */
 #include "measure/sweep.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/collective.h"
@@ -12,7 +13,7 @@
 #include "measure/trial.h"
 
 /* What a default bandwidth or halo sweep may spend on each engine and memory. */
-#define SWEEP_SECONDS 7.0
+#define SWEEP_SECONDS 8.0
 
 typedef struct entrant {
     const engine *engine;
@@ -156,7 +157,7 @@ static void retire_refused(sweep *s, int64_t size_bytes, bool first_size) {
 static void run_sizes(sweep *s, char *stopped) {
     context *ctx = s->ctx;
     const experiment *e = s->e;
-    double spent = 0; /* for each case, so far */
+    double spent = 0, took_before = 0; /* for each case: so far, and at the last size */
     for (int i = 0; i < e->size_count && !ctx->status && !stopped[0]; i++) {
         const entrant *refused = NULL;
         short_text size = text_bytes((double)e->sizes[i]);
@@ -177,10 +178,12 @@ static void run_sizes(sweep *s, char *stopped) {
         plan_free(&p);
 
         double took = max_real_over_ranks(ctx, MPI_Wtime() - start) / GREATER(admitted, 1);
-        spent += took;
+        /* While messages cost more than their bytes, doubling the size does not double the time. */
+        double next = took * (i ? fmin(fmax(took / took_before, 1.2), 2) : 1.2);
+        spent += took_before = took;
         if (admitted && e->default_sizes && e->default_effort &&
             (e->mode->per_edge || e->mode->halo) && i + 1 < e->size_count &&
-            spent + 2 * took > SWEEP_SECONDS)
+            spent + next > SWEEP_SECONDS)
             snprintf(stopped, MESSAGE_BYTES,
                      "the sweep stops after %s: rounds have grown too long for its time budget; "
                      "--sizes asks for more",

@@ -8,7 +8,7 @@ from harness import (
     cut_figures,
     engines,
     measured,
-    report,
+    strict_json,
     succeed,
     write_graph,
 )
@@ -43,11 +43,9 @@ def walk(folder, mode, ranks, options, graph=None, sizes=(0, 3, 8, 9000), **laun
     graph = uneven_graph() if graph is None else graph
     path = write_graph(folder / "walk.mtx", graph)
     listed = ",".join(map(str, sizes))
-    result = report(
-        f"{mode} {path} --engine all --sizes {listed} --rounds 2 --warmup 0 --window 8 {options}",
-        ranks,
-        **launch,
-    )
+    job = f"{mode} {path} --engine all --sizes {listed} --rounds 2 --warmup 0 --window 8 {options}"
+    succeed(f"{job} -o {folder}/walk.json", ranks, **launch)
+    result = strict_json((folder / "walk.json").read_text())
     per_size = bytes_per_size(cut_figures(graph, blocks(len(graph), ranks)), mode)
     for row in measured(result):
         assert row["bytes"] == per_size * row["size_bytes"], row

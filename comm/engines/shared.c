@@ -24,9 +24,8 @@ static void needs(context *ctx, const plan *p, const memory *m, const devices *d
 
 static int open_shared(wire *w) {
     shared *s = w->state;
-    if (!mailbox_open(&s->box, w, true) && w->memory.space == SPACE_PINNED &&
-        !(s->pinned = gpu_pin(w->memory.gpu, s->box.own, s->box.own_bytes)))
-        memory_note_gpu_failure(&w->memory, "pin its shared window");
+    if (!mailbox_open(&s->box, w, true))
+        s->pinned = memory_adopt(&w->memory, s->box.own, s->box.own_bytes);
     return w->ctx->status;
 }
 

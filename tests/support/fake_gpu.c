@@ -130,6 +130,11 @@ void *gpu_pin(gpu *g, void *host, size_t bytes) {
     return host;
 }
 
+bool gpu_is_pinned(gpu *g, const void *host) {
+    (void)g, (void)host;
+    return false;
+}
+
 void gpu_unpin(gpu *g, void *host) {
     (void)g, (void)host;
 }
