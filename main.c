@@ -54,7 +54,7 @@ int main(int argc, char **argv) {
     if (!context_open(&ctx, (int)GREATER(o.ranks_per_node, 0), (int)GREATER(o.threads, 0)))
         run(&s);
     if (ctx.status && ctx.rank == 0 && !atomic_exchange(&heartbeat.reported, true))
-        print_error(ctx.message);
+        show_error(ctx.message);
     /* A launcher may end the job when any rank exits, so none does until the error is out. */
     barrier(&ctx);
     context_close(&ctx);

@@ -42,7 +42,7 @@ static void print_line(const char *kind, const char *message) {
     fprintf(stderr, "firn: %s%s\n", kind, line);
 }
 
-void print_error(const char *message) {
+void show_error(const char *message) {
     print_line("error: ", message);
 }
 
@@ -68,7 +68,7 @@ void fail_now(int status, const char *format, ...) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     gethostname(host, sizeof host - 1);
     snprintf(line, sizeof line, "rank %d on %s: %s", rank, host, cause);
-    print_error(line);
+    show_error(line);
     /* Hydra drops output that it has not forwarded when the abort arrives. */
     sleep_seconds(0.2);
     MPI_Abort(MPI_COMM_WORLD, status);

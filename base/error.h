@@ -21,7 +21,7 @@ int agree(context *ctx);
 /* For failures inside a round, where peers are already blocked: prints and aborts the job. */
 _Noreturn void fail_now(int status, const char *format, ...) PRINTF_LIKE(2);
 
-void print_error(const char *message);
+void show_error(const char *message);
 
 /* Both print on rank 0 only; --quiet silences progress. */
 void warn(const context *ctx, const char *format, ...) PRINTF_LIKE(2);

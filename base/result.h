@@ -32,5 +32,5 @@ typedef struct result {
 
     /* On rank 0, and valid only while the result is being handed over. */
     const rank_figures *ranks;
-    const float *round_seconds;
+    const float *round_seconds; /* all of them only if the experiment asked to keep them */
 } result;

@@ -134,7 +134,7 @@ void watchdog_report(pulse *watched, const char *peers) {
     snprintf(line, sizeof line,
              "no progress for %g s in %s: %s waits for %.400s (--deadline sets the limit)",
              watched->deadline_seconds, watched->activity, watched->who, peers);
-    print_error(line);
+    show_error(line);
 }
 
 void watchdog_note_signal(context *ctx) {

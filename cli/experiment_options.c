@@ -123,6 +123,7 @@ int experiment_from_options(context *ctx, const options *o, experiment *e) {
         .default_sizes = !o->sizes,
         .default_effort =
             o->rounds < 0 && o->time<0, .rounds = GREATER(o->rounds, 0), .warmup_rounds = o->warmup,
+                                     .keep_rounds = o->samples != NULL,
                                      .check_rounds = o->check_rounds, .case_seconds = o->time> 0
                 ? o->time
                 : 0.1,

@@ -33,7 +33,7 @@ bool launcher_is_foreign(int world_size) {
             "find each other; start it with that MPI's own launcher%s%s",
             l->name, started, mpi_name().text, FIRN_MPIEXEC[0] ? ": " : "", FIRN_MPIEXEC);
         if (machine_setting(l->rank_variable) <= 0)
-            print_error(message);
+            show_error(message);
         else /* The first exit ends the job, and must not come before the message. */
             sleep_seconds(1);
         return true;

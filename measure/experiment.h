@@ -27,6 +27,7 @@ typedef struct experiment {
 
     int64_t rounds, warmup_rounds, check_rounds; /* 0, -1: chosen from the time */
     double case_seconds;
+    bool keep_rounds; /* every round's time is wanted, in order */
     size_t buffer_limit_bytes;
     int window, stages, progress_calls;
     uint64_t seed;

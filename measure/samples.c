@@ -19,24 +19,42 @@ void series_free(series *s) {
     *s = (series){0};
 }
 
+/* The result lies in `*space`, which the caller frees. NULL if there is nothing, or no room. */
+static const float *sorted_copy(context *ctx, const series *s, float **space) {
+    if (!(*space = s->count ? NEW(ctx, float, 2 * s->count) : NULL))
+        return NULL;
+    memcpy(*space, s->seconds, s->count * sizeof **space);
+    /* Floats that are not negative sort as their bits do. */
+    return radix_sort(*space, *space + s->count, s->count, sizeof **space, 32);
+}
+
+void series_keep_tail(context *ctx, series *s, size_t total) {
+    size_t kept = total / 100 + 1;
+    float *space = NULL;
+    const float *sorted = s->count > 2 * kept ? sorted_copy(ctx, s, &space) : NULL;
+    if (sorted) {
+        memcpy(s->seconds, sorted + s->count - kept, kept * sizeof *sorted);
+        s->dropped += s->count - kept;
+        s->count = kept;
+    }
+    alloc_free(space);
+}
+
 /* Positions count from 1, and are held within the series. */
-static double at_position(const float *sorted, size_t count, double position) {
-    return sorted[(size_t)fmin(fmax(position, 1), (double)count) - 1];
+static double at_position(const series *s, const float *sorted, double position) {
+    return sorted[(size_t)fmin(fmax(position - (double)s->dropped, 1), (double)s->count) - 1];
 }
 
 summary series_summarise(context *ctx, const series *s) {
-    size_t count = s->count;
-    float *space = count ? NEW(ctx, float, 2 * count) : NULL;
-    if (!space)
+    float *space = NULL;
+    const float *sorted = sorted_copy(ctx, s, &space);
+    if (!sorted)
         return (summary){0};
-    /* Floats that are not negative sort as their bits do. */
-    const float *sorted = radix_sort(memcpy(space, s->seconds, count * sizeof *space),
-                                     space + count, count, sizeof *space, 32);
-    double n = (double)count, reach = 1.96 * sqrt(n);
-    summary found = {at_position(sorted, count, ceil(n / 2)),
-                     at_position(sorted, count, floor((n - reach) / 2)),
-                     at_position(sorted, count, ceil(1 + (n + reach) / 2)),
-                     at_position(sorted, count, ceil(n * 99 / 100)), sorted[count - 1]};
+    double n = (double)(s->count + s->dropped), reach = 1.96 * sqrt(n);
+    summary found = {at_position(s, sorted, ceil(n / 2)),
+                     at_position(s, sorted, floor((n - reach) / 2)),
+                     at_position(s, sorted, ceil(1 + (n + reach) / 2)),
+                     at_position(s, sorted, ceil(n * 99 / 100)), at_position(s, sorted, n)};
     alloc_free(space);
     return found;
 }

@@ -6,10 +6,15 @@
 typedef struct series {
     float *seconds;
     size_t count;
+    size_t dropped; /* samples below all of these, which were counted and not kept */
 } series;
 
 void series_append(context *ctx, series *s, const double *seconds, size_t count);
 void series_free(series *s);
+
+/* Keeps only what the 99th percentile and the maximum of `total` samples can need, so that a long
+ * run does not grow. The order is lost, and the rest of a summary is no longer right. */
+void series_keep_tail(context *ctx, series *s, size_t total);
 
 typedef struct summary {
     double median, low, high, p99, max; /* low and high bound the median at 95% */

@@ -162,7 +162,10 @@ static size_t add_samples(slice_timer *timer, trial *t, series_kind kind, int ba
 static void record_slice(slice_timer *timer, trial *t) {
     context *ctx = timer->ctx;
     int batch = (int)t->result.batch_rounds;
+    const experiment *e = t->load.experiment;
     add_samples(timer, t, ROUNDS, 1);
+    if (e->rounds && !e->keep_rounds)
+        series_keep_tail(ctx, &t->series[ROUNDS], (size_t)e->rounds);
     size_t added = add_samples(timer, t, BATCHES, batch);
     if (ctx->rank == 0 && !ctx->status) {
         const series *batches = &t->series[BATCHES];

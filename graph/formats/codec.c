@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-static void advance(codec_step *step, size_t used, size_t made) {
+static inline void advance(codec_step *step, size_t used, size_t made) {
     step->in += used;
     step->in_bytes -= used;
     step->out += made;

@@ -79,7 +79,7 @@ int main(int argc, char **argv) {
         !devices_open(&ctx, strcmp(argv[2], "yes") ? AWARE_AUTO : AWARE_YES, &d))
         run_modes(&ctx, &d);
     if (ctx.status && ctx.rank == 0)
-        print_error(ctx.message);
+        show_error(ctx.message);
     devices_close(&d);
     context_close(&ctx);
     MPI_Finalize();

@@ -16,6 +16,18 @@ UNIT_TEST(summary_takes_the_stated_order_statistics) {
     series_free(&s);
 }
 
+UNIT_TEST(the_tail_alone_gives_the_same_p99) {
+    context ctx = {0};
+    series s = {0};
+    for (int i = 0; i < 1050; i++) {
+        series_append(&ctx, &s, &(double){i * 11 % 1050 + 1}, 1);
+        series_keep_tail(&ctx, &s, 1050);
+    }
+    summary found = series_summarise(&ctx, &s);
+    assert_true(s.count <= 22 && found.p99 == 1040 && found.max == 1050);
+    series_free(&s);
+}
+
 static result timed(double median, double reach, int64_t bytes) {
     return (result){.bytes = bytes,
                     .seconds = {.median = median, .low = median - reach, .high = median + reach}};
@@ -54,6 +66,7 @@ UNIT_TEST(only_one_who_stands_out_is_blamed) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(summary_takes_the_stated_order_statistics),
+                                       cmocka_unit_test(the_tail_alone_gives_the_same_p99),
                                        cmocka_unit_test(a_tie_is_called_a_tie),
                                        cmocka_unit_test(a_fit_recovers_a_line),
                                        cmocka_unit_test(only_one_who_stands_out_is_blamed)};
