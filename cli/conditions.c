@@ -179,9 +179,13 @@ void describe_graph(session *s, const graph *g, const graph_stats *stats,
                 text_count(cut).text, g->edges ? 100 * (double)cut / (double)g->edges : 0,
                 text_count(stats->total[SHARE_GHOSTS]).text,
                 text_count(stats->total[SHARE_NEIGHBORS]).text);
+    char neighbors[64] = "";
+    int64_t fewest = stats->least[SHARE_NEIGHBORS], most = stats->most[SHARE_NEIGHBORS];
+    if (fewest < most)
+        text_append(neighbors, sizeof neighbors, "%lld to ", (long long)fewest);
     output_line(&s->output, "balance",
-                "the fullest rank has %.2fx the mean vertices and %.2fx the mean arcs; %lld to "
-                "%lld neighbours a rank",
+                "the fullest rank has %.2fx the mean vertices and %.2fx the mean arcs; %s%lld "
+                "neighbour%s a rank",
                 imbalance(stats, SHARE_VERTICES, ranks), imbalance(stats, SHARE_ARCS, ranks),
-                (long long)stats->least[SHARE_NEIGHBORS], (long long)stats->most[SHARE_NEIGHBORS]);
+                neighbors, (long long)most, plural(most));
 }

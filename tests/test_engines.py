@@ -146,6 +146,17 @@ def test_half_a_million_cut_edges_fit_the_default_sweep():
     assert result["peak_memory_bytes"] / 2 < 256 * 2**20
 
 
+def test_engines_take_turns_in_a_seeded_order():
+    def order(seed):
+        job = f"latency {KARATE} --engine isend,null --sizes 8 --rounds 10 --seed {seed}"
+        done = succeed(job, 2, FAULTY, {"FAULT": "trace", "FAULT_RANK": 0})
+        return [rank == "1" for rank in re.findall(r"to=(\S+)", done.stderr)]
+
+    turns = order(1)
+    assert [a != b for a, b in zip(turns[::2], turns[1::2], strict=True)] == [True] * 10
+    assert len(set(turns[::2])) == 2 and turns == order(1) != order(2)
+
+
 @pytest.mark.parametrize("order", ["neighbor", "csr"])
 def test_posting_order(tmp_path, order):
     graph, owner = uneven_graph(), blocks(60, 4)
@@ -174,3 +185,18 @@ def test_a_stall_says_who_waits_for_whom(options):
     assert re.search(
         rf"no progress for 1 s in latency .*: rank 1 on \S+ waits for {exact}", done.stderr
     ), done.stderr
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers hold memory of their own")
+def test_more_than_2_to_the_24_rounds_on_one_communicator():
+    job = f"latency {KARATE} --engine nbx --sizes 8 --rounds"
+    short, long = (report(f"{job} {rounds}", env={"LD_PRELOAD": ""}) for rounds in ("1K", "17M"))
+    assert long["results"][0]["rounds"] > 2**24
+    # Keeping every round's time would take 68 MiB.
+    assert long["peak_memory_bytes"] - short["peak_memory_bytes"] < 24 * 2**20
+
+
+def test_byte_totals_beyond_32_bits():
+    """A refusal shows the total without allocating it."""
+    error = refused("bandwidth grid:2x1M --sizes 1G", 2)
+    assert "needs about 4 PiB" in error
