@@ -34,7 +34,7 @@ static short_text spell_quantity(column_unit unit, const value *v) {
         snprintf(out.text, sizeof out.text, "%.3g ns", v->real);
         return out;
     case UNIT_RATIO:
-        snprintf(out.text, sizeof out.text, "%.2fx", v->real);
+        snprintf(out.text, sizeof out.text, v->real < 0.1 ? "%.2gx" : "%.2fx", v->real);
         return out;
     case UNIT_PERCENT:
         snprintf(out.text, sizeof out.text, "%.0f%%", 100 * v->real);
