@@ -227,8 +227,8 @@ def test_a_signal_keeps_the_finished_rows(tmp_path, number, ranks, stuck):
         and all(row["verified"] for row in result["results"])
     )
     assert [path.name for path in tmp_path.iterdir()] == ["run.json"]
-    # When a signalled rank cannot reach MPI_Finalize, MPICH 4.0's launcher sometimes returns 0.
-    if not (stuck and is_mpich()):
+    # After a signal, MPICH 4.0's launcher sometimes returns 0 whatever the ranks return.
+    if ranks == 1 or not is_mpich():
         assert done.returncode == 128 + number if ranks == 1 else done.returncode != 0
 
 
