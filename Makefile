@@ -24,7 +24,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -pthread -I.
 SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
 COMPILE = $(MPICC) $(LANGUAGE) $(WARNINGS) $(OPENMP) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS)
 LINK = $(MPICC) -pthread $(OPENMP) $(CFLAGS) $(SANITIZERS) $(MPI_RPATH) $(LDFLAGS)
-LIBRARIES = $(OPTIONAL_LIBRARIES) $(LDLIBS) -lm
+LIBRARIES = $(OPTIONAL_LIBRARIES) $(LDLIBS) -ldl -lm
 
 CORE := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN := $(BUILD)/obj/main.o

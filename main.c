@@ -11,7 +11,8 @@ static bool rescue_output(void *data, int status) {
     session *s = data;
     context aside = {0};
     output_finish(&s->output, &aside, status);
-    const char *paths[] = {s->options->per_rank, s->options->samples, s->options->arguments[1]};
+    const char *paths[OUTPUT_PATHS];
+    session_output_paths(s, paths);
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i])
             safe_file_abandon(paths[i]);

@@ -24,8 +24,11 @@
  * its state, so results never depend on how many threads OpenMP really grants. */
 #ifdef _OPENMP
 #define PARALLEL_LANES _Pragma("omp parallel for schedule(static, 1)")
+#define PRAGMA(words) _Pragma(#words)
+#define PARALLEL_LANES_IF(worthwhile) PRAGMA(omp parallel for schedule(static, 1) if (worthwhile))
 #define ONE_AT_A_TIME _Pragma("omp critical")
 #else
+#define PARALLEL_LANES_IF(worthwhile) (void)(worthwhile);
 #define PARALLEL_LANES
 #define ONE_AT_A_TIME
 #endif

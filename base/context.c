@@ -129,6 +129,18 @@ int context_split(context *whole, bool member, context *part) {
     return agree(whole);
 }
 
+int context_rejoin(context *whole, context *part) {
+    if (part->status)
+        fail(whole, part->status, "%s", part->message);
+    context_close(part);
+    /* The ranks that stand aside must not spin on cores that the others share. */
+    wait_style usual = whole->wait;
+    whole->wait = WAIT_SLEEP;
+    agree(whole);
+    whole->wait = usual;
+    return whole->status;
+}
+
 void context_close(context *ctx) {
     if (!ctx->ranks)
         return;

@@ -56,6 +56,9 @@ int context_open(context *ctx, int ranks_per_node, int threads);
 /* Collective. The members get a context of their own; the others get part->ranks == 0. */
 int context_split(context *whole, bool member, context *part);
 
+/* Collective over `whole`. Closes the part, and agrees on its failure. */
+int context_rejoin(context *whole, context *part);
+
 /* Collective. Accepts a context that did not open fully. */
 void context_close(context *ctx);
 

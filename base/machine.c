@@ -114,6 +114,16 @@ double machine_available_bytes(void) {
     return fmax(available - margin, 0);
 }
 
+double machine_cache_bytes(void) {
+    long largest = 0;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+    largest = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    if (largest <= 0)
+        largest = sysconf(_SC_LEVEL2_CACHE_SIZE);
+#endif
+    return largest > 0 ? (double)largest : 32 << 20;
+}
+
 double machine_resident_bytes(void) {
     return 1024 * number_after("/proc/self/status", "VmRSS:", 0);
 }

@@ -21,6 +21,8 @@ int machine_cpu_quota(void);
 
 /* The least of what the host and the control group have left, less a margin. */
 double machine_available_bytes(void);
+/* The largest cache's size, or a guess where the system does not say. */
+double machine_cache_bytes(void);
 double machine_resident_bytes(void);
 double machine_peak_resident_bytes(void);
 

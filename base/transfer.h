@@ -37,14 +37,3 @@ HOST_AND_DEVICE static inline uint64_t payload_word(uint64_t seed, uint64_t roun
                                                     size_t word) {
     return (seed + word * GOLDEN_RATIO_64) ^ round_mask;
 }
-
-/* What is computed for each row of a CSR: its weights' sum or maximum, or its product with x. */
-typedef enum { SWEEP_ADD, SWEEP_MAX, SWEEP_SPMV } sweep_kind;
-
-typedef struct sweep_rows {
-    int64_t rows, arcs;
-    const int64_t *offsets;
-    const uint32_t *columns;
-    const double *weights, *x;
-    double *y;
-} sweep_rows;

@@ -7,6 +7,7 @@
 #include "base/safe_file.h"
 #include "base/text.h"
 #include "base/watchdog.h"
+#include "cli/conditions.h"
 
 enum {
     SHOWS = FOR_ALL | FOR_OUTPUT,
@@ -26,6 +27,9 @@ static const command commands[] = {
     {"halo", " INPUT", 1, EXCHANGES, run_exchange, &halo_mode,
      "Time packing, exchanging and unpacking a value for each ghost vertex",
      "mpiexec -n 4 firn halo rgg:n=1M --engine all --sizes 8 --work spmv"},
+    {"kernel", " INPUT", 1, SHOWS | FOR_GRAPH | FOR_KERNEL | FOR_GPU, run_kernel, NULL,
+     "Time neighbourhood kernels, BFS, SSSP and PageRank on the partition",
+     "mpiexec -n 4 firn kernel rmat:scale=20 --kernel bfs,pagerank"},
     {"convert", " INPUT OUTPUT", 2, FOR_ALL | FOR_GRAPH | FOR_CONVERT, run_convert, NULL,
      "Write a graph as .mtx, .graph, .txt, .el, .csv, .tsv or .bin",
      "firn convert graph.txt.gz graph.bin"},
@@ -33,6 +37,11 @@ static const command commands[] = {
      "Show the MPI, cores and GPUs, and try host and device transfers", "mpiexec -n 2 firn probe"},
     {"ring", "", 0, SHOWS | FOR_TIMING | FOR_GPU | FOR_RING, run_ring, &ring_mode,
      "Time MPI_Sendrecv round a ring, cold and warm", "mpiexec -n 4 firn ring --memory host,cuda"},
+    {"allreduce", "", 0, SHOWS | FOR_ALLREDUCE, run_allreduce, NULL,
+     "Time three ways of reducing on 1 to P ranks",
+     "mpiexec -n 8 firn allreduce --gnuplot allreduce.gp"},
+    {"matmul", "", 0, SHOWS | FOR_MATMUL, run_matmul, NULL,
+     "Time each phase of a distributed dense product", "mpiexec -n 2 firn matmul --size 4096"},
 };
 
 const command *command_at(size_t index) {
@@ -50,10 +59,18 @@ const command *command_find(context *ctx, const char *name) {
     return NULL;
 }
 
+void session_output_paths(const session *s, const char *paths[OUTPUT_PATHS]) {
+    const options *o = s->options;
+    const char *named[OUTPUT_PATHS] = {o->output, o->per_rank, o->samples,
+                                       o->values, o->gnuplot,  o->arguments[1]};
+    memcpy(paths, named, sizeof named);
+}
+
 int session_try_outputs(session *s) {
     context *ctx = s->ctx;
     const options *o = s->options;
-    const char *paths[] = {o->output, o->per_rank, o->samples, o->arguments[1]};
+    const char *paths[OUTPUT_PATHS];
+    session_output_paths(s, paths);
     for (size_t i = 0; ctx->rank == 0 && i < COUNT_OF(paths); i++) {
         for (size_t earlier = 0; paths[i] && earlier < i; earlier++)
             if (paths[earlier] && !strcmp(paths[earlier], paths[i]))
@@ -82,14 +99,34 @@ int session_load(session *s, graph *g, load_report *report) {
     return agree(s->ctx);
 }
 
-int session_open_output(session *s, context *ctx) {
-    if (ctx->rank == 0)
+int session_open_devices(session *s, context *ctx, devices *d) {
+    if (!devices_open(ctx, (awareness_choice)s->options->cuda_aware, d) && d->gpu &&
+        d->any_shared && !d->all_mps)
+        warn(ctx, "ranks share a GPU without MPS, so they take turns on it, at hundreds of "
+                  "microseconds a round");
+    return ctx->status;
+}
+
+void warn_if_crowded(const context *ctx) {
+    if (ctx->oversubscribed)
+        warn(ctx, "there are more ranks than cores, so the times measure the scheduler more than "
+                  "the MPI, and blocking calls fare far worse");
+}
+
+int session_begin_output(session *s, context *ctx, const devices *d) {
+    s->places = gather_places(ctx, d);
+    if (!ctx->status && ctx->rank == 0)
         output_open(&s->output, ctx, (output_format)s->options->format, s->options->output);
+    s->run = describe_run(s, ctx, s->places);
+    if (d)
+        describe_devices(s, s->run, ctx, s->places, d);
     return agree(ctx);
 }
 
 int session_finish_output(session *s, context *ctx) {
     output_finish(&s->output, ctx, agree(ctx));
     output_close(&s->output);
+    alloc_free(s->places);
+    s->places = NULL;
     return agree(ctx);
 }

@@ -11,6 +11,9 @@ typedef struct session {
     context *ctx;
     const options *options;
     output output;
+    /* While there is output, on its rank: where each rank runs, and the object "run". */
+    struct rank_place *places;
+    value *run;
 } session;
 
 struct command {
@@ -33,6 +36,13 @@ int run_convert(session *s);
 int run_exchange(session *s);
 int run_ring(session *s);
 int run_probe(session *s);
+int run_kernel(session *s);
+int run_allreduce(session *s);
+int run_matmul(session *s);
+
+/* Every file that the options ask for; the others are NULL. */
+enum { OUTPUT_PATHS = 8 };
+void session_output_paths(const session *s, const char *paths[OUTPUT_PATHS]);
 
 /* Collective. Tries every file that the options name, so that nothing is measured in vain. */
 int session_try_outputs(session *s);
@@ -40,8 +50,13 @@ int session_try_outputs(session *s);
 /* Collective. The caller frees `g` in any case. */
 int session_load(session *s, graph *g, load_report *report);
 
-/* Collective over `ctx`, whose rank 0 gets the output. */
-int session_open_output(session *s, context *ctx);
+/* Collective over `ctx`. Having no GPU is not a failure. */
+int session_open_devices(session *s, context *ctx, devices *d);
+
+void warn_if_crowded(const context *ctx);
+
+/* Collective over `ctx`, whose rank 0 gets the output and describes the run. `d` may be NULL. */
+int session_begin_output(session *s, context *ctx, const devices *d);
 
 /* Collective over `ctx`. Ends the output, marked incomplete after a failure. */
 int session_finish_output(session *s, context *ctx);

@@ -41,27 +41,16 @@ static void describe_experiment(session *s, value *run, const context *ctx, cons
                 e->rewrite ? "rewritten" : "reused", waits[ctx->wait], extras);
 }
 
-static void open_devices(session *s, context *ctx, const experiment *e, devices *d) {
-    if (!experiment_uses_gpu(e) || devices_open(ctx, (awareness_choice)s->options->cuda_aware, d) ||
-        !d->gpu)
-        return;
-    if (e->mode == &ring_mode)
-        d->peers = gpu_set_peer_access(d->gpu, s->options->peer_access == 0);
-    if (d->any_shared && !d->all_mps)
-        warn(ctx, "ranks share a GPU without MPS, so they take turns on it, at hundreds of "
-                  "microseconds a round");
-}
-
 static void measure(session *s, context *ctx, const experiment *e, const pattern *p,
                     const loaded *input) {
     devices d = {0};
-    open_devices(s, ctx, e, &d);
-    rank_place *places = gather_places(ctx, &d);
-    recorder r = {s, ctx, e, places};
+    if (experiment_uses_gpu(e) && !session_open_devices(s, ctx, &d) && d.gpu &&
+        e->mode == &ring_mode)
+        d.peers = gpu_set_peer_access(d.gpu, s->options->peer_access == 0);
+    recorder r = {s, ctx, e};
     char stopped[MESSAGE_BYTES] = "";
-    if (!session_open_output(s, ctx) && ctx->rank == 0) {
-        value *run = describe_run(s, ctx, places);
-        describe_devices(s, run, ctx, places, &d);
+    if (!session_begin_output(s, ctx, &d) && ctx->rank == 0) {
+        value *run = s->run;
         if (input) {
             describe_graph(s, &input->graph, &input->stats, &input->report);
         } else if (d.gpu) {
@@ -87,7 +76,6 @@ static void measure(session *s, context *ctx, const experiment *e, const pattern
                 sum_over_ranks(ctx, (int64_t)machine_peak_resident_bytes()));
     recorder_close(&r);
     session_finish_output(s, ctx);
-    alloc_free(places);
     devices_close(&d);
 }
 
@@ -96,24 +84,17 @@ static void measure_neighborhood(session *s, const experiment *e, const loaded *
     pattern among;
     if (!neighborhood_open(ctx, &input->graph.pattern, (int)s->options->neighborhood, &members,
                            &among) &&
-        members.ranks) {
+        members.ranks)
         measure(s, &members, e, &among, input);
-        if (members.status)
-            fail(ctx, members.status, "%s", members.message);
-    }
-    neighborhood_close(&members, &among);
-    /* The ranks that stand aside must not spin on cores that the others share. */
-    ctx->wait = WAIT_SLEEP;
-    agree(ctx);
+    among.send_items = NULL;
+    pattern_free(&among);
+    context_rejoin(ctx, &members);
 }
 
 static int prepare(session *s, experiment *e) {
     if (experiment_from_options(s->ctx, s->options, e) || session_try_outputs(s))
         return s->ctx->status;
-    if (s->ctx->oversubscribed)
-        warn(s->ctx, "there are more ranks than cores, so the times measure the scheduler more "
-                     "than the MPI, and engines "
-                     "with blocking calls fare far worse");
+    warn_if_crowded(s->ctx);
     return STATUS_OK;
 }
 
@@ -137,7 +118,7 @@ int run_ring(session *s) {
     if (prepare(s, &e))
         return ctx->status;
     e.engines[0] = &sendrecv_engine;
-    e.sizes[0] = s->options->count * (int64_t)sizeof(int32_t);
+    e.sizes[0] = (s->options->count < 0 ? 1 << 20 : s->options->count) * (int64_t)sizeof(int32_t);
     peer next = {(ctx->rank + 1) % ctx->ranks, 1, 1, 0},
          previous = {(ctx->rank + ctx->ranks - 1) % ctx->ranks, 1, 1, 0};
     measure(s, ctx, &e, &(pattern){.out = {1, &next}, .in = {1, &previous}}, NULL);

@@ -5,47 +5,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/lists.h"
+#include "cli/repeat_rows.h"
 
 #define MAX_SIZE_BYTES ((int64_t)1 << 30)
-
-enum { ITEM_BYTES = 64 };
-
-/* Copies the next item of a list, without blanks round it. False after the last. */
-static bool next_item(const char **list, char item[ITEM_BYTES]) {
-    if (!*list)
-        return false;
-    const char *start = *list + strspn(*list, " ");
-    size_t length = strcspn(start, ",");
-    *list = start[length] ? start + length + 1 : NULL;
-    while (length && start[length - 1] == ' ')
-        length--;
-    snprintf(item, ITEM_BYTES, "%.*s", (int)LESSER(length, ITEM_BYTES), start);
-    return true;
-}
-
-/* Gives the positions of the listed names in a table, each once. Returns how many. */
-static int choose_names(context *ctx, const char *what, const char *list,
-                        const char *(*name_at)(size_t), size_t *chosen) {
-    int count = 0;
-    uint64_t taken = 0;
-    for (char item[ITEM_BYTES]; next_item(&list, item);) {
-        name_hint hint = {.typed = item};
-        bool known = false;
-        for (size_t i = 0; name_at(i); i++) {
-            name_hint_offer(&hint, name_at(i));
-            if (strcmp(item, name_at(i)) != 0 && strcmp(item, "all") != 0)
-                continue;
-            known = true;
-            if (!(taken >> i & 1))
-                chosen[count++] = i;
-            taken |= (uint64_t)1 << i;
-        }
-        name_hint_offer(&hint, "all");
-        if (!known)
-            fail(ctx, STATUS_USAGE, "unknown %s '%s'; %s", what, item, name_hint_text(&hint));
-    }
-    return count;
-}
 
 static const char *engine_name(size_t index) {
     return engine_at(index) ? engine_at(index)->name : NULL;
@@ -66,7 +29,7 @@ static void add_size(context *ctx, experiment *e, int64_t size) {
 }
 
 static void read_sizes(context *ctx, const char *list, experiment *e) {
-    for (char item[ITEM_BYTES]; !ctx->status && next_item(&list, item);) {
+    for (char item[LIST_ITEM_BYTES]; !ctx->status && list_next(&list, item);) {
         const char *colon = strchr(item, ':'), *second = colon ? colon + 1 : item;
         int64_t least = 0, most = 0;
         if (!parse_count(item, strcspn(item, ":"), &least) ||
@@ -96,10 +59,6 @@ static void read_delay(context *ctx, const char *text, experiment *e) {
 }
 
 static void check_together(context *ctx, const options *o, const experiment *e) {
-    if (o->rounds > 0 && o->time >= 0)
-        fail(ctx, STATUS_USAGE, "give --rounds or --time, not both");
-    if (o->time == 0)
-        fail(ctx, STATUS_USAGE, "--time must be above 0");
     if (o->neighborhood >= ctx->ranks)
         fail(ctx, STATUS_USAGE, "--neighborhood %lld is not a rank: they go from 0 to %d",
              (long long)o->neighborhood, ctx->ranks - 1);
@@ -117,36 +76,40 @@ static void check_together(context *ctx, const options *o, const experiment *e) 
         warn(ctx, "--read-received applies to host memory only");
 }
 
-int experiment_from_options(context *ctx, const options *o, experiment *e) {
-    *e = (experiment){
-        .mode = o->command->mode,
-        .default_sizes = !o->sizes,
-        .default_effort =
-            o->rounds < 0 && o->time<0, .rounds = GREATER(o->rounds, 0), .warmup_rounds = o->warmup,
-                                     .keep_rounds = o->samples != NULL,
-                                     .check_rounds = o->check_rounds, .case_seconds = o->time> 0
-                ? o->time
-                : 0.1,
-        .buffer_limit_bytes = (size_t)o->max_buffers,
-        .window = (int)o->window,
-        .stages = (int)GREATER(o->stages, 0),
-        .progress_calls = (int)o->progress_calls,
-        .seed = (uint64_t)o->seed,
-        .walk_order = o->order == 1,
-        .rewrite = o->buffers == 1,
-        .read_received = o->read_received,
-        .keep_percent = o->shrink,
-        .max_messages = GREATER(o->max_messages, 0),
-        .work = (work_kind)o->work,
-        .sleep_seconds = o->work_time,
-        .delayed_rank = -1};
-    size_t chosen[MAX_ENGINES];
-    e->engine_count = choose_names(ctx, "engine", o->engines, engine_name, chosen);
+void experiment_choose_engines(context *ctx, const options *o, experiment *e) {
+    size_t chosen[MAX_CHOICES];
+    e->engine_count = list_choose(ctx, "engine", o->engines, engine_name, chosen);
     for (int i = 0; i < e->engine_count; i++)
         e->engines[i] = engine_at(chosen[i]);
-    e->memory_count = choose_names(ctx, "memory", o->memories, memory_name, chosen);
+    e->memory_count = list_choose(ctx, "memory", o->memories, memory_name, chosen);
     for (int i = 0; i < e->memory_count; i++)
         e->memories[i] = memory_kind_at(chosen[i]);
+}
+
+int experiment_from_options(context *ctx, const options *o, experiment *e) {
+    effort asked = effort_from_options(ctx, o, 0.1);
+    *e = (experiment){.mode = o->command->mode,
+                      .default_sizes = !o->sizes,
+                      .default_effort = !asked.rounds && !option_was_given(o, "--time"),
+                      .rounds = asked.rounds,
+                      .case_seconds = asked.seconds,
+                      .warmup_rounds = o->warmup,
+                      .check_rounds = o->check_rounds,
+                      .keep_rounds = o->samples != NULL,
+                      .buffer_limit_bytes = (size_t)o->max_buffers,
+                      .window = (int)o->window,
+                      .stages = (int)GREATER(o->stages, 0),
+                      .progress_calls = (int)o->progress_calls,
+                      .seed = (uint64_t)o->seed,
+                      .walk_order = o->order == 1,
+                      .rewrite = o->buffers == 1,
+                      .read_received = o->read_received,
+                      .keep_percent = o->shrink,
+                      .max_messages = GREATER(o->max_messages, 0),
+                      .work = (work_kind)o->work,
+                      .sleep_seconds = o->work_time,
+                      .delayed_rank = -1};
+    experiment_choose_engines(ctx, o, e);
     read_sizes(ctx, o->sizes ? o->sizes : e->mode->default_sizes, e);
     if (o->delay)
         read_delay(ctx, o->delay, e);
@@ -162,6 +125,7 @@ bool experiment_uses_gpu(const experiment *e) {
 }
 
 bool options_want_gpu(const options *o) {
-    return o->command && (o->command->run == run_probe || strstr(o->memories, "cuda") ||
-                          strstr(o->memories, "all"));
+    return o->command && (o->command->run == run_probe || o->device == DEVICE_CUDA ||
+                          (o->command->run == run_matmul && o->device != DEVICE_CPU) ||
+                          strstr(o->memories, "cuda") || strstr(o->memories, "all"));
 }

@@ -6,6 +6,9 @@
 /* Local, and alike on all ranks. A usage error is noted in the context. */
 int experiment_from_options(context *ctx, const options *o, experiment *e);
 
+/* The part of that which reads --engine and --memory. */
+void experiment_choose_engines(context *ctx, const options *o, experiment *e);
+
 bool experiment_uses_gpu(const experiment *e);
 
 /* Before MPI_Init: whether the command will want a GPU. */

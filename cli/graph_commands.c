@@ -32,15 +32,12 @@ static void show_info(session *s, const graph *g, const load_report *report) {
     if (s->options->components && graph_count_components(ctx, g, &stats.components))
         return;
     void *shares = alloc_array(ctx, ctx->rank ? 0 : (size_t)ctx->ranks, sizeof stats.mine);
-    rank_place *places = gather_places(ctx, NULL);
-    if (!session_open_output(s, ctx)) {
+    if (!session_begin_output(s, ctx, NULL)) {
         gather(ctx, stats.mine, sizeof stats.mine, shares, 0);
-        describe_run(s, ctx, places);
         describe_graph(s, g, &stats, report);
         show_shares(s, shares);
     }
     session_finish_output(s, ctx);
-    alloc_free(places);
     alloc_free(shares);
 }
 

@@ -8,7 +8,7 @@
 static void print_options(unsigned groups) {
     const option *spec = NULL;
     for (size_t i = 0; (spec = option_at(i)); i++) {
-        if (!(spec->group & groups))
+        if (!(spec->groups & groups))
             continue;
         char form[64] = "";
         text_append(form, sizeof form, "%s%s%s %s", spec->letter ? spec->letter : "",

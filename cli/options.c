@@ -47,6 +47,10 @@ static void set_value(context *ctx, const option *spec, const char *text, void *
             fail(ctx, STATUS_USAGE, "%s takes a time such as 50ms or 2s, up to 1000000s, not '%s'",
                  spec->name, text);
         break;
+    case OPTION_POSITIVE:
+        if (!parse_real(text, length, real) || *real <= 0)
+            fail(ctx, STATUS_USAGE, "%s takes a number above 0, not '%s'", spec->name, text);
+        break;
     case OPTION_PERCENT:
         if (!parse_real(text, length - text_ends_with(text, "%"), real) || *real <= 0 ||
             *real > 100)
@@ -64,7 +68,7 @@ static void set_defaults(context *ctx, options *o) {
             set_value(ctx, spec, spec->otherwise, field);
         else if (spec->kind == OPTION_COUNT)
             *(int64_t *)field = -1;
-        else if (spec->kind == OPTION_SECONDS)
+        else if (spec->kind == OPTION_SECONDS || spec->kind == OPTION_POSITIVE)
             *(double *)field = -1;
     }
 }
@@ -84,13 +88,14 @@ static const option *find_option(context *ctx, const char *name) {
 }
 
 /* Returns how many words it took. */
-static int take_option(context *ctx, char **words, options *o, const option **given) {
+static int take_option(context *ctx, char **words, options *o) {
     char name[64];
     size_t length = strcspn(words[0], "=");
     snprintf(name, sizeof name, "%.*s", (int)LESSER(length, sizeof name), words[0]);
-    const option *spec = *given = find_option(ctx, name);
+    const option *spec = find_option(ctx, name);
     if (!spec)
         return 1;
+    o->given[spec - option_at(0)] = true;
     bool attached = words[0][length] == '=', takes_value = spec->kind != OPTION_FLAG;
     const char *text = attached ? words[0] + length + 1 : takes_value ? words[1] : "";
     if (attached && !takes_value)
@@ -114,31 +119,34 @@ static void take_argument(context *ctx, const char *word, options *o) {
              o->command->name, o->command->arguments);
 }
 
+bool option_was_given(const options *o, const char *name) {
+    for (size_t i = 0; option_at(i); i++)
+        if (!strcmp(option_at(i)->name, name))
+            return o->given[i];
+    return false;
+}
+
 int options_parse(context *ctx, int argc, char **argv, options *o) {
     *o = (options){.argc = argc, .argv = argv};
     set_defaults(ctx, o);
-    const option *by_group[32] = {0};
     bool only_arguments = false;
     for (int i = 1; i < argc && !ctx->status;) {
-        const option *given = NULL;
         if (only_arguments || argv[i][0] != '-' || !argv[i][1])
             take_argument(ctx, argv[i++], o);
         else if ((only_arguments = !strcmp(argv[i], "--")))
             i++;
         else
-            i += take_option(ctx, argv + i, o, &given);
-        if (given)
-            by_group[__builtin_ctz(given->group)] = given;
+            i += take_option(ctx, argv + i, o);
     }
     if (ctx->status || o->help || o->version)
         return ctx->status;
     if (!o->command)
         return fail(ctx, STATUS_USAGE,
                     "no command given; try 'firn latency GRAPH', or see 'firn --help'");
-    for (size_t i = 0; i < COUNT_OF(by_group); i++)
-        if (by_group[i] && !(by_group[i]->group & o->command->groups))
+    for (size_t i = 0; option_at(i); i++)
+        if (o->given[i] && !(option_at(i)->groups & o->command->groups))
             return fail(ctx, STATUS_USAGE, "%s does not apply to '%s'; see 'firn %s --help'",
-                        by_group[i]->name, o->command->name, o->command->name);
+                        option_at(i)->name, o->command->name, o->command->name);
     if (o->argument_count < o->command->argument_count)
         return fail(ctx, STATUS_USAGE, "'%s' needs%s, as in: %s", o->command->name,
                     o->command->arguments, o->command->example);

@@ -13,8 +13,15 @@ enum {
     FOR_TIMING = 1 << 5,
     FOR_EXCHANGE = 1 << 6,
     FOR_GPU = 1 << 7,
-    FOR_RING = 1 << 8
+    FOR_RING = 1 << 8,
+    FOR_KERNEL = 1 << 9,
+    FOR_ALLREDUCE = 1 << 10,
+    FOR_MATMUL = 1 << 11,
+    FOR_EFFORT = FOR_TIMING | FOR_KERNEL | FOR_ALLREDUCE | FOR_MATMUL
 };
+
+enum { MAX_OPTIONS = 128 };
+enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA };
 
 typedef struct command command;
 
@@ -33,6 +40,14 @@ typedef struct options {
     int64_t seed, threads, ranks_per_node, max_memory, rounds, warmup, check_rounds, max_buffers,
         window, stages, progress_calls, neighborhood, max_messages, count;
     double time, deadline, work_time, shrink;
+
+    bool print, plain_loop;
+    const char *kernels, *values, *methods, *gnuplot, *shape;
+    int device, precision, op;
+    int64_t root, roots, sweeps;
+    double tolerance, delta;
+
+    bool given[MAX_OPTIONS]; /* by position in the table */
 } options;
 
 typedef enum {
@@ -41,12 +56,13 @@ typedef enum {
     OPTION_CHOICE,
     OPTION_COUNT,
     OPTION_SECONDS,
+    OPTION_POSITIVE,
     OPTION_PERCENT
 } option_kind;
 
 typedef struct option {
     const char *name, *letter;
-    unsigned group;
+    unsigned groups;
     option_kind kind;
     size_t offset;
     const char *value;     /* a placeholder, or a choice's words between bars */
@@ -60,6 +76,8 @@ const option *option_at(size_t index);
 
 /* Local, and needs no MPI. A usage error is noted in the context. */
 int options_parse(context *ctx, int argc, char **argv, options *o);
+
+bool option_was_given(const options *o, const char *name);
 
 void print_help(const command *c);
 void print_version(void);

@@ -102,18 +102,14 @@ int run_probe(session *s) {
     devices d = {0};
     if (!session_try_outputs(s))
         devices_open(ctx, (awareness_choice)s->options->cuda_aware, &d);
-    rank_place *places = gather_places(ctx, &d);
-    if (!ctx->status && !session_open_output(s, ctx) && ctx->rank == 0) {
-        value *run = describe_run(s, ctx, places);
-        describe_mpi(s, run, &d);
-        describe_devices(s, run, ctx, places, &d);
-        describe_ranks(s, places);
+    if (!ctx->status && !session_begin_output(s, ctx, &d) && ctx->rank == 0) {
+        describe_mpi(s, s->run, &d);
+        describe_ranks(s, s->places);
         describe_peer_access(s, d.gpu);
         output_list(&s->output, "results", check_columns, 0);
     }
     run_checks(s, &d);
     session_finish_output(s, ctx);
-    alloc_free(places);
     devices_close(&d);
     return ctx->status;
 }

@@ -77,9 +77,7 @@ static void put_figures(value *row, const result *r) {
     put_microseconds(row, "setup_us", t->setup);
     put_microseconds(row, "cold_us", t->cold);
     put_microseconds(row, "median_us", t->median);
-    value *interval = put_list(row, "ci95_us");
-    put_microseconds(interval, NULL, t->low);
-    put_microseconds(interval, NULL, t->high);
+    put_interval(row, "ci95_us", t->low, t->high);
     put_microseconds(row, "p99_us", t->p99);
     put_microseconds(row, "max_us", t->max);
     put_integer(row, "slowest_rank", r->slowest_rank);
@@ -117,8 +115,8 @@ static void write_side_files(recorder *r, const result *row) {
     for (int rank = 0; out && rank < r->ctx->ranks; rank++) {
         const rank_figures *f = &row->ranks[rank];
         write_case(out, row);
-        fprintf(out, "%d,", r->places[rank].rank);
-        csv_write_text(out, r->places[rank].host);
+        fprintf(out, "%d,", r->session->places[rank].rank);
+        csv_write_text(out, r->session->places[rank].host);
         fprintf(out, ",%lld,%lld,%.9g,%.4f\n", (long long)f->messages, (long long)f->bytes,
                 1e6 * f->mean_seconds, f->late_seconds / fmax(row->seconds.timed, 1e-12));
     }

@@ -10,7 +10,6 @@ typedef struct recorder {
     session *session;
     context *ctx;
     const experiment *experiment;
-    const rank_place *places;
     safe_file per_rank, samples;
 
     result *rows; /* those that were measured */
@@ -19,7 +18,7 @@ typedef struct recorder {
     double *blame;
 } recorder;
 
-/* The caller has set the first four fields. A failure is noted in the context. */
+/* The caller has set the first three fields. A failure is noted in the context. */
 void recorder_open(recorder *r);
 void recorder_take(void *data, const result *row);
 void recorder_close(recorder *r);

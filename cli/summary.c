@@ -84,7 +84,7 @@ static void name_straggler(recorder *r, output *out) {
     int first = 0;
     while (ctx->node_of[first] != node)
         first++;
-    const rank_place *place = &r->places[rank >= 0 ? rank : first];
+    const rank_place *place = &r->session->places[rank >= 0 ? rank : first];
     double share = r->blame[rank >= 0 ? rank : ctx->ranks + node];
     value *straggler = put_object(out->root, "straggler");
     if (rank >= 0)

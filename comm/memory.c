@@ -19,10 +19,24 @@ const memory_kind *memory_kind_at(size_t index) {
     return index < COUNT_OF(kinds) ? &kinds[index] : NULL;
 }
 
+const memory_kind *memory_kind_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (!strcmp(kinds[i].name, name))
+            return &kinds[i];
+    return NULL;
+}
+
 void memory_note_gpu_failure(const memory *m, const char *doing) {
     const context *ctx = m->ctx;
     fail(m->ctx, STATUS_BAD_INPUT, "rank %d on %s cannot %s: %s", ctx->launch_rank[ctx->rank],
          ctx->host, doing, gpu_error(m->gpu));
+}
+
+static bool pin(const memory *m, void *host, size_t bytes, const char *doing) {
+    bool pinned = gpu_pin(m->gpu, host, bytes);
+    if (!pinned)
+        memory_note_gpu_failure(m, doing);
+    return pinned;
 }
 
 /* Not cudaMallocHost: an MPI copies between processes much faster from huge pages. A whole one also
@@ -30,9 +44,8 @@ void memory_note_gpu_failure(const memory *m, const char *doing) {
 static void *allocate_pinned(const memory *m, size_t bytes) {
     bytes = GREATER(bytes, (size_t)HUGE_PAGE_BYTES - CACHE_LINE_BYTES);
     void *buffer = alloc_array(m->ctx, bytes, 1);
-    if (!buffer || gpu_pin(m->gpu, buffer, bytes))
+    if (!buffer || pin(m, buffer, bytes, "pin a staging buffer"))
         return buffer;
-    memory_note_gpu_failure(m, "pin a staging buffer");
     alloc_free(buffer);
     return NULL;
 }
@@ -54,12 +67,8 @@ void *memory_allocate(const memory *m, size_t bytes) {
 }
 
 bool memory_adopt(const memory *m, void *host, size_t bytes) {
-    if (m->space != SPACE_PINNED || !bytes || gpu_is_pinned(m->gpu, host))
-        return false;
-    if (gpu_pin(m->gpu, host, bytes))
-        return true;
-    memory_note_gpu_failure(m, "pin an MPI window");
-    return false;
+    return m->space == SPACE_PINNED && bytes && !gpu_is_pinned(m->gpu, host) &&
+           pin(m, host, bytes, "pin an MPI window");
 }
 
 void *memory_upload(const memory *m, const void *host, size_t bytes) {
@@ -70,6 +79,15 @@ void *memory_upload(const memory *m, const void *host, size_t bytes) {
         memcpy(copy, host, bytes);
     memory_finish(m);
     return copy;
+}
+
+void memory_download(const memory *m, void *host, const void *buffer, size_t bytes) {
+    if (space_is_device(m->space)) {
+        gpu_copy(m->gpu, GPU_WORK, host, buffer, bytes);
+        gpu_finish(m->gpu, GPU_WORK);
+    } else {
+        memcpy(host, buffer, bytes);
+    }
 }
 
 void memory_free(const memory *m, void *buffer) {

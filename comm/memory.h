@@ -16,6 +16,8 @@ typedef struct memory_kind {
 /* NULL past the last. */
 const memory_kind *memory_kind_at(size_t index);
 
+const memory_kind *memory_kind_named(const char *name);
+
 typedef struct memory {
     context *ctx;
     gpu *gpu; /* NULL for SPACE_HOST */
@@ -29,6 +31,8 @@ static inline bool space_is_device(space s) {
 /* None of this is collective. A failure is noted in the context, and gives NULL. */
 void *memory_allocate(const memory *m, size_t bytes);
 void *memory_upload(const memory *m, const void *host, size_t bytes);
+/* From a device, this first finishes GPU_WORK. */
+void memory_download(const memory *m, void *host, const void *buffer, size_t bytes);
 void memory_free(const memory *m, void *buffer);
 void memory_note_gpu_failure(const memory *m, const char *doing);
 

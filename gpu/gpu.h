@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/row_work.h"
 #include "base/transfer.h"
 
 #ifdef __cplusplus
@@ -21,6 +22,7 @@ typedef struct gpu_info {
     int device, devices;
     char name[64], bus_id[32];
     bool mps;
+    int64_t cache_bytes;
 } gpu_info;
 
 /* Receives any CUDA failure that cannot be handed back, and does not return. */
@@ -77,6 +79,15 @@ int64_t gpu_check(gpu *g, const char *buffer, const payload *p);
 
 /* On GPU_WORK. Every array is on the device. */
 void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows);
+/* Finishes GPU_WORK. */
+score_totals gpu_update_scores(gpu *g, const score_update *update);
+
+/* cuBLAS is loaded only here, so that Firn starts without it. False, with gpu_error, if it is not
+ * there. */
+bool gpu_load_blas(gpu *g);
+/* On GPU_WORK. c = a·b, all stored by rows; `a` has `inner` columns. */
+void gpu_multiply(gpu *g, int rows, int inner, int columns, const double *a, const double *b,
+                  double *c);
 
 /* NVTX ranges, for Nsight. */
 void gpu_range_begin(const char *name);

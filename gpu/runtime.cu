@@ -44,6 +44,7 @@ static bool describe(gpu *g, char *why) {
         return false;
     snprintf(g->info.name, sizeof g->info.name, "%.63s", properties.name);
     g->processors = properties.multiProcessorCount;
+    g->info.cache_bytes = properties.l2CacheSize;
 #if CUDART_VERSION >= 12030
     int mps = 0;
     if (!ATTEMPT(why, cudaDeviceGetAttribute(&mps, cudaDevAttrMpsEnabled, g->info.device)))
@@ -91,6 +92,7 @@ gpu *gpu_open(int local_rank, gpu_fatal fatal, char why[GPU_TEXT_BYTES]) {
 void gpu_close(gpu *g) {
     if (!g)
         return;
+    close_blas(g);
     for (cudaEvent_t mark : g->marks)
         if (mark)
             cudaEventDestroy(mark);

@@ -9,6 +9,7 @@
 struct gpu_scratch {
     unsigned long long first_wrong;
     unsigned finished_blocks;
+    score_totals totals;
 };
 
 struct gpu {
@@ -18,10 +19,13 @@ struct gpu {
     cudaStream_t streams[GPU_STREAMS];
     cudaEvent_t marks[GPU_MARKS];
     gpu_scratch *scratch;
+    void *blas_library, *blas_handle;
     char error[GPU_TEXT_BYTES];
 };
 
 enum { BLOCK_THREADS = 256, BLOCKS_PER_PROCESSOR = 8, WARP_THREADS = 32 };
+
+void close_blas(gpu *g);
 
 inline void require(const gpu *g, cudaError_t code, const char *call) {
     if (code != cudaSuccess)

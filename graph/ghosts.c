@@ -89,13 +89,13 @@ int ghosts_derive_pattern(context *ctx, graph *g) {
     return agree(ctx);
 }
 
-int ghosts_fetch(context *ctx, const graph *g, uint64_t *values) {
+int ghosts_fetch(context *ctx, const graph *g, void *values) {
     const pattern *p = &g->pattern;
     uint64_t *packed = NEW(ctx, uint64_t, p->send_item_count);
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
     if (!ctx->status) {
         for (int64_t i = 0; i < p->send_item_count; i++)
-            packed[i] = values[p->send_items[i]];
+            memcpy(&packed[i], (uint64_t *)values + p->send_items[i], sizeof *packed);
         for (int i = 0; i < p->out.count; i++)
             starts[p->out.peers[i].rank + 1] = p->out.peers[i].items;
         for (int rank = 0; rank < ctx->ranks; rank++)
@@ -103,7 +103,7 @@ int ghosts_fetch(context *ctx, const graph *g, uint64_t *values) {
     }
     received in;
     if (!sparse_exchange(ctx, packed, starts, sizeof *packed, &in))
-        memcpy(values + g->owned, in.items, (size_t)g->ghosts * sizeof *values);
+        memcpy((uint64_t *)values + g->owned, in.items, (size_t)g->ghosts * sizeof *packed);
     received_free(&in);
     alloc_free(starts);
     alloc_free(packed);

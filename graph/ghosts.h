@@ -6,9 +6,9 @@
 /* Collective. Fills g->pattern from the rows and the ghost ids. */
 int ghosts_derive_pattern(context *ctx, graph *g);
 
-/* Collective, and agrees on any earlier failure. `values` has a place for each owned vertex, then
+/* Collective, and agrees on any earlier failure. `values` has 8 bytes for each owned vertex, then
  * each ghost; the ghosts' are fetched from their owners. */
-int ghosts_fetch(context *ctx, const graph *g, uint64_t *values);
+int ghosts_fetch(context *ctx, const graph *g, void *values);
 
 /* Local. For each cut arc in CSR order, the position of its owner among the neighbours; NULL on
  * failure. The caller frees it. */

@@ -38,6 +38,15 @@ static inline uint64_t graph_global_id(const graph *g, uint32_t column) {
     return column < g->owned ? (uint64_t)g->first + column : g->ghost_ids[column - g->owned];
 }
 
+/* The number that users know an owned vertex by. */
+static inline int64_t graph_input_id(const graph *g, int64_t vertex) {
+    return g->input_ids ? (int64_t)g->input_ids[vertex] : g->first + vertex;
+}
+
+static inline int64_t graph_degree(const graph *g, int64_t vertex) {
+    return g->offsets[vertex + 1] - g->offsets[vertex];
+}
+
 static inline double graph_weight(const graph *g, int64_t arc) {
     return g->weights ? g->weights[arc] : 1;
 }

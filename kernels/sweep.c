@@ -1,83 +1,123 @@
-/* The sum or maximum of each vertex's edge weights, or the adjacency matrix times a vector. */
+/* Shares the rows among threads, and keeps their arrays on the host or the device. */
 #include "kernels/sweep.h"
 
+#include <string.h>
+
 #include "base/radix.h"
+#include "kernels/column_order.h"
+#include "kernels/host_sweep.h"
 
-/* Any fixed vector would do; this one is the same under any partition into ranges. */
-static double vector_entry(uint64_t vertex) {
-    return (double)(1 + vertex % 8);
-}
+/* A row costs about as much as this many arcs. */
+enum { ROW_COST = 4 };
 
-/* Hands a host array to the device, or keeps it. `is_own` says that it is the sweeper's to free. */
-static void *place(sweeper *s, int slot, void *host, size_t bytes, bool is_own) {
-    if (s->memory.space == SPACE_HOST) {
-        s->owned[slot] = is_own ? host : NULL;
-        return host;
+static void cut_rows(sweeper *s, const graph *g) {
+    int count = s->lanes * s->pieces;
+    for (int i = 1; i <= count; i++) {
+        int64_t wanted = share_start(graph_arcs(g) + ROW_COST * g->owned, i, count),
+                low = s->cuts[i - 1];
+        for (int64_t high = g->owned; low < high;) {
+            int64_t middle = low + (high - low) / 2;
+            if (g->offsets[middle] + ROW_COST * middle < wanted)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        s->cuts[i] = low;
     }
-    s->owned[slot] = host ? memory_upload(&s->memory, host, bytes) : NULL;
-    if (is_own)
-        alloc_free(host);
-    return s->owned[slot];
 }
 
-void sweeper_open(sweeper *s, const memory *m, const graph *g, sweep_kind kind, int pieces) {
-    context *ctx = m->ctx;
-    size_t arcs = (size_t)graph_arcs(g), rows = (size_t)g->owned,
-           columns = rows + (size_t)g->ghosts;
-    *s = (sweeper){.memory = *m, .kind = kind, .lanes = ctx->threads, .pieces = pieces};
-    int cuts = s->lanes * pieces;
-    s->cuts = NEW(ctx, int64_t, cuts + 1);
-    for (int i = 1; s->cuts && i <= cuts; i++)
-        s->cuts[i] = i == cuts
-                         ? g->owned
-                         : (int64_t)lower_bound((const uint64_t *)g->offsets, rows,
-                                                (uint64_t)share_start(graph_arcs(g), i, cuts));
+/* Takes over a host array, and gives it back in the sweeper's memory. */
+static void *place(sweeper *s, void *host, int64_t count, size_t item_bytes) {
+    void *placed = host;
+    if (host && s->memory.space != SPACE_HOST) {
+        placed = memory_upload(&s->memory, host, (size_t)count * item_bytes);
+        alloc_free(host);
+    }
+    return s->arrays[s->array_count++] = placed;
+}
 
-    /* Weights of 1 are stored too, so that the work reads as many bytes on any graph. */
-    double *weights = g->weights ? g->weights : NEW(ctx, double, arcs),
-           *x = NEW(ctx, double, columns);
-    for (size_t arc = 0; weights && !g->weights && arc < arcs; arc++)
-        weights[arc] = 1;
-    for (size_t column = 0; x && column < columns; column++)
-        x[column] = vector_entry(graph_global_id(g, (uint32_t)column));
-    s->rows = (sweep_rows){g->owned,
-                           graph_arcs(g),
-                           place(s, 0, g->offsets, (rows + 1) * sizeof *g->offsets, false),
-                           place(s, 1, g->columns, arcs * sizeof *g->columns, false),
-                           place(s, 2, weights, arcs * sizeof *weights, !g->weights),
-                           place(s, 3, x, columns * sizeof *x, true),
-                           place(s, 4, NEW(ctx, double, rows), rows * sizeof(double), true)};
+/* Each lane is the first to touch what it will read, which puts the pages on its memory controller.
+ * Weights of 1 are stored too, so that a kernel reads as many bytes on any graph. */
+static void copy_rows(sweeper *s, const graph *g, const uint32_t *positions) {
+    context *ctx = s->memory.ctx;
+    int64_t padded = graph_arcs(g) + TILE_ARCS, *offsets = NEW(ctx, int64_t, g->owned + 1);
+    uint32_t *columns = sweep_reads_vector(s->kind) ? NEW(ctx, uint32_t, padded) : NULL;
+    double *weights = sweep_reads_weights(s->kind) ? NEW(ctx, double, padded) : NULL;
+    int lanes = ctx->status ? 0 : s->lanes;
+    PARALLEL_LANES
+    for (int lane = 0; lane < lanes; lane++) {
+        const int64_t *cuts = s->cuts + (int64_t)lane * s->pieces;
+        int64_t first = g->offsets[cuts[0]], end = g->offsets[cuts[s->pieces]];
+        memcpy(offsets + cuts[0] + 1, g->offsets + cuts[0] + 1,
+               (size_t)(cuts[s->pieces] - cuts[0]) * sizeof *offsets);
+        for (int64_t arc = first; columns && arc < end; arc++)
+            columns[arc] = positions ? positions[g->columns[arc]] : g->columns[arc];
+        for (int64_t arc = first; weights && arc < end; arc++)
+            weights[arc] = graph_weight(g, arc);
+    }
+    s->rows.offsets = place(s, offsets, g->owned + 1, sizeof *offsets);
+    s->rows.columns = place(s, columns, padded, sizeof *columns);
+    s->rows.weights = place(s, weights, padded, sizeof *weights);
+}
+
+static void list_tiles(sweeper *s, const graph *g) {
+    int64_t tiles = sweep_tiles(graph_arcs(g));
+    uint32_t *rows = NEW(s->memory.ctx, uint32_t, tiles + 1);
+    for (int64_t tile = 0; rows && tile <= tiles; tile++)
+        rows[tile] = (uint32_t)lower_bound((const uint64_t *)g->offsets, (size_t)g->owned,
+                                           (uint64_t)tile * TILE_ARCS);
+    s->rows.tile_rows = place(s, rows, tiles + 1, sizeof *rows);
+    s->rows.carries = place(s, NEW(s->memory.ctx, double, tiles), tiles, sizeof(double));
+}
+
+static const void *test_vector(sweeper *s, const graph *g) {
+    int64_t columns = g->owned + g->ghosts;
+    double *x = NEW(s->memory.ctx, double, columns);
+    for (int64_t column = 0; x && column < columns; column++)
+        x[column] = sweep_test_entry(graph_global_id(g, (uint32_t)column));
+    return place(s, x, columns, sizeof *x);
+}
+
+static double bytes_moved(const sweeper *s, const graph *g) {
+    double arcs = (double)s->rows.arcs, entry = s->kind == SWEEP_GATHER_SINGLE ? 4 : 8;
+    if (s->kind == SWEEP_COPY)
+        return 16 * arcs;
+    double bytes = 16 * (double)g->owned + (sweep_reads_weights(s->kind) ? 8 * arcs : 0);
+    if (sweep_reads_vector(s->kind))
+        bytes += 4 * arcs + (s->rows.order ? (4 + 3 * entry) * (double)s->rows.ordered
+                                           : entry * (double)(g->owned + g->ghosts));
+    return bytes;
+}
+
+void sweeper_open(sweeper *s, const memory *m, const graph *g, sweep_kind kind, int pieces,
+                  const void *x) {
+    context *ctx = m->ctx;
+    *s = (sweeper){*m,           kind,   {g->owned, graph_arcs(g)},
+                   ctx->threads, pieces, NEW(ctx, int64_t, ctx->threads * pieces + 1)};
+    if (!s->cuts)
+        return;
+    cut_rows(s, g);
+    column_order order = sweep_reads_vector(kind) ? column_order_of(ctx, g) : (column_order){0};
+    copy_rows(s, g, order.positions);
+    alloc_free(order.positions);
+    if (order.columns) {
+        s->rows.ordered = order.count;
+        s->rows.order = place(s, order.columns, order.count, sizeof *order.columns);
+        s->rows.ordered_x = place(s, NEW(ctx, double, order.count), order.count, sizeof(double));
+    }
+    s->rows.x = x || !sweep_reads_vector(kind) ? x : test_vector(s, g);
+    int64_t results = kind == SWEEP_COPY ? graph_arcs(g) + TILE_ARCS : g->owned;
+    s->rows.y = place(s, NEW(ctx, double, results), results, sizeof(double));
+    if (m->space != SPACE_HOST)
+        list_tiles(s, g);
+    s->bytes = bytes_moved(s, g);
 }
 
 void sweeper_close(sweeper *s) {
-    for (size_t i = 0; i < COUNT_OF(s->owned); i++)
-        memory_free(&s->memory, s->owned[i]);
+    for (int i = 0; i < s->array_count; i++)
+        memory_free(&s->memory, s->arrays[i]);
     alloc_free(s->cuts);
     *s = (sweeper){0};
-}
-
-SPECIALISED void sweep_range(const sweep_rows *r, int64_t first, int64_t end, sweep_kind kind) {
-    for (int64_t row = first; row < end; row++) {
-        int64_t arc = r->offsets[row], stop = r->offsets[row + 1];
-        double value = kind == SWEEP_MAX && arc < stop ? r->weights[arc] : 0;
-        for (; arc < stop; arc++) {
-            if (kind == SWEEP_MAX)
-                value = GREATER(value, r->weights[arc]);
-            else
-                value +=
-                    kind == SWEEP_SPMV ? r->weights[arc] * r->x[r->columns[arc]] : r->weights[arc];
-        }
-        r->y[row] = value;
-    }
-}
-
-CPU_TUNED static void sweep_piece(const sweeper *s, int piece) {
-    if (s->kind == SWEEP_ADD)
-        sweep_range(&s->rows, s->cuts[piece], s->cuts[piece + 1], SWEEP_ADD);
-    else if (s->kind == SWEEP_MAX)
-        sweep_range(&s->rows, s->cuts[piece], s->cuts[piece + 1], SWEEP_MAX);
-    else
-        sweep_range(&s->rows, s->cuts[piece], s->cuts[piece + 1], SWEEP_SPMV);
 }
 
 void sweeper_run(const sweeper *s, void (*between)(void *), void *data) {
@@ -85,13 +125,19 @@ void sweeper_run(const sweeper *s, void (*between)(void *), void *data) {
         gpu_sweep(s->memory.gpu, s->kind, &s->rows);
         return;
     }
+    if (s->rows.order) {
+        PARALLEL_LANES
+        for (int lane = 0; lane < s->lanes; lane++)
+            host_order_vector(s->kind, &s->rows, share_start(s->rows.ordered, lane, s->lanes),
+                              share_start(s->rows.ordered, lane + 1, s->lanes));
+    }
     /* Lane 0 runs on the calling thread, the only one that may call MPI. */
     PARALLEL_LANES
     for (int lane = 0; lane < s->lanes; lane++) {
-        for (int piece = 0; piece < s->pieces; piece++) {
+        for (int piece = lane * s->pieces; piece < (lane + 1) * s->pieces; piece++) {
             if (piece && lane == 0 && between)
                 between(data);
-            sweep_piece(s, lane * s->pieces + piece);
+            host_sweep(s->kind, &s->rows, s->cuts[piece], s->cuts[piece + 1]);
         }
     }
 }
@@ -102,14 +148,11 @@ void sweeper_finish(const sweeper *s) {
 }
 
 double sweeper_total(const sweeper *s) {
-    double total = 0, *copy = NULL;
-    const double *y = s->rows.y;
-    if (s->memory.space != SPACE_HOST && (y = copy = NEW(s->memory.ctx, double, s->rows.rows))) {
-        gpu_copy(s->memory.gpu, GPU_WORK, copy, s->rows.y, (size_t)s->rows.rows * sizeof *copy);
-        sweeper_finish(s);
-    }
+    double total = 0, *y = NEW(s->memory.ctx, double, s->rows.rows);
+    if (y)
+        memory_download(&s->memory, y, s->rows.y, (size_t)s->rows.rows * sizeof *y);
     for (int64_t row = 0; y && row < s->rows.rows; row++)
         total += y[row];
-    alloc_free(copy);
+    alloc_free(y);
     return total;
 }

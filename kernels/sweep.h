@@ -9,12 +9,21 @@ typedef struct sweeper {
     sweep_kind kind;
     sweep_rows rows;
     int lanes, pieces;
-    int64_t *cuts;  /* where each lane's pieces begin, for equal arcs */
-    void *owned[5]; /* the arrays that are not the graph's own */
+    int64_t *cuts; /* where each lane's pieces begin, for equal arcs */
+    double bytes;  /* what a sweep reads and writes, each array counted once */
+    void *arrays[10];
+    int array_count;
 } sweeper;
 
-/* The graph must outlive the sweeper. A failure is noted in the context. */
-void sweeper_open(sweeper *s, const memory *m, const graph *g, sweep_kind kind, int pieces);
+/* The vector that `spmv` multiplies, by a vertex's global number. */
+static inline double sweep_test_entry(uint64_t vertex) {
+    return (double)(1 + vertex % 8);
+}
+
+/* Lays out a copy of the graph where it will be read. `x` has an entry for each column, in the same
+ * memory; NULL stands for the test vector. A failure is noted in the context. */
+void sweeper_open(sweeper *s, const memory *m, const graph *g, sweep_kind kind, int pieces,
+                  const void *x);
 void sweeper_close(sweeper *s);
 
 /* On the host, the calling thread calls `between` after each of its pieces but the last. On a GPU

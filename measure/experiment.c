@@ -83,9 +83,3 @@ int neighborhood_open(context *ctx, const pattern *whole, int center, context *m
     }
     return agree(ctx);
 }
-
-void neighborhood_close(context *members, pattern *among) {
-    among->send_items = NULL;
-    pattern_free(among);
-    context_close(members);
-}

@@ -55,4 +55,3 @@ int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t
  * pattern with each other, which shares the whole pattern's items. The others get no context. */
 int neighborhood_open(context *ctx, const pattern *whole, int center, context *members,
                       pattern *among);
-void neighborhood_close(context *members, pattern *among);

@@ -20,7 +20,7 @@ void resident_open(resident *r, const memory *m, const experiment *e, const traf
     }
     if (e->work >= WORK_ADD)
         sweeper_open(&r->work, m, t->graph, (sweep_kind)(SWEEP_ADD + (e->work - WORK_ADD)),
-                     e->progress_calls + 1);
+                     e->progress_calls + 1, NULL);
 }
 
 void resident_close(resident *r) {

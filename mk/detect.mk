@@ -64,5 +64,7 @@ NVCC_OPTIONS := -std=c++17 -O3 -lineinfo -I. -Xcompiler -Wall,-Wextra,-fno-excep
 	-gencode arch=compute_75,code=compute_75 $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) $(NVCCFLAGS)
 # The static runtime lets the binary start on a host without a driver.
 CUDA_FOLDERS := $(filter -L%,$(subst ",,$(shell $(NVCC) --dryrun x.o 2>&1 | grep -m1 ' LIBRARIES=')))
-CUDA_LIBRARIES := $(filter-out %/stubs,$(CUDA_FOLDERS)) -lcudart_static -ldl -lrt
+CUDA_FOLDERS := $(filter-out %/stubs,$(CUDA_FOLDERS))
+# cuBLAS is looked for in the same folders when it is first needed.
+CUDA_LIBRARIES := $(CUDA_FOLDERS) $(CUDA_FOLDERS:-L%=-Wl$(COMMA)-rpath$(COMMA)%) -lcudart_static -lrt
 endif

@@ -25,11 +25,14 @@ for purpose in "$@"; do
         has_header zlib.h || optional="$optional zlib1g-dev"
         has_header zstd.h || optional="$optional libzstd-dev"
         has_header metis.h || optional="$optional libmetis-dev"
+        has_header jansson.h || optional="$optional libjansson-dev"
+        /sbin/ldconfig -p 2>/dev/null | grep -q libopenblas.so.0 || optional="$optional libopenblas0"
         ;;
     test)
         has_header cmocka.h || needed="$needed libcmocka-dev"
         has_test_python || needed="$needed python3-pytest python3-pytest-xdist python3-networkx python3-scipy"
         has zstd || optional="$optional zstd"
+        has gnuplot || optional="$optional gnuplot-nox"
         has gpmetis || optional="$optional metis"
         ;;
     ci)

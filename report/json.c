@@ -38,6 +38,8 @@ void json_write(FILE *out, const value *v, int depth) {
         fputs(v->integer ? "true" : "false", out);
     } else if (v->kind == VALUE_INTEGER) {
         fprintf(out, "%lld", (long long)v->integer);
+    } else if (v->kind == VALUE_REAL && v->integer) {
+        fputs(text_real(v->real).text, out);
     } else if (v->kind == VALUE_REAL) {
         fprintf(out, "%.9g", v->real);
     } else if (v->kind == VALUE_TEXT) {

@@ -79,6 +79,27 @@ void put_text(value *parent, const char *key, const char *text) {
     append(parent, key, VALUE_TEXT, text);
 }
 
+void put_exact(value *parent, const char *key, double real) {
+    put_number(parent, key, isfinite(real) ? VALUE_REAL : VALUE_NULL, true, real);
+}
+
+void put_interval(value *parent, const char *key, double low_seconds, double high_seconds) {
+    value *interval = put_list(parent, key);
+    put_microseconds(interval, NULL, low_seconds);
+    put_microseconds(interval, NULL, high_seconds);
+}
+
+const char *value_text(const value *object, const char *key) {
+    const value *member = value_find(object, key);
+    return member ? member->text : "";
+}
+
+double value_real(const value *object, const char *key, double otherwise) {
+    const value *member = value_find(object, key);
+    return member && member->kind >= VALUE_BOOL && member->kind <= VALUE_REAL ? member->real
+                                                                              : otherwise;
+}
+
 const value *value_find(const value *object, const char *key) {
     for (const value *member = object ? object->first : NULL; member; member = member->next)
         if (member->key && !strcmp(member->key, key))

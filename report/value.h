@@ -16,7 +16,7 @@ typedef enum {
 typedef struct value {
     value_kind kind;
     const char *key; /* must outlive the value; NULL in a list */
-    int64_t integer;
+    int64_t integer; /* for a real: whether it is exact */
     double real;
     struct value *first, *last, *next;
     context *ctx;
@@ -36,9 +36,17 @@ void put_integer(value *parent, const char *key, int64_t integer);
 void put_real(value *parent, const char *key, double real);
 void put_text(value *parent, const char *key, const char *text);
 
+/* A computed result, which keeps all its digits; a measurement keeps nine. */
+void put_exact(value *parent, const char *key, double real);
+void put_interval(value *parent, const char *key, double low_seconds, double high_seconds);
+
 static inline void put_microseconds(value *parent, const char *key, double seconds) {
     put_real(parent, key, seconds * 1e6);
 }
 
 /* NULL if there is none. */
 const value *value_find(const value *object, const char *key);
+/* A member's text, or "". */
+const char *value_text(const value *object, const char *key);
+/* A member's number, or `otherwise`. */
+double value_real(const value *object, const char *key, double otherwise);

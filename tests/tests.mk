@@ -69,7 +69,12 @@ $(BUILD)/perf/gpu-floors: tests/perf/gpu_floors.cu $(BUILD)/settings
 	$(SAY) nvcc $<
 	$(Q)$(NVCC) $(NVCC_OPTIONS) -o $@ $< -lcuda
 
-bench-programs: all $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(BUILD)/perf/gpu-floors)
+$(BUILD)/perf/cusparse-spmv: tests/perf/cusparse_spmv.cu $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(SAY) nvcc $<
+	$(Q)$(NVCC) $(NVCC_OPTIONS) -o $@ $< $(CUDA_FOLDERS:-L%=-Xlinker -rpath=%) -lcusparse
+
+bench-programs: all $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(addprefix $(BUILD)/perf/,gpu-floors cusparse-spmv))
 
 bench: bench-programs
 	$(Q)$(TEST_ENV) python3 tests/perf/bench.py $(BENCH)

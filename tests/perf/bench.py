@@ -8,6 +8,7 @@ import sys
 
 import bench_exchange
 import bench_gpu
+import bench_kernels
 import bench_load
 
 BENCHMARKS = {
@@ -21,6 +22,12 @@ BENCHMARKS = {
     "ipc": bench_gpu.ipc,
     "device-halo": bench_gpu.device_halo,
     "staging": bench_gpu.staging,
+    "stream": bench_kernels.stream,
+    "device-stream": bench_kernels.device_stream,
+    "spmv": bench_kernels.spmv,
+    "bfs": bench_kernels.bfs,
+    "sssp": bench_kernels.sssp,
+    "pagerank": bench_kernels.pagerank,
 }
 
 

@@ -53,7 +53,8 @@ gpu *gpu_open(int local_rank, gpu_fatal fatal, char why[GPU_TEXT_BYTES]) {
     gpu *g = devices ? calloc(1, sizeof *g) : NULL;
     snprintf(why, GPU_TEXT_BYTES, "no CUDA device");
     if (g) {
-        g->info = (gpu_info){.devices = (int)GREATER(devices, 1), .name = "fake"};
+        g->info =
+            (gpu_info){.devices = (int)GREATER(devices, 1), .name = "fake", .cache_bytes = 1 << 16};
         g->info.device = local_rank % g->info.devices;
         snprintf(g->info.bus_id, sizeof g->info.bus_id, "bus%d", g->info.device);
         g->free_bytes = bytes < 0 ? (size_t)1 << 32 : (size_t)bytes;
@@ -170,11 +171,21 @@ static void enqueue(gpu *g, gpu_stream stream, operation next) {
     g->last[stream] = queued;
 }
 
+static double term_of(sweep_kind kind, const sweep_rows *r, int64_t arc) {
+    if (!sweep_reads_vector(kind))
+        return r->weights[arc];
+    uint32_t column = r->order ? r->order[r->columns[arc]] : r->columns[arc];
+    return vector_entry(r->x, column, kind == SWEEP_GATHER_SINGLE) *
+           (kind == SWEEP_SPMV ? r->weights[arc] : 1);
+}
+
 static void sweep(sweep_kind kind, const sweep_rows *r) {
-    for (int64_t row = 0; row < r->rows; row++) {
+    if (kind == SWEEP_COPY)
+        memcpy(r->y, r->weights, (size_t)r->arcs * sizeof *r->y);
+    for (int64_t row = 0; kind != SWEEP_COPY && row < r->rows; row++) {
         r->y[row] = 0;
         for (int64_t arc = r->offsets[row]; arc < r->offsets[row + 1]; arc++) {
-            double term = r->weights[arc] * (kind == SWEEP_SPMV ? r->x[r->columns[arc]] : 1);
+            double term = term_of(kind, r, arc);
             r->y[row] = kind != SWEEP_MAX        ? r->y[row] + term
                         : arc == r->offsets[row] ? term
                                                  : GREATER(r->y[row], term);
@@ -268,6 +279,28 @@ int64_t gpu_check(gpu *g, const char *buffer, const payload *p) {
 
 void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows) {
     enqueue(g, GPU_WORK, (operation){SWEEP, .number = kind, .rows = *rows});
+}
+
+score_totals gpu_update_scores(gpu *g, const score_update *update) {
+    score_totals totals = {0};
+    gpu_finish(g, GPU_WORK);
+    for (int64_t row = 0; row < update->rows; row++)
+        update_score(update, row, &totals);
+    return totals;
+}
+
+bool gpu_load_blas(gpu *g) {
+    return g;
+}
+
+void gpu_multiply(gpu *g, int rows, int inner, int columns, const double *a, const double *b,
+                  double *c) {
+    gpu_finish(g, GPU_WORK);
+    for (int64_t i = 0; i < (int64_t)rows * columns; i++) {
+        c[i] = 0;
+        for (int64_t k = 0; k < inner; k++)
+            c[i] += a[i / columns * inner + k] * b[k * columns + i % columns];
+    }
 }
 
 void gpu_range_begin(const char *name) {

@@ -64,6 +64,8 @@ int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag,
             ((char *)buffer)[count / 2] ^= 0x10;
         if (strikes("short") || (is("short-when-timed") && fault.timed))
             count--;
+        if (strikes("empty") || (is("empty-always") && ++fault.calls >= fault.at))
+            count = 0;
         if (strikes("bad-rank"))
             to = 1 << 20;
         if (strikes("stall"))
@@ -74,6 +76,13 @@ int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag,
             fprintf(stderr, "to=%d\n", to);
     }
     return PMPI_Isend(buffer, count, type, to, tag, comm, request);
+}
+
+int MPI_Gatherv(const void *sent, int count, MPI_Datatype type, void *gathered, const int counts[],
+                const int starts[], MPI_Datatype gathered_type, int root, MPI_Comm comm) {
+    if (strikes("spoil-gather"))
+        ((double *)sent)[1]++;
+    return PMPI_Gatherv(sent, count, type, gathered, counts, starts, gathered_type, root, comm);
 }
 
 int MPI_Testall(int count, MPI_Request requests[], int *done, MPI_Status *statuses) {

@@ -1,0 +1,91 @@
+/* Descriptions of work on the rows of a CSR that the host and the GPU both carry out. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/compiler.h"
+
+/* For each row: its weights' sum or maximum; its product with x; the sum of x over its columns,
+ * with x in double or single precision; or a copy of its weights. An empty row gives 0. */
+typedef enum {
+    SWEEP_ADD,
+    SWEEP_MAX,
+    SWEEP_SPMV,
+    SWEEP_GATHER,
+    SWEEP_GATHER_SINGLE,
+    SWEEP_COPY
+} sweep_kind;
+
+/* A GPU takes the arcs in tiles of this many. Both processors read whole vectors, so the arrays of
+ * arcs end with a tile's worth of zeros. */
+enum { TILE_ARCS = 2048 };
+
+typedef struct sweep_rows {
+    int64_t rows, arcs;
+    const int64_t *offsets;
+    const uint32_t *columns;
+    const double *weights;
+    const void *x;
+    double *y; /* a value for each row; for a copy, for each arc */
+
+    /* With an order, `columns` point into `ordered_x`, whose entry i each sweep first takes from
+     * x[order[i]]. */
+    const uint32_t *order;
+    int64_t ordered;
+    void *ordered_x;
+
+    /* For a GPU: the first row that begins in or after each tile, and each tile's share of the row
+     * before that one. */
+    const uint32_t *tile_rows;
+    double *carries;
+} sweep_rows;
+
+HOST_AND_DEVICE static inline int64_t sweep_tiles(int64_t arcs) {
+    return arcs / TILE_ARCS + 1;
+}
+
+HOST_AND_DEVICE static inline bool sweep_reads_vector(sweep_kind kind) {
+    return kind == SWEEP_SPMV || kind == SWEEP_GATHER || kind == SWEEP_GATHER_SINGLE;
+}
+
+HOST_AND_DEVICE static inline bool sweep_reads_weights(sweep_kind kind) {
+    return kind != SWEEP_GATHER && kind != SWEEP_GATHER_SINGLE;
+}
+
+HOST_AND_DEVICE static inline double vector_entry(const void *x, int64_t index, bool single) {
+    return single ? (double)((const float *)x)[index] : ((const double *)x)[index];
+}
+
+HOST_AND_DEVICE static inline void vector_set(void *x, int64_t index, bool single, double entry) {
+    if (single)
+        ((float *)x)[index] = (float)entry;
+    else
+        ((double *)x)[index] = entry;
+}
+
+/* PageRank's step between two sweeps: score = base + damping × sum, shared among the neighbours. */
+typedef struct score_update {
+    int64_t rows;
+    const int64_t *offsets;
+    const double *sums;
+    double *scores;
+    void *shares;
+    bool single;
+    double base, damping;
+} score_update;
+
+typedef struct score_totals {
+    double change, sunk; /* in the scores; and the scores of vertices without neighbours */
+} score_totals;
+
+HOST_AND_DEVICE static inline void update_score(const score_update *u, int64_t row,
+                                                score_totals *totals) {
+    int64_t degree = u->offsets[row + 1] - u->offsets[row];
+    double score = u->base + u->damping * u->sums[row], change = score - u->scores[row];
+    u->scores[row] = score;
+    totals->change += GREATER(change, -change);
+    /* Arithmetic, since a branch on the degree would often be mispredicted. */
+    totals->sunk += score * (degree == 0);
+    vector_set(u->shares, row, u->single, score / (double)(degree + (degree == 0)));
+}

@@ -1,0 +1,118 @@
+/* Most rows are short and their lengths random, so a loop over arcs would mispredict once a row.
+ * Each row instead ends with one step of fixed width, whose surplus is masked. */
+#include "kernels/host_sweep.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { WIDTH = 4, STEP = 4 * WIDTH, GATHER_STEP = 4, AHEAD_BYTES = 2048 };
+
+typedef double reals __attribute__((vector_size(WIDTH * sizeof(double)), aligned(8), may_alias));
+
+/* From [STEP - n] on: n values that leave a weight as it is, then ones that make it neutral. */
+#define SIXTEEN(x) x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x
+static const double factors[2 * STEP] = {SIXTEEN(1), SIXTEEN(0)},
+                                summands[2 * STEP] = {SIXTEEN(0), SIXTEEN(-INFINITY)};
+
+SPECIALISED void combine(reals *into, const reals *other, sweep_kind kind) {
+    if (kind == SWEEP_ADD) {
+        *into += *other;
+        return;
+    }
+    reals a = *into, b = *other, greater;
+    for (int i = 0; i < WIDTH; i++)
+        greater[i] = GREATER(a[i], b[i]);
+    *into = greater;
+}
+
+SPECIALISED void add_step(reals *total, const double *weights, int64_t count, sweep_kind kind) {
+    const reals *read = (const reals *)weights,
+                *mask = (const reals *)((kind == SWEEP_ADD ? factors : summands) + STEP - count);
+    reals terms[STEP / WIDTH];
+    __builtin_prefetch((const char *)weights + AHEAD_BYTES);
+    __builtin_prefetch((const char *)weights + AHEAD_BYTES + 64);
+    for (int i = 0; i < STEP / WIDTH; i++)
+        terms[i] = kind == SWEEP_ADD ? read[i] * mask[i] : read[i] + mask[i];
+    combine(&terms[0], &terms[1], kind);
+    combine(&terms[2], &terms[3], kind);
+    combine(&terms[0], &terms[2], kind);
+    combine(total, &terms[0], kind);
+}
+
+SPECIALISED void reduce_weights(const sweep_rows r, int64_t first, int64_t end, sweep_kind kind) {
+    for (int64_t row = first; row < end; row++) {
+        int64_t arc = r.offsets[row], stop = r.offsets[row + 1];
+        double start = (const double[]){0, -INFINITY}[kind == SWEEP_MAX && arc < stop];
+        reals total = {start, start, start, start};
+        for (; stop - arc > STEP; arc += STEP)
+            add_step(&total, r.weights + arc, STEP, kind);
+        add_step(&total, r.weights + arc, stop - arc, kind);
+        reals turned = {total[2], total[3], total[0], total[1]};
+        combine(&total, &turned, kind);
+        r.y[row] = kind == SWEEP_ADD ? total[0] + total[1] : GREATER(total[0], total[1]);
+    }
+}
+
+SPECIALISED double term(const sweep_rows *r, int64_t arc, sweep_kind kind) {
+    double entry = vector_entry(r->x, r->columns[arc], kind == SWEEP_GATHER_SINGLE);
+    return kind == SWEEP_SPMV ? r->weights[arc] * entry : entry;
+}
+
+SPECIALISED void multiply(const sweep_rows r, int64_t first, int64_t end, sweep_kind kind) {
+    enum { AHEAD_ARCS = 64 };
+    size_t entry_bytes = kind == SWEEP_GATHER_SINGLE ? sizeof(float) : sizeof(double);
+    for (int64_t row = first; row < end; row++) {
+        int64_t arc = r.offsets[row], stop = r.offsets[row + 1];
+        double total = 0;
+        for (; stop - arc > GATHER_STEP; arc += GATHER_STEP) {
+            __builtin_prefetch((const char *)(r.columns + arc) + AHEAD_BYTES);
+            for (int i = 0; i < GATHER_STEP; i++)
+                __builtin_prefetch((const char *)r.x +
+                                   r.columns[arc + AHEAD_ARCS + i] * entry_bytes);
+            total += (term(&r, arc, kind) + term(&r, arc + 1, kind)) +
+                     (term(&r, arc + 2, kind) + term(&r, arc + 3, kind));
+        }
+        const double *mask = factors + STEP - (stop - arc);
+        for (int i = 0; i < GATHER_STEP; i++)
+            total += mask[i] * term(&r, arc + i, kind);
+        r.y[row] = total;
+    }
+}
+
+CPU_TUNED static void sweep_range(sweep_kind kind, sweep_rows r, int64_t first, int64_t end) {
+    if (kind == SWEEP_ADD)
+        reduce_weights(r, first, end, SWEEP_ADD);
+    else if (kind == SWEEP_MAX)
+        reduce_weights(r, first, end, SWEEP_MAX);
+    else if (kind == SWEEP_SPMV)
+        multiply(r, first, end, SWEEP_SPMV);
+    else if (kind == SWEEP_GATHER)
+        multiply(r, first, end, SWEEP_GATHER);
+    else
+        multiply(r, first, end, SWEEP_GATHER_SINGLE);
+}
+
+void host_sweep(sweep_kind kind, const sweep_rows *rows, int64_t first, int64_t end) {
+    sweep_rows r = *rows;
+    r.x = r.order ? r.ordered_x : r.x;
+    if (kind == SWEEP_COPY)
+        memcpy(r.y + r.offsets[first], r.weights + r.offsets[first],
+               (size_t)(r.offsets[end] - r.offsets[first]) * sizeof *r.y);
+    else
+        sweep_range(kind, r, first, end);
+}
+
+void host_order_vector(sweep_kind kind, const sweep_rows *rows, int64_t first, int64_t end) {
+    const sweep_rows r = *rows;
+    bool single = kind == SWEEP_GATHER_SINGLE;
+    for (int64_t i = first; i < end; i++)
+        vector_set(r.ordered_x, i, single, vector_entry(r.x, r.order[i], single));
+}
+
+score_totals host_update_scores(const score_update *update, int64_t first, int64_t end) {
+    const score_update u = *update;
+    score_totals totals = {0};
+    for (int64_t row = first; row < end; row++)
+        update_score(&u, row, &totals);
+    return totals;
+}

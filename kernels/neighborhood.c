@@ -1,0 +1,95 @@
+/* `copy`, `add`, `max` and `spmv`: one sweep over the rows. */
+#include <string.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "kernels/sweep.h"
+#include "kernels/validate.h"
+
+static sweep_kind kind_of(const kernel *k) {
+    return k == &copy_kernel  ? SWEEP_COPY
+           : k == &add_kernel ? SWEEP_ADD
+           : k == &max_kernel ? SWEEP_MAX
+                              : SWEEP_SPMV;
+}
+
+/* The first run gets the vector negated, so nothing that it leaves in any buffer can pass the
+ * check of the later ones. */
+static void reset_vector(kernel_job *job, double *x, double sign) {
+    const graph *g = job->graph;
+    size_t bytes = (size_t)(g->owned + g->ghosts) * sizeof *x;
+    for (int64_t column = 0; column < g->owned + g->ghosts; column++)
+        x[column] =
+            column < g->owned ? sign * sweep_test_entry((uint64_t)graph_input_id(g, column)) : 0;
+    if (job->memory.gpu)
+        gpu_copy(job->memory.gpu, GPU_MAIN, job->halo_values, x, bytes);
+    else
+        memcpy(job->halo_values, x, bytes);
+    memory_finish(&job->memory);
+}
+
+static void open_sweep(kernel_job *job) {
+    const graph *g = job->graph;
+    sweeper_open(job->state, &job->memory, g, kind_of(job->kernel), 1, job->halo_values);
+    double *x = job->halo_values ? NEW(job->ctx, double, g->owned + g->ghosts) : NULL;
+    if (x)
+        reset_vector(job, x, -1);
+    alloc_free(x);
+}
+
+static void run(kernel_job *job) {
+    if (job->halo_values)
+        kernel_exchange(job);
+    sweeper_run(job->state, NULL, NULL);
+    sweeper_finish(job->state);
+}
+
+/* A vertex's value is the sum of its copies. */
+static void check_copy(kernel_job *job, const sweeper *s, double *values) {
+    const graph *g = job->graph;
+    double *copies = NEW(job->ctx, double, graph_arcs(g));
+    if (!copies)
+        return;
+    memory_download(&job->memory, copies, s->rows.y, (size_t)graph_arcs(g) * sizeof *copies);
+    validate_copy(job->ctx, g, copies);
+    for (int64_t v = 0; v < g->owned; v++) {
+        values[v] = 0;
+        for (int64_t arc = g->offsets[v]; arc < g->offsets[v + 1]; arc++)
+            values[v] += copies[arc];
+    }
+    alloc_free(copies);
+}
+
+static void check(kernel_job *job, double *values) {
+    const graph *g = job->graph;
+    const sweeper *s = job->state;
+    if (job->halo_values)
+        reset_vector(job, values, 1);
+    if (s->kind == SWEEP_COPY) {
+        check_copy(job, s, values);
+    } else {
+        memory_download(&job->memory, values, s->rows.y, (size_t)g->owned * sizeof *values);
+        for (int64_t v = 0; job->halo_values && !job->checks && v < g->owned; v++)
+            values[v] = -values[v];
+        validate_rows(job->ctx, g, s->kind, values);
+    }
+    double totals[] = {s->bytes, 0};
+    for (int64_t v = 0; v < g->owned; v++)
+        totals[1] += values[v];
+    all_reduce(job->ctx, totals, COUNT_OF(totals), MPI_DOUBLE, MPI_SUM);
+    job->findings.bytes = totals[0];
+    job->findings.checksum = totals[1];
+}
+
+static void close_sweep(kernel_job *job) {
+    sweeper_close(job->state);
+}
+
+#define SWEEP_CALLS                                                                   \
+    sizeof(sweeper), .on_gpu = true, .streams = true, .open = open_sweep, .run = run, \
+                     .check = check, .close = close_sweep
+
+const kernel copy_kernel = {"copy", SWEEP_CALLS};
+const kernel add_kernel = {"add", SWEEP_CALLS};
+const kernel max_kernel = {"max", SWEEP_CALLS};
+const kernel spmv_kernel = {"spmv", SWEEP_CALLS, .has_halo = true};

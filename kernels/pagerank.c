@@ -1,0 +1,108 @@
+/* PageRank by Jacobi sweeps, without weights. A vertex without neighbours spreads its score evenly
+ * over all. */
+#include <math.h>
+
+#include "base/collective.h"
+#include "kernels/host_sweep.h"
+#include "kernels/sweep.h"
+#include "kernels/validate.h"
+
+/* The change shrinks by the damping with each sweep, so by now only rounding is left. */
+enum { MOST_SWEEPS = 250 };
+
+typedef struct pagerank {
+    sweeper sweeper;
+    score_update update;
+    score_totals *of_lane;
+    double change;
+} pagerank;
+
+static void open_pagerank(kernel_job *job) {
+    pagerank *s = job->state;
+    const graph *g = job->graph;
+    sweeper_open(&s->sweeper, &job->memory, g,
+                 job->settings.single ? SWEEP_GATHER_SINGLE : SWEEP_GATHER, 1, job->halo_values);
+    s->of_lane = NEW(job->ctx, score_totals, job->ctx->threads);
+    s->update = (score_update){
+        g->owned,          s->sweeper.rows.offsets,
+        s->sweeper.rows.y, memory_allocate(&job->memory, (size_t)g->owned * sizeof(double)),
+        job->halo_values,  job->settings.single};
+}
+
+static score_totals update_scores(kernel_job *job, double base, double damping) {
+    pagerank *s = job->state;
+    int lanes = job->memory.gpu ? 1 : s->sweeper.lanes;
+    s->update.base = base;
+    s->update.damping = damping;
+    if (job->memory.gpu) {
+        s->of_lane[0] = gpu_update_scores(job->memory.gpu, &s->update);
+    } else {
+        PARALLEL_LANES
+        for (int lane = 0; lane < lanes; lane++)
+            s->of_lane[lane] =
+                host_update_scores(&s->update, s->sweeper.cuts[lane], s->sweeper.cuts[lane + 1]);
+    }
+    double totals[2] = {0};
+    for (int lane = 0; lane < lanes; lane++) {
+        totals[0] += s->of_lane[lane].change;
+        totals[1] += s->of_lane[lane].sunk;
+    }
+    kernel_reduce(job, totals, COUNT_OF(totals), MPI_SUM);
+    return (score_totals){totals[0], totals[1]};
+}
+
+static void run(kernel_job *job) {
+    pagerank *s = job->state;
+    const kernel_settings *asked = &job->settings;
+    double vertices = (double)job->graph->vertices;
+    score_totals totals = update_scores(job, 1 / vertices, 0);
+    int64_t sweeps = 0;
+    do {
+        kernel_exchange(job);
+        sweeper_run(&s->sweeper, NULL, NULL);
+        totals =
+            update_scores(job, (1 - PAGERANK_DAMPING + PAGERANK_DAMPING * totals.sunk) / vertices,
+                          PAGERANK_DAMPING);
+        sweeps++;
+    } while (asked->sweeps ? sweeps < asked->sweeps
+                           : totals.change >= asked->tolerance && sweeps < MOST_SWEEPS);
+    s->change = totals.change;
+    job->findings.sweeps = sweeps;
+}
+
+/* Scores that differ only by rounding are tied, and the lowest number wins. */
+static void find_top(kernel_job *job, const double *scores) {
+    const graph *g = job->graph;
+    double top = 0;
+    for (int64_t v = 0; v < g->owned; v++)
+        top = fmax(top, scores[v]);
+    top = max_real_over_ranks(job->ctx, top);
+    int64_t lowest = INT64_MAX;
+    for (int64_t v = 0; v < g->owned; v++)
+        if (scores[v] >= top * (1 - 1e-10))
+            lowest = LESSER(lowest, graph_input_id(g, v));
+    job->findings.top_vertex = -max_over_ranks(job->ctx, -lowest);
+    job->findings.top_score = top;
+}
+
+static void check(kernel_job *job, double *values) {
+    const pagerank *s = job->state;
+    const kernel_settings *asked = &job->settings;
+    memory_download(&job->memory, values, s->update.scores,
+                    (size_t)job->graph->owned * sizeof *values);
+    /* Each bound holds for a right result, whatever the run claims about itself. */
+    double change = fmin(s->change, 2 * pow(PAGERANK_DAMPING, (double)job->findings.sweeps));
+    validate_pagerank(job->ctx, job->graph, values, change, asked->single ? 1e-6 : 1e-11);
+    find_top(job, values);
+}
+
+static void close_pagerank(kernel_job *job) {
+    pagerank *s = job->state;
+    memory_free(&job->memory, s->update.scores);
+    alloc_free(s->of_lane);
+    sweeper_close(&s->sweeper);
+}
+
+const kernel pagerank_kernel = {"pagerank",       sizeof(pagerank),       .on_gpu = true,
+                                .has_halo = true, .open = open_pagerank,  .run = run,
+                                .check = check,   .close = close_pagerank};
