@@ -44,6 +44,7 @@ static bool describe(gpu *g, char *why) {
         return false;
     snprintf(g->info.name, sizeof g->info.name, "%.63s", properties.name);
     g->processors = properties.multiProcessorCount;
+    g->shared_bytes = properties.sharedMemPerBlockOptin;
     g->info.cache_bytes = properties.l2CacheSize;
 #if CUDART_VERSION >= 12030
     int mps = 0;

@@ -16,6 +16,7 @@ struct gpu {
     gpu_info info;
     gpu_fatal fatal;
     int processors;
+    size_t shared_bytes; /* the most that a block may have */
     cudaStream_t streams[GPU_STREAMS];
     cudaEvent_t marks[GPU_MARKS];
     gpu_scratch *scratch;

@@ -1,12 +1,19 @@
-/* A value for each row of a CSR. Each block takes a tile of equally many arcs, whatever rows they
- * belong to, so no degree upsets the balance. It reads them into shared memory in one coalesced
- * sweep; a thread then reduces each short row, and a warp each long one. A row that runs on into
- * further tiles is completed by a second kernel, which keeps the order of additions fixed. */
+/* A value for each row of a CSR. A group of threads takes a tile of equally many arcs, whatever
+ * rows they belong to, so no degree upsets the balance. It reads them into shared memory in one
+ * coalesced sweep; a thread then reduces each short row, and a warp each long one. A row that runs
+ * on into further tiles is completed by a second kernel, which keeps the order of additions fixed.
+ *
+ * Where a vector is read, one block on each processor walks a run of tiles, so that the entries
+ * which neighbouring rows share stay in its cache. Elsewhere a block for each tile is faster. */
 #include <math.h>
 
 #include "gpu/state.cuh"
 
-enum { SHORT_ROW_ARCS = 32, PAIRS = TILE_ARCS / BLOCK_THREADS / 2, CARRY = -1 };
+enum { GROUPS = 4, SHORT_ROW_ARCS = 32, PAIRS = TILE_ARCS / BLOCK_THREADS / 2, CARRY = -1 };
+
+/* For the most used entries of an ordered vector. More would leave the first-level cache too small
+ * for the reads in flight. */
+enum { HOT_BYTES = 128 << 10 };
 
 struct tile_part {
     int row; /* counted from the tile's first; CARRY is the one before */
@@ -37,70 +44,129 @@ template <sweep_kind KIND> __device__ double entry(const void *x, uint32_t colum
                                        : __ldg((const double *)x + column);
 }
 
-template <sweep_kind KIND>
-__device__ void read_terms(const sweep_rows &r, int64_t first_arc, double2 terms[PAIRS]) {
+struct tile_arcs {
+    double2 weights[PAIRS];
     uint2 columns[PAIRS];
+};
+
+/* What a group of BLOCK_THREADS threads shares. */
+struct __align__(16) tile_memory {
+    double terms[TILE_ARCS];
+    tile_part long_parts[TILE_ARCS / SHORT_ROW_ARCS];
+    int long_count;
+};
+
+template <sweep_kind KIND>
+__device__ void read_arcs(const sweep_rows &r, int64_t tile, tile_arcs &mine) {
     for (int i = 0; i < PAIRS; i++) {
-        int64_t pair = first_arc / 2 + i * BLOCK_THREADS + threadIdx.x;
+        int64_t pair = tile * (TILE_ARCS / 2) + i * BLOCK_THREADS + threadIdx.x;
         if (sweep_reads_vector(KIND))
-            columns[i] = read_once((const uint2 *)r.columns + pair);
-        terms[i] = sweep_reads_weights(KIND) ? read_once((const double2 *)r.weights + pair)
-                                             : double2{1, 1};
-    }
-    for (int i = 0; sweep_reads_vector(KIND) && i < PAIRS; i++) {
-        terms[i].x *= entry<KIND>(r.x, columns[i].x);
-        terms[i].y *= entry<KIND>(r.x, columns[i].y);
+            mine.columns[i] = read_once((const uint2 *)r.columns + pair);
+        mine.weights[i] = sweep_reads_weights(KIND) ? read_once((const double2 *)r.weights + pair)
+                                                    : double2{1, 1};
     }
 }
 
-__device__ tile_part part_of(const sweep_rows &r, int64_t first_arc, int64_t first_row, int row) {
-    int64_t first = row == CARRY ? 0 : r.offsets[first_row + row] - first_arc,
-            end = r.offsets[first_row + row + 1] - first_arc;
+__device__ tile_part part_of(const sweep_rows &r, int64_t tile, int64_t first_row, int row) {
+    int64_t first = row == CARRY ? 0 : read_once(&r.offsets[first_row + row]) - tile * TILE_ARCS,
+            end = read_once(&r.offsets[first_row + row + 1]) - tile * TILE_ARCS;
     return {row, (short)first, (short)LESSER(end, (int64_t)TILE_ARCS)};
 }
 
-__device__ void store(const sweep_rows &r, int64_t first_row, int row, double value) {
-    *(row == CARRY ? &r.carries[blockIdx.x] : &r.y[first_row + row]) = value;
+__device__ void store(const sweep_rows &r, int64_t tile, int64_t first_row, int row, double value) {
+    *(row == CARRY ? &r.carries[tile] : &r.y[first_row + row]) = value;
 }
 
-template <sweep_kind KIND> __global__ void __launch_bounds__(BLOCK_THREADS) sweep(sweep_rows r) {
-    __shared__ __align__(16) double terms[TILE_ARCS];
-    __shared__ tile_part long_parts[TILE_ARCS / SHORT_ROW_ARCS];
-    __shared__ int long_count;
-    const int64_t first_arc = (int64_t)blockIdx.x * TILE_ARCS, first_row = r.tile_rows[blockIdx.x];
-    const int rows = (int)(r.tile_rows[blockIdx.x + 1] - first_row);
-    double2 mine[PAIRS];
-    read_terms<KIND>(r, first_arc, mine);
-    int row = (int)threadIdx.x + CARRY;
-    tile_part part = row < rows ? part_of(r, first_arc, first_row, row) : tile_part{};
-    for (int i = 0; i < PAIRS; i++)
-        ((double2 *)terms)[i * BLOCK_THREADS + threadIdx.x] = mine[i];
-    if (threadIdx.x == 0)
-        long_count = 0;
-    __syncthreads();
+template <sweep_kind KIND> constexpr bool WALKS = KIND != SWEEP_ADD &&KIND != SWEEP_MAX;
 
-    while (row < rows) {
+template <sweep_kind KIND> __device__ void meet_group() {
+    if (WALKS<KIND>)
+        asm volatile("bar.sync %0, %1;"
+                     :
+                     : "r"(threadIdx.y + 1), "n"((int)BLOCK_THREADS)
+                     : "memory");
+    else
+        __syncthreads();
+}
+
+/* `part` is this thread's first, read early so that it has arrived by now. */
+template <sweep_kind KIND>
+__device__ void reduce_tile(const sweep_rows &r, int64_t tile, int64_t first_row, int rows,
+                            tile_part part, tile_memory &m) {
+    for (int row = (int)threadIdx.x + CARRY; row < rows;) {
         if (part.end - part.first > SHORT_ROW_ARCS) {
-            long_parts[atomicAdd(&long_count, 1)] = part;
+            m.long_parts[atomicAdd(&m.long_count, 1)] = part;
         } else {
-            double value = part.first < part.end ? terms[part.first] : 0;
+            double value = part.first < part.end ? m.terms[part.first] : 0;
             for (int arc = part.first + 1; arc < part.end; arc++)
-                value = combine<KIND>(value, terms[arc]);
-            store(r, first_row, row, value);
+                value = combine<KIND>(value, m.terms[arc]);
+            store(r, tile, first_row, row, value);
         }
         if ((row += BLOCK_THREADS) < rows)
-            part = part_of(r, first_arc, first_row, row);
+            part = part_of(r, tile, first_row, row);
     }
-    __syncthreads();
-
-    for (int i = threadIdx.x / WARP_THREADS; i < long_count; i += BLOCK_THREADS / WARP_THREADS) {
-        part = long_parts[i];
+    meet_group<KIND>();
+    for (int i = threadIdx.x / WARP_THREADS; i < m.long_count; i += BLOCK_THREADS / WARP_THREADS) {
+        part = m.long_parts[i];
         double value = neutral<KIND>();
         for (int arc = part.first + threadIdx.x % WARP_THREADS; arc < part.end; arc += WARP_THREADS)
-            value = combine<KIND>(value, terms[arc]);
+            value = combine<KIND>(value, m.terms[arc]);
         value = reduce_warp<KIND>(value);
         if (threadIdx.x % WARP_THREADS == 0)
-            store(r, first_row, part.row, value);
+            store(r, tile, first_row, part.row, value);
+    }
+}
+
+/* The first `held` entries of x are kept in shared memory. */
+template <sweep_kind KIND>
+__global__ void __launch_bounds__((WALKS<KIND> ? GROUPS : 1) * BLOCK_THREADS)
+    sweep(sweep_rows r, uint32_t held) {
+    extern __shared__ tile_memory of_group[];
+    const unsigned group = WALKS<KIND> ? threadIdx.y : 0, groups = WALKS<KIND> ? blockDim.y : 1;
+    tile_memory &m = of_group[group];
+    double *hot = (double *)(of_group + groups);
+    if (WALKS<KIND>) {
+        for (uint32_t i = group * BLOCK_THREADS + threadIdx.x; i < held;
+             i += groups * BLOCK_THREADS)
+            hot[i] = entry<KIND>(r.x, i);
+        __syncthreads();
+    }
+    const auto times_x = [&](double weight, uint32_t column) {
+        return sweep_reads_vector(KIND)
+                   ? weight * (column < held ? hot[column] : entry<KIND>(r.x, column))
+                   : weight;
+    };
+
+    const auto first_tile = [&](int64_t block) {
+        return WALKS<KIND> ? sweep_tiles(r.arcs) * block / gridDim.x : block;
+    };
+    const int64_t end = first_tile((int64_t)blockIdx.x + 1);
+    int64_t tile = first_tile(blockIdx.x) + group;
+    tile_arcs mine = {};
+    uint2 span = {};
+    const auto read_tile = [&](int64_t next) {
+        if (next < end) {
+            span = {r.tile_rows[next], r.tile_rows[next + 1]};
+            read_arcs<KIND>(r, next, mine);
+        }
+    };
+    for (read_tile(tile); tile < end; tile += groups) {
+        const int64_t first_row = span.x;
+        const int rows = (int)(span.y - span.x), row = (int)threadIdx.x + CARRY;
+        double2 terms[PAIRS];
+        const tile_part part = row < rows ? part_of(r, tile, first_row, row) : tile_part{};
+        for (int i = 0; i < PAIRS; i++)
+            terms[i] = {times_x(mine.weights[i].x, mine.columns[i].x),
+                        times_x(mine.weights[i].y, mine.columns[i].y)};
+        if (WALKS<KIND>)
+            meet_group<KIND>();
+        for (int i = 0; i < PAIRS; i++)
+            ((double2 *)m.terms)[i * BLOCK_THREADS + threadIdx.x] = terms[i];
+        if (threadIdx.x == 0)
+            m.long_count = 0;
+        read_tile(tile + groups);
+        meet_group<KIND>();
+        reduce_tile<KIND>(r, tile, first_row, rows, part, m);
     }
 }
 
@@ -123,37 +189,49 @@ template <sweep_kind KIND> __global__ void order_vector(sweep_rows r) {
 }
 
 __global__ void copy_weights(sweep_rows r) {
-    const int64_t first_arc = (int64_t)blockIdx.x * TILE_ARCS;
-    double2 mine[PAIRS];
-    read_terms<SWEEP_COPY>(r, first_arc, mine);
+    tile_arcs mine;
+    read_arcs<SWEEP_COPY>(r, blockIdx.x, mine);
     for (int i = 0; i < PAIRS; i++)
-        ((double2 *)(r.y + first_arc))[i * BLOCK_THREADS + threadIdx.x] = mine[i];
+        ((double2 *)(r.y + (int64_t)blockIdx.x * TILE_ARCS))[i * BLOCK_THREADS + threadIdx.x] =
+            mine.weights[i];
 }
 
 static unsigned blocks_for(int64_t threads) {
     return (unsigned)((threads + BLOCK_THREADS - 1) / BLOCK_THREADS);
 }
 
-template <sweep_kind KIND> static void launch(sweep_rows r, cudaStream_t stream) {
+template <sweep_kind KIND> static void launch(gpu *g, sweep_rows r) {
+    cudaStream_t stream = g->streams[GPU_WORK];
+    size_t groups =
+               LESSER((size_t)(WALKS<KIND> ? GROUPS : 1), g->shared_bytes / sizeof(tile_memory)),
+           tile_bytes = groups * sizeof(tile_memory);
+    size_t held =
+        r.order ? LESSER((size_t)r.ordered,
+                         LESSER(g->shared_bytes - tile_bytes, (size_t)HOT_BYTES) / sizeof(double))
+                : 0;
+    size_t bytes = tile_bytes + held * sizeof(double);
+    REQUIRED(g, cudaFuncSetAttribute(sweep<KIND>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     (int)bytes));
     if (r.order) {
         order_vector<KIND><<<blocks_for(r.ordered), BLOCK_THREADS, 0, stream>>>(r);
         r.x = r.ordered_x;
     }
-    sweep<KIND><<<(unsigned)sweep_tiles(r.arcs), BLOCK_THREADS, 0, stream>>>(r);
+    sweep<KIND><<<(unsigned)(WALKS<KIND> ? g->processors : sweep_tiles(r.arcs)),
+                  dim3(BLOCK_THREADS, (unsigned)groups), bytes, stream>>>(r, (uint32_t)held);
     add_carries<KIND><<<blocks_for(sweep_tiles(r.arcs)), BLOCK_THREADS, 0, stream>>>(r);
 }
 
 void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows) {
-    void (*const launchers[])(sweep_rows, cudaStream_t) = {launch<SWEEP_ADD>, launch<SWEEP_MAX>,
-                                                           launch<SWEEP_SPMV>, launch<SWEEP_GATHER>,
-                                                           launch<SWEEP_GATHER_SINGLE>};
+    void (*const launchers[])(gpu *, sweep_rows) = {launch<SWEEP_ADD>, launch<SWEEP_MAX>,
+                                                    launch<SWEEP_SPMV>, launch<SWEEP_GATHER>,
+                                                    launch<SWEEP_GATHER_SINGLE>};
     if (!rows->rows)
         return;
     if (kind == SWEEP_COPY)
         copy_weights<<<(unsigned)sweep_tiles(rows->arcs), BLOCK_THREADS, 0, g->streams[GPU_WORK]>>>(
             *rows);
     else
-        launchers[kind](*rows, g->streams[GPU_WORK]);
+        launchers[kind](g, *rows);
     require(g, cudaGetLastError(), "the launch of sweep");
 }
 

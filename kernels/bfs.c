@@ -8,7 +8,14 @@
 #include "kernels/relay.h"
 #include "kernels/validate.h"
 
-enum { TURN_UP_RATIO = 15, TURN_DOWN_RATIO = 18, BATCH = 256, PARALLEL_ARCS = 2048 };
+/* Claiming a ghost costs a notice and several cache misses, so many ranks turn upward sooner. */
+enum {
+    TURN_UP_RATIO = 20,
+    MANY_RANKS_TURN_UP_RATIO = 100,
+    TURN_DOWN_RATIO = 18,
+    BATCH = 256,
+    PARALLEL_ARCS = 2048
+};
 
 /* In place of a parent's column. */
 #define NO_PARENT UINT32_MAX
@@ -199,6 +206,7 @@ static void begin(bfs *s, int64_t root) {
 static void run(kernel_job *job) {
     bfs *s = job->state;
     double unexplored = 2 * (double)s->g->edges, vertices = (double)s->g->vertices, before = 0;
+    double up_ratio = job->ctx->ranks > 1 ? MANY_RANKS_TURN_UP_RATIO : TURN_UP_RATIO;
     begin(s, job->root);
     for (bool upward = false;;) {
         double frontier[] = {(double)s->found, (double)s->found_arcs};
@@ -208,7 +216,7 @@ static void run(kernel_job *job) {
         bool growing = frontier[0] > before, was_upward = upward;
         /* An upward step reads a bit for every vertex, which a thin frontier does not repay. */
         upward = upward ? growing || frontier[0] > vertices / TURN_DOWN_RATIO
-                        : growing && frontier[1] > fmax(unexplored / TURN_UP_RATIO, vertices / 64);
+                        : growing && frontier[1] > fmax(unexplored / up_ratio, vertices / 64);
         before = frontier[0];
         unexplored -= frontier[1];
         if (was_upward && !upward)

@@ -5,9 +5,16 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIDTH = 4, STEP = 4 * WIDTH, GATHER_STEP = 4, AHEAD_BYTES = 2048 };
+enum { WIDTH = 4, STEP = 4 * WIDTH, GATHER_STEP = 2 * WIDTH };
+
+/* Arcs are asked for this far ahead, into the second-level cache; and the entries that they name.
+ */
+enum { AHEAD_BYTES = 4096, SECOND_LEVEL = 2, AHEAD_ARCS = 64 };
 
 typedef double reals __attribute__((vector_size(WIDTH * sizeof(double)), aligned(8), may_alias));
+
+typedef float singles __attribute__((vector_size(WIDTH * sizeof(float))));
+typedef int64_t bit_masks __attribute__((vector_size(sizeof(reals))));
 
 /* From [STEP - n] on: n values that leave a weight as it is, then ones that make it neutral. */
 #define SIXTEEN(x) x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x
@@ -19,18 +26,17 @@ SPECIALISED void combine(reals *into, const reals *other, sweep_kind kind) {
         *into += *other;
         return;
     }
-    reals a = *into, b = *other, greater;
-    for (int i = 0; i < WIDTH; i++)
-        greater[i] = GREATER(a[i], b[i]);
-    *into = greater;
+    bit_masks keep = *into > *other;
+    *into = (reals)(((bit_masks)*into & keep) | ((bit_masks)*other & ~keep));
 }
 
 SPECIALISED void add_step(reals *total, const double *weights, int64_t count, sweep_kind kind) {
     const reals *read = (const reals *)weights,
                 *mask = (const reals *)((kind == SWEEP_ADD ? factors : summands) + STEP - count);
     reals terms[STEP / WIDTH];
-    __builtin_prefetch((const char *)weights + AHEAD_BYTES);
-    __builtin_prefetch((const char *)weights + AHEAD_BYTES + 64);
+    for (int line = 0; line < STEP / 8; line++)
+        __builtin_prefetch((const char *)weights + AHEAD_BYTES + 64 * (size_t)line, 0,
+                           SECOND_LEVEL);
     for (int i = 0; i < STEP / WIDTH; i++)
         terms[i] = kind == SWEEP_ADD ? read[i] * mask[i] : read[i] + mask[i];
     combine(&terms[0], &terms[1], kind);
@@ -39,57 +45,71 @@ SPECIALISED void add_step(reals *total, const double *weights, int64_t count, sw
     combine(total, &terms[0], kind);
 }
 
-SPECIALISED void reduce_weights(const sweep_rows r, int64_t first, int64_t end, sweep_kind kind) {
-    for (int64_t row = first; row < end; row++) {
-        int64_t arc = r.offsets[row], stop = r.offsets[row + 1];
-        double start = (const double[]){0, -INFINITY}[kind == SWEEP_MAX && arc < stop];
-        reals total = {start, start, start, start};
-        for (; stop - arc > STEP; arc += STEP)
-            add_step(&total, r.weights + arc, STEP, kind);
-        add_step(&total, r.weights + arc, stop - arc, kind);
-        reals turned = {total[2], total[3], total[0], total[1]};
-        combine(&total, &turned, kind);
-        r.y[row] = kind == SWEEP_ADD ? total[0] + total[1] : GREATER(total[0], total[1]);
-    }
+SPECIALISED void reduce_row(const sweep_rows *r, int64_t row, sweep_kind kind) {
+    static const double starts[] = {0, -INFINITY};
+    int64_t arc = r->offsets[row], stop = r->offsets[row + 1];
+    double start = starts[kind == SWEEP_MAX && arc < stop];
+    reals total = {start, start, start, start};
+    for (; stop - arc > STEP; arc += STEP)
+        add_step(&total, r->weights + arc, STEP, kind);
+    add_step(&total, r->weights + arc, stop - arc, kind);
+    reals turned = {total[2], total[3], total[0], total[1]};
+    combine(&total, &turned, kind);
+    r->y[row] = kind == SWEEP_ADD ? total[0] + total[1] : GREATER(total[0], total[1]);
 }
 
-SPECIALISED double term(const sweep_rows *r, int64_t arc, sweep_kind kind) {
-    double entry = vector_entry(r->x, r->columns[arc], kind == SWEEP_GATHER_SINGLE);
-    return kind == SWEEP_SPMV ? r->weights[arc] * entry : entry;
-}
-
-SPECIALISED void multiply(const sweep_rows r, int64_t first, int64_t end, sweep_kind kind) {
-    enum { AHEAD_ARCS = 64 };
+SPECIALISED double gather_step(const sweep_rows *r, int64_t arc, int64_t count, sweep_kind kind) {
+    __builtin_prefetch((const char *)(r->columns + arc) + AHEAD_BYTES, 0, SECOND_LEVEL);
     size_t entry_bytes = kind == SWEEP_GATHER_SINGLE ? sizeof(float) : sizeof(double);
+    reals total = {0};
+    for (int i = 0; i < GATHER_STEP; i++)
+        __builtin_prefetch((const char *)r->x + r->columns[arc + AHEAD_ARCS + i] * entry_bytes);
+    for (int i = 0; i < GATHER_STEP; i += WIDTH) {
+        const uint32_t *at = r->columns + arc + i;
+        const float *narrow = r->x;
+        const double *wide = r->x;
+        reals terms =
+            kind == SWEEP_GATHER_SINGLE
+                ? __builtin_convertvector(
+                      (singles){narrow[at[0]], narrow[at[1]], narrow[at[2]], narrow[at[3]]}, reals)
+                : (reals){wide[at[0]], wide[at[1]], wide[at[2]], wide[at[3]]};
+        if (count < GATHER_STEP || !__builtin_constant_p(count))
+            terms *= *(const reals *)(factors + STEP - count + i);
+        if (kind == SWEEP_SPMV)
+            terms *= *(const reals *)(r->weights + arc + i);
+        total += terms;
+    }
+    return (total[0] + total[2]) + (total[1] + total[3]);
+}
+
+SPECIALISED void multiply_row(const sweep_rows *r, int64_t row, sweep_kind kind) {
+    int64_t arc = r->offsets[row], stop = r->offsets[row + 1];
+    double total = 0;
+    for (; stop - arc > GATHER_STEP; arc += GATHER_STEP)
+        total += gather_step(r, arc, GATHER_STEP, kind);
+    r->y[row] = total + gather_step(r, arc, stop - arc, kind);
+}
+
+SPECIALISED void sweep_rows_of(const sweep_rows r, int64_t first, int64_t end, sweep_kind kind) {
     for (int64_t row = first; row < end; row++) {
-        int64_t arc = r.offsets[row], stop = r.offsets[row + 1];
-        double total = 0;
-        for (; stop - arc > GATHER_STEP; arc += GATHER_STEP) {
-            __builtin_prefetch((const char *)(r.columns + arc) + AHEAD_BYTES);
-            for (int i = 0; i < GATHER_STEP; i++)
-                __builtin_prefetch((const char *)r.x +
-                                   r.columns[arc + AHEAD_ARCS + i] * entry_bytes);
-            total += (term(&r, arc, kind) + term(&r, arc + 1, kind)) +
-                     (term(&r, arc + 2, kind) + term(&r, arc + 3, kind));
-        }
-        const double *mask = factors + STEP - (stop - arc);
-        for (int i = 0; i < GATHER_STEP; i++)
-            total += mask[i] * term(&r, arc + i, kind);
-        r.y[row] = total;
+        if (sweep_reads_vector(kind))
+            multiply_row(&r, row, kind);
+        else
+            reduce_row(&r, row, kind);
     }
 }
 
 CPU_TUNED static void sweep_range(sweep_kind kind, sweep_rows r, int64_t first, int64_t end) {
     if (kind == SWEEP_ADD)
-        reduce_weights(r, first, end, SWEEP_ADD);
+        sweep_rows_of(r, first, end, SWEEP_ADD);
     else if (kind == SWEEP_MAX)
-        reduce_weights(r, first, end, SWEEP_MAX);
+        sweep_rows_of(r, first, end, SWEEP_MAX);
     else if (kind == SWEEP_SPMV)
-        multiply(r, first, end, SWEEP_SPMV);
+        sweep_rows_of(r, first, end, SWEEP_SPMV);
     else if (kind == SWEEP_GATHER)
-        multiply(r, first, end, SWEEP_GATHER);
+        sweep_rows_of(r, first, end, SWEEP_GATHER);
     else
-        multiply(r, first, end, SWEEP_GATHER_SINGLE);
+        sweep_rows_of(r, first, end, SWEEP_GATHER_SINGLE);
 }
 
 void host_sweep(sweep_kind kind, const sweep_rows *rows, int64_t first, int64_t end) {

@@ -17,10 +17,13 @@ void relay_open(relay *r, kernel_job *job) {
                  NEW(ctx, notice, job->graph->ghosts),
                  NEW(ctx, notice, p->send_item_count),
                  NEW(ctx, int, p->in.count),
-                 NEW(ctx, int, ctx->ranks),
+                 {0},
                  NEW(ctx, MPI_Request, 2 * p->in.count)};
-    for (int i = 0; r->neighbor_of && i < p->in.count; i++)
-        r->neighbor_of[p->in.peers[i].rank] = i;
+    if (p->in.count && ranges_open(ctx, &r->runs, p->in.count)) {
+        for (int i = 0; i < p->in.count; i++)
+            r->runs.starts[i + 1] = r->runs.starts[i] + (uint64_t)p->in.peers[i].items;
+        ranges_index(ctx, &r->runs, -1);
+    }
     CHECKED(MPI_Type_contiguous(sizeof(notice), MPI_BYTE, &r->notice_type));
     CHECKED(MPI_Type_commit(&r->notice_type));
 }
@@ -30,14 +33,14 @@ void relay_close(relay *r) {
     alloc_free(r->outgoing);
     alloc_free(r->incoming);
     alloc_free(r->posted);
-    alloc_free(r->neighbor_of);
+    ranges_free(&r->runs);
     alloc_free(r->requests);
 }
 
 notice *relay_post(relay *r, uint32_t column) {
     const graph *g = r->job->graph;
     int64_t ghost = column - g->owned;
-    int neighbor = r->neighbor_of[ranges_find(&g->owners, g->ghost_ids[ghost])];
+    int neighbor = ranges_find(&r->runs, (uint64_t)ghost);
     int64_t first = g->pattern.in.peers[neighbor].first_item;
     notice *posted = &r->outgoing[first + r->posted[neighbor]++];
     posted->vertex = (uint64_t)(ghost - first);

@@ -15,7 +15,7 @@ typedef struct relay {
     kernel_job *job;
     notice *outgoing, *incoming; /* a place for each ghost; and for each vertex that others see */
     int *posted;                 /* for each neighbour */
-    int *neighbor_of;            /* by rank */
+    ranges runs;                 /* of the ghosts, one for each neighbour */
     MPI_Request *requests;
     MPI_Datatype notice_type;
 } relay;
