@@ -1,4 +1,5 @@
 # make            build build/firn; installs nothing
+# make SIM=simgrid, make SIM=sst SST=PREFIX     Firn for a simulator, in build/simgrid or build/sst
 # make run        the main job on a real graph        \  these two install what is missing,
 # make test       unit tests and whole runs           /  and say so
 # make test-gpu   the tests that need a card
@@ -8,6 +9,9 @@
 #
 # BUILD=dir  MPICC=wrapper  MPIEXEC=launcher  CUDA=0|1  CUDA_ARCH="80 90"  SANITIZE=1  PREFIX=dir
 
+ifneq ($(SIM),)
+include mk/simulators.mk
+endif
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
@@ -16,8 +20,9 @@ CFLAGS ?= -O3 -g
 
 include mk/detect.mk
 
-FOLDERS := base comm comm/engines graph graph/formats graph/generators kernels measure report cli
-SOURCES := $(wildcard $(FOLDERS:=/*.c))
+FOLDERS := base comm comm/engines graph graph/formats graph/generators traffic traffic/placement traffic/export \
+	kernels measure report cli
+SOURCES := $(filter-out $(REAL_ONLY),$(wildcard $(FOLDERS:=/*.c))) $(SIMULATOR_SOURCES)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 # Without contraction into fused multiply-adds, a seed gives one graph on every processor.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -pthread -I.
@@ -35,11 +40,31 @@ GPU := $(BUILD)/obj/gpu/none.o
 endif
 
 .PHONY: all run clean install uninstall FORCE
-all: $(BUILD)/firn $(BUILD)/mpiexec
+ifeq ($(SIM),sst-objects)
+all: $(MAIN) $(CORE)
+else
+all: $(BUILD)/firn $(if $(SIM),,$(BUILD)/mpiexec $(BUILD)/libfirn-record.so)
+endif
 
+# SST/macro loads a shared object; sst++ would link one, but drops the libraries. An exported run.sh
+# finds the simulator through the note.
+ifeq ($(SIM),sst)
+$(BUILD)/firn: sim/sst_main.cc $(MAIN) $(CORE) $(GPU)
+	$(SAY) link $@
+	$(Q)$(SST)/bin/sst++ -fPIC -c $< -o $(BUILD)/obj/sst_main.o
+	$(Q)$(CXX) -shared -Wl,-Bsymbolic $(LDFLAGS) -o $@ $(BUILD)/obj/sst_main.o $(filter %.o,$^) $(LIBRARIES)
+	@echo '$(abspath $(SST))/bin/sstmac' > $@.sstmac
+else
 $(BUILD)/firn: $(MAIN) $(CORE) $(GPU)
 	$(SAY) link $@
 	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+endif
+
+# It goes into other people's programs, so it has no sanitizer, OpenMP or optional library.
+$(BUILD)/libfirn-record.so: $(wildcard record/*.[ch]) traffic/pattern_format.h $(BUILD)/settings
+	$(SAY) link $@
+	$(Q)$(MPICC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden $(MPI_RPATH) $(LDFLAGS) \
+		-o $@ $(filter %.c,$^)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -53,8 +78,7 @@ $(BUILD)/obj/%.o: %.cu $(BUILD)/settings
 
 # Changes only when the settings do, and then everything is built again.
 $(BUILD)/settings: FORCE
-	@test -n '$(HAVE_MPI)' || { echo "$(MPICC) is missing or does not work. Run 'make run' to install MPICH," \
-		"or: sudo apt-get install gcc mpich libmpich-dev" >&2; exit 1; }
+	@test -n '$(HAVE_MPI)' || { echo "$(MISSING_MPI)" >&2; exit 1; }
 	@mkdir -p $(BUILD)
 	@echo '$(COMPILE) $(LINK) $(LIBRARIES) $(CUDA) $(NVCC_OPTIONS)' > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; \

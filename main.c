@@ -29,6 +29,11 @@ static void run(session *s) {
         print_version();
 }
 
+#ifdef FIRN_SST
+#undef main
+#define main firn_main
+#endif
+
 int main(int argc, char **argv) {
     pulse heartbeat = {0};
     context ctx = {.pulse = &heartbeat};
@@ -59,6 +64,8 @@ int main(int argc, char **argv) {
     /* A launcher may end the job when any rank exits, so none does until the error is out. */
     barrier(&ctx);
     context_close(&ctx);
+    if (ctx.status && ctx.rank == 0)
+        simulator_report_status(ctx.status);
     MPI_Finalize();
     watchdog_stop();
     return ctx.status;

@@ -25,7 +25,8 @@ static block_header *header_of(void *block) {
 static double available_bytes(const context *ctx) {
     if (!ctx->memory_limit_bytes)
         return machine_available_bytes();
-    double left = (double)ctx->memory_limit_bytes - machine_resident_bytes() * ctx->host_ranks;
+    double left = (double)ctx->memory_limit_bytes -
+                  machine_resident_bytes() * (SIMULATED ? 1 : ctx->host_ranks);
     return GREATER(left, 0);
 }
 

@@ -36,7 +36,7 @@ static int64_t read_both(const round_clock *clock, double *seconds) {
 }
 
 round_clock clock_open(void) {
-    round_clock clock = {counter_is_steady(), 1e-9, MPI_Wtime()};
+    round_clock clock = {!SIMULATED && counter_is_steady(), 1e-9, MPI_Wtime()};
     if (clock.counts_cycles) {
         double start = 0, end = 0;
         int64_t first = read_both(&clock, &start);

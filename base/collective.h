@@ -5,7 +5,11 @@
 
 #include "base/context.h"
 
+enum { TAG_BYTES = 1 };
+
 void barrier(const context *ctx);
+/* Lets all ranks go on as nearly at once as it can. The largest result bounds how far apart. */
+double start_together(const context *ctx);
 void broadcast(const context *ctx, void *data, size_t bytes, int root);
 void all_gather(const context *ctx, const void *mine, size_t bytes, void *all);
 void gather(const context *ctx, const void *mine, size_t bytes, void *all, int root);
@@ -20,6 +24,9 @@ int64_t sum_over_ranks(const context *ctx, int64_t value);
 int64_t max_over_ranks(const context *ctx, int64_t value);
 double max_real_over_ranks(const context *ctx, double value);
 bool any_rank(const context *ctx, bool condition);
+
+/* Each process's peak resident memory, summed. */
+int64_t peak_memory_bytes(const context *ctx);
 
 /* Whether any rank complains. If so, every rank's `why` becomes that of one that does. */
 bool share_complaint(const context *ctx, bool complains, char why[MESSAGE_BYTES]);

@@ -27,21 +27,32 @@ static int adopt_communicator(context *ctx, MPI_Comm comm) {
     ctx->host_comm = MPI_COMM_NULL;
     ctx->launch_rank = NEW(ctx, int, ctx->ranks);
     ctx->node_of = NEW(ctx, int, ctx->ranks);
-    uint64_t *hosts = NEW(ctx, uint64_t, ctx->ranks);
+    for (int rank = 0; ctx->launch_rank && rank < ctx->ranks; rank++)
+        ctx->launch_rank[rank] = rank;
+    return agree(ctx);
+}
+
+/* The lowest rank with this rank's host name. */
+static int first_of_name(context *ctx) {
+    uint64_t own = hash_text(ctx->host), *hosts = NEW(ctx, uint64_t, ctx->ranks);
+    int first = 0;
     if (!agree(ctx)) {
-        int launch_rank = 0, first_on_host = 0;
-        CHECKED(MPI_Comm_rank(MPI_COMM_WORLD, &launch_rank));
-        all_gather(ctx, &launch_rank, sizeof launch_rank, ctx->launch_rank);
-        uint64_t host = hash_text(ctx->host);
-        all_gather(ctx, &host, sizeof host, hosts);
-        while (hosts[first_on_host] != host)
-            first_on_host++;
-        CHECKED(MPI_Comm_split(comm, first_on_host, ctx->rank, &ctx->host_comm));
-        CHECKED(MPI_Comm_rank(ctx->host_comm, &ctx->host_rank));
-        CHECKED(MPI_Comm_size(ctx->host_comm, &ctx->host_ranks));
+        all_gather(ctx, &own, sizeof own, hosts);
+        while (hosts[first] != own)
+            first++;
     }
     alloc_free(hosts);
-    return ctx->status;
+    return first;
+}
+
+/* Under a simulator all ranks share one real host, whatever their names. */
+static void find_host(context *ctx) {
+    if (SIMULATED)
+        ctx->host_comm = ctx->comm;
+    else
+        CHECKED(MPI_Comm_split(ctx->comm, first_of_name(ctx), ctx->rank, &ctx->host_comm));
+    CHECKED(MPI_Comm_rank(ctx->host_comm, &ctx->host_rank));
+    CHECKED(MPI_Comm_size(ctx->host_comm, &ctx->host_ranks));
 }
 
 /* Numbers the nodes from 0, given the lowest rank of this rank's node. */
@@ -54,13 +65,17 @@ static void number_nodes(context *ctx, int first_on_node) {
     }
 }
 
-static int first_sharing_memory(const context *ctx) {
+static int first_sharing_memory(context *ctx) {
+#if SIMULATED
+    return first_of_name(ctx);
+#else
     MPI_Comm sharing;
     CHECKED(MPI_Comm_split_type(ctx->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &sharing));
     int first = ctx->rank;
     all_reduce_on(ctx, sharing, &first, 1, MPI_INT, MPI_MIN);
     CHECKED(MPI_Comm_free(&sharing));
     return first;
+#endif
 }
 
 static void share_cores(context *ctx, int threads) {
@@ -70,7 +85,6 @@ static void share_cores(context *ctx, int threads) {
     ctx->oversubscribed = any_rank(ctx, ctx->host_ranks > host_cores);
 
     int fair_share = GREATER(1, LESSER(cpu_mask_count(&allowed), host_cores / ctx->host_ranks));
-    ctx->threads = 1;
 #ifdef _OPENMP
     if (!threads)
         threads = machine_setting("OMP_NUM_THREADS") > 0 ? omp_get_max_threads() : fair_share;
@@ -91,14 +105,18 @@ int context_open(context *ctx, int ranks_per_node, int threads) {
     /* Until the cores are counted, assume that spinning would starve another rank. */
     wait_style asked = ctx->wait;
     ctx->wait = WAIT_SLEEP;
-    if (gethostname(ctx->host, sizeof ctx->host - 1))
-        strcpy(ctx->host, "unknown");
-
-    MPI_Comm comm;
-    CHECKED(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-    CHECKED(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
+    MPI_Comm comm = MPI_COMM_WORLD;
+    if (SIMULATED) {
+        simulator_host_name(ctx->host, sizeof ctx->host - 1);
+    } else {
+        if (gethostname(ctx->host, sizeof ctx->host - 1))
+            strcpy(ctx->host, "unknown");
+        CHECKED(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+        CHECKED(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
+    }
     if (adopt_communicator(ctx, comm))
         return ctx->status;
+    find_host(ctx);
     number_nodes(ctx, first_sharing_memory(ctx));
     ctx->nodes_share_memory = true;
     if (ranks_per_node) {
@@ -106,9 +124,37 @@ int context_open(context *ctx, int ranks_per_node, int threads) {
         ctx->nodes_share_memory = !any_rank(ctx, ctx->node_of[first] != ctx->node_of[ctx->rank]);
         number_nodes(ctx, first);
     }
-    share_cores(ctx, threads);
-    ctx->wait = asked != WAIT_AUTO ? asked : ctx->oversubscribed ? WAIT_SLEEP : WAIT_POLL;
-    return STATUS_OK;
+    ctx->threads = 1;
+    if (!SIMULATED)
+        share_cores(ctx, threads);
+    ctx->wait = SIMULATED             ? WAIT_BLOCK
+                : asked != WAIT_AUTO  ? asked
+                : ctx->oversubscribed ? WAIT_SLEEP
+                                      : WAIT_POLL;
+    return ctx->status;
+}
+
+static void free_communicator(MPI_Comm *comm) {
+    if (*comm != MPI_COMM_NULL && *comm != MPI_COMM_WORLD)
+        CHECKED(MPI_Comm_free(comm));
+}
+
+/* Numbers the nodes anew, given the number that this rank's had. */
+static void renumber_nodes(context *ctx, int node) {
+    int first = 0;
+    all_gather(ctx, &node, sizeof node, ctx->node_of);
+    while (ctx->node_of[first] != node)
+        first++;
+    number_nodes(ctx, first);
+}
+
+void context_renumber(context *ctx, int rank) {
+    int node = ctx->node_of[ctx->rank];
+    MPI_Comm old = ctx->comm;
+    CHECKED(MPI_Comm_split(old, 0, rank, &ctx->comm));
+    free_communicator(&old);
+    ctx->rank = rank;
+    renumber_nodes(ctx, node);
 }
 
 int context_split(context *whole, bool member, context *part) {
@@ -117,14 +163,13 @@ int context_split(context *whole, bool member, context *part) {
     memset(part, 0, sizeof *part);
     if (member) {
         *part = *whole;
-        if (adopt_communicator(part, comm)) {
-            fail(whole, part->status, "%s", part->message);
-        } else {
-            int first = 0;
-            while (whole->node_of[part->launch_rank[first]] != whole->node_of[whole->rank])
-                first++;
-            number_nodes(part, first);
+        if (!adopt_communicator(part, comm)) {
+            all_gather(part, &whole->rank, sizeof whole->rank, part->launch_rank);
+            find_host(part);
+            renumber_nodes(part, whole->node_of[whole->rank]);
         }
+        if (part->status)
+            fail(whole, part->status, "%s", part->message);
     }
     return agree(whole);
 }
@@ -144,9 +189,9 @@ int context_rejoin(context *whole, context *part) {
 void context_close(context *ctx) {
     if (!ctx->ranks)
         return;
-    if (ctx->host_comm != MPI_COMM_NULL)
-        CHECKED(MPI_Comm_free(&ctx->host_comm));
-    CHECKED(MPI_Comm_free(&ctx->comm));
+    if (!SIMULATED)
+        free_communicator(&ctx->host_comm);
+    free_communicator(&ctx->comm);
     alloc_free(ctx->launch_rank);
     alloc_free(ctx->node_of);
     ctx->ranks = 0;

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/compiler.h"
+#include "base/simulation.h"
 
 enum { HOST_NAME_BYTES = 128, MESSAGE_BYTES = 1024 };
 
@@ -27,7 +28,7 @@ typedef struct pulse {
 typedef struct context {
     MPI_Comm comm;
     int rank, ranks;
-    int *launch_rank; /* each rank's number in MPI_COMM_WORLD, which is the one that users see */
+    int *launch_rank; /* each rank's number in the whole job, which is the one that users see */
 
     /* A host is a machine. A node is what engines treat as one: by default, the ranks that MPI
      * lets share memory. */
@@ -52,6 +53,9 @@ typedef struct context {
 /* Collective over MPI_COMM_WORLD. `ranks_per_node` and `threads` may be 0, for "find out".
  * The caller has zeroed `ctx`, and may have set wait, quiet, memory_limit_bytes and pulse. */
 int context_open(context *ctx, int ranks_per_node, int threads);
+
+/* Collective over a whole job. Gives this process a new rank, and leaves it on its node. */
+void context_renumber(context *ctx, int rank);
 
 /* Collective. The members get a context of their own; the others get part->ranks == 0. */
 int context_split(context *whole, bool member, context *part);

@@ -78,6 +78,9 @@ void fail_now(int status, const char *format, ...) {
 void fail_mpi(int code, const char *call) {
     char cause[MPI_MAX_ERROR_STRING] = "";
     int length = 0;
-    MPI_Error_string(code, cause, &length);
+    if (SIMULATED)
+        snprintf(cause, sizeof cause, "error %d", code);
+    else
+        MPI_Error_string(code, cause, &length);
     fail_now(STATUS_BAD_INPUT, "%.*s failed: %s", (int)strcspn(call, "("), call, cause);
 }

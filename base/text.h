@@ -27,6 +27,17 @@ bool parse_real(const char *text, size_t length, double *value);
 /* A number with a unit: ns, us, ms, s or min. A bare number is in seconds. */
 bool parse_seconds(const char *text, double *seconds);
 
+/* Writes the digits, then `after`, and returns the end. */
+static inline char *text_put_integer(char *out, uint64_t number, char after) {
+    int digits = 1;
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
+        digits++;
+    for (int i = digits - 1; i >= 0; i--, number /= 10)
+        out[i] = (char)('0' + number % 10);
+    out[digits] = after;
+    return out + digits + 1;
+}
+
 void text_append(char *text, size_t capacity, const char *format, ...) PRINTF_LIKE(3);
 bool text_ends_with(const char *text, const char *suffix);           /* ignoring case */
 bool text_equals(const char *text, size_t length, const char *word); /* ignoring case */

@@ -11,7 +11,8 @@
 
 enum {
     SHOWS = FOR_ALL | FOR_OUTPUT,
-    EXCHANGES = SHOWS | FOR_GRAPH | FOR_TIMING | FOR_EXCHANGE | FOR_GPU
+    EXCHANGES = SHOWS | FOR_GRAPH | FOR_TIMING | FOR_EXCHANGE | FOR_GPU,
+    MODELS = SHOWS | FOR_GRAPH | FOR_MODEL
 };
 
 static const command commands[] = {
@@ -27,12 +28,25 @@ static const command commands[] = {
     {"halo", " INPUT", 1, EXCHANGES, run_exchange, &halo_mode,
      "Time packing, exchanging and unpacking a value for each ghost vertex",
      "mpiexec -n 4 firn halo rgg:n=1M --engine all --sizes 8 --work spmv"},
+    {"replay", " INPUT", 1, EXCHANGES, run_exchange, &replay_mode,
+     "Send a pattern's messages at the sizes that it records",
+     "mpiexec -n 8 firn replay app.pattern --engine all"},
+#if !SIMULATED
     {"kernel", " INPUT", 1, SHOWS | FOR_GRAPH | FOR_KERNEL | FOR_GPU, run_kernel, NULL,
      "Time neighbourhood kernels, BFS, SSSP and PageRank on the partition",
      "mpiexec -n 4 firn kernel rmat:scale=20 --kernel bfs,pagerank"},
     {"convert", " INPUT OUTPUT", 2, FOR_ALL | FOR_GRAPH | FOR_CONVERT, run_convert, NULL,
      "Write a graph as .mtx, .graph, .txt, .el, .csv, .tsv or .bin",
      "firn convert graph.txt.gz graph.bin"},
+    {"pattern", " INPUT", 1, MODELS | FOR_PRODUCT, run_pattern, NULL,
+     "Write the traffic of any number of ranks",
+     "firn pattern rgg:n=16M --ranks 4096 -o rgg.pattern"},
+    {"map", " INPUT", 1, MODELS | FOR_MAP, run_map, NULL,
+     "Place ranks on nodes so that fewer bytes leave them",
+     "firn map rgg.pattern --ranks-per-node 64 --write placed"},
+    {"export", " INPUT", 1, MODELS | FOR_PRODUCT | FOR_EXPORT, run_export, NULL,
+     "Write a folder that SST/macro or SimGrid can run",
+     "firn export rgg.pattern --to simgrid --topology dragonfly -o study"},
     {"probe", "", 0, SHOWS | FOR_GPU, run_probe, NULL,
      "Show the MPI, cores and GPUs, and try host and device transfers", "mpiexec -n 2 firn probe"},
     {"ring", "", 0, SHOWS | FOR_TIMING | FOR_GPU | FOR_RING, run_ring, &ring_mode,
@@ -42,6 +56,7 @@ static const command commands[] = {
      "mpiexec -n 8 firn allreduce --gnuplot allreduce.gp"},
     {"matmul", "", 0, SHOWS | FOR_MATMUL, run_matmul, NULL,
      "Time each phase of a distributed dense product", "mpiexec -n 2 firn matmul --size 4096"},
+#endif
 };
 
 const command *command_at(size_t index) {
@@ -79,24 +94,9 @@ int session_try_outputs(session *s) {
             safe_file_try(ctx, paths[i], o->arguments[0]);
     }
     output_format format = FORMAT_TABLE;
-    if (o->output)
+    if (o->output && !(o->command->groups & FOR_PRODUCT))
         output_format_of(ctx, o->output, &format);
     return agree(ctx);
-}
-
-int session_load(session *s, graph *g, load_report *report) {
-    const options *o = s->options;
-    load_request request = {{.path = o->arguments[0],
-                             .decimal = (decimal_mark)o->decimal,
-                             .ignore_weights = o->ignore_weights},
-                            o->partition,
-                            (uint64_t)o->seed};
-    *g = (graph){0};
-    if (o->input_format && !(request.file.format = format_find(s->ctx, o->input_format)))
-        return s->ctx->status;
-    if (!graph_load(s->ctx, &request, g, report))
-        watchdog_note_signal(s->ctx);
-    return agree(s->ctx);
 }
 
 int session_open_devices(session *s, context *ctx, devices *d) {
@@ -116,7 +116,8 @@ void warn_if_crowded(const context *ctx) {
 int session_begin_output(session *s, context *ctx, const devices *d) {
     s->places = gather_places(ctx, d);
     if (!ctx->status && ctx->rank == 0)
-        output_open(&s->output, ctx, (output_format)s->options->format, s->options->output);
+        output_open(&s->output, ctx, (output_format)s->options->format,
+                    s->options->command->groups & FOR_PRODUCT ? NULL : s->options->output);
     s->run = describe_run(s, ctx, s->places);
     if (d)
         describe_devices(s, s->run, ctx, s->places, d);

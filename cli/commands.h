@@ -36,6 +36,9 @@ int run_convert(session *s);
 int run_exchange(session *s);
 int run_ring(session *s);
 int run_probe(session *s);
+int run_pattern(session *s);
+int run_map(session *s);
+int run_export(session *s);
 int run_kernel(session *s);
 int run_allreduce(session *s);
 int run_matmul(session *s);
@@ -46,9 +49,6 @@ void session_output_paths(const session *s, const char *paths[OUTPUT_PATHS]);
 
 /* Collective. Tries every file that the options name, so that nothing is measured in vain. */
 int session_try_outputs(session *s);
-
-/* Collective. The caller frees `g` in any case. */
-int session_load(session *s, graph *g, load_report *report);
 
 /* Collective over `ctx`. Having no GPU is not a failure. */
 int session_open_devices(session *s, context *ctx, devices *d);

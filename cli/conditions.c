@@ -13,6 +13,9 @@ enum { LISTED_RANKS = 16 };
 
 /* The first line of the library's own account, as in "MPICH 4.0.2" or "Open MPI v4.1.4". */
 short_text mpi_name(void) {
+#if SIMULATED
+    return (short_text){FIRN_SIMULATOR};
+#else
     char version[MPI_MAX_LIBRARY_VERSION_STRING] = "", *rest = NULL;
     int length = 0;
     short_text name = {""};
@@ -24,6 +27,7 @@ short_text mpi_name(void) {
             text_append(name.text, sizeof name.text, "%s%s", name.text[0] ? " " : "",
                         word + (word[0] == 'v' && isdigit((unsigned char)word[1])));
     return name;
+#endif
 }
 
 rank_place *gather_places(context *ctx, const devices *d) {
@@ -81,6 +85,7 @@ value *describe_run(session *s, const context *ctx, const rank_place *places) {
     put_integer(run, "nodes", s->ctx->nodes);
     put_integer(run, "threads", ctx->threads);
     put_bool(run, "oversubscribed", ctx->oversubscribed);
+    put_bool(run, "simulated", SIMULATED);
     put_integer(run, "seed", o->seed);
     int host_count = list_hosts(put_list(run, "hosts"), ctx, places, hosts, sizeof hosts);
 
@@ -98,9 +103,10 @@ value *describe_run(session *s, const context *ctx, const rank_place *places) {
                 mpi_name().text, s->ctx->ranks, plural(s->ctx->ranks), s->ctx->nodes,
                 plural(s->ctx->nodes), ctx->threads, plural(ctx->threads), (long long)o->seed,
                 ctx->oversubscribed ? ", more ranks than cores" : "");
-    output_line(
-        &s->output, host_count > 1 ? "hosts" : "host", "%s; %s %s", hosts,
-        alike ? "every rank may use cores" : "cores by rank:", alike ? places[0].cpus : binding);
+    if (!SIMULATED)
+        output_line(&s->output, host_count > 1 ? "hosts" : "host", "%s; %s %s", hosts,
+                    alike ? "every rank may use cores" : "cores by rank:",
+                    alike ? places[0].cpus : binding);
     return run;
 }
 
@@ -131,61 +137,4 @@ void describe_devices(session *s, value *run, const context *ctx, const rank_pla
         output_line(&s->output, " ",
                     "ranks share a card, %s; the times say nothing of a link between GPUs",
                     d->all_mps ? "under MPS" : "without MPS, and so take turns on it");
-}
-
-static double imbalance(const graph_stats *stats, share_kind kind, int ranks) {
-    return stats->total[kind] ? (double)stats->most[kind] * ranks / (double)stats->total[kind] : 1;
-}
-
-void describe_graph(session *s, const graph *g, const graph_stats *stats,
-                    const load_report *report) {
-    const options *o = s->options;
-    int ranks = s->ctx->ranks;
-    value *whole = put_object(s->output.root, "graph");
-    put_text(whole, "input", o->arguments[0]);
-    put_text(whole, "format", report->format);
-    put_integer(whole, "vertices", g->vertices);
-    put_integer(whole, "edges", g->edges);
-    put_integer(whole, "max_degree", stats->max_degree);
-    put_integer(whole, "isolated_vertices", stats->isolated_vertices);
-    if (stats->components >= 0)
-        put_integer(whole, "components", stats->components);
-    put_bool(whole, "weighted", g->weights != NULL);
-    put_real(whole, "load_seconds", report->total_seconds);
-    put_real(whole, "read_seconds", report->read_seconds);
-    put_real(whole, "build_seconds", report->build_seconds);
-    put_real(whole, "partition_seconds", report->partition_seconds);
-    put_integer(whole, "peak_memory_bytes", report->peak_bytes);
-
-    int64_t cut = stats->total[SHARE_CUT_EDGES] / 2;
-    value *parts = put_object(s->output.root, "partition");
-    put_text(parts, "method", o->partition);
-    put_integer(parts, "cut_edges", cut);
-    put_integer(parts, "ghost_vertices", stats->total[SHARE_GHOSTS]);
-    put_integer(parts, "rank_pairs", stats->total[SHARE_NEIGHBORS]);
-    put_integer(parts, "min_neighbors", stats->least[SHARE_NEIGHBORS]);
-    put_integer(parts, "max_neighbors", stats->most[SHARE_NEIGHBORS]);
-    put_real(parts, "vertex_imbalance", imbalance(stats, SHARE_VERTICES, ranks));
-    put_real(parts, "arc_imbalance", imbalance(stats, SHARE_ARCS, ranks));
-
-    output_line(&s->output, "graph", "%s: %s vertices, %s edges, largest degree %s, loaded in %s",
-                o->arguments[0], text_count(g->vertices).text, text_count(g->edges).text,
-                text_count(stats->max_degree).text, text_seconds(report->total_seconds).text);
-    if (stats->components >= 0)
-        output_line(&s->output, "components", "%s, of which %s are single vertices",
-                    text_count(stats->components).text, text_count(stats->isolated_vertices).text);
-    output_line(&s->output, "partition",
-                "%s: %s cut edges (%.1f%%), %s ghost vertices, %s rank pairs", o->partition,
-                text_count(cut).text, g->edges ? 100 * (double)cut / (double)g->edges : 0,
-                text_count(stats->total[SHARE_GHOSTS]).text,
-                text_count(stats->total[SHARE_NEIGHBORS]).text);
-    char neighbors[64] = "";
-    int64_t fewest = stats->least[SHARE_NEIGHBORS], most = stats->most[SHARE_NEIGHBORS];
-    if (fewest < most)
-        text_append(neighbors, sizeof neighbors, "%lld to ", (long long)fewest);
-    output_line(&s->output, "balance",
-                "the fullest rank has %.2fx the mean vertices and %.2fx the mean arcs; %s%lld "
-                "neighbour%s a rank",
-                imbalance(stats, SHARE_VERTICES, ranks), imbalance(stats, SHARE_ARCS, ranks),
-                neighbors, (long long)most, plural(most));
 }

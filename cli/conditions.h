@@ -21,5 +21,3 @@ rank_place *gather_places(context *ctx, const devices *d);
 value *describe_run(session *s, const context *ctx, const rank_place *places);
 void describe_devices(session *s, value *run, const context *ctx, const rank_place *places,
                       const devices *d);
-void describe_graph(session *s, const graph *g, const graph_stats *stats,
-                    const load_report *report);

@@ -1,17 +1,11 @@
-/* `latency`, `bandwidth`, `halo` and `ring`. */
+/* `latency`, `bandwidth`, `halo`, `replay` and `ring`. */
 #include "base/collective.h"
 #include "base/error.h"
-#include "base/machine.h"
 #include "cli/experiment_options.h"
+#include "cli/input_facts.h"
 #include "cli/recorder.h"
 #include "measure/sweep.h"
-
-/* The graph's figures cover all ranks, even when only a neighbourhood measures. */
-typedef struct loaded {
-    graph graph;
-    graph_stats stats;
-    load_report report;
-} loaded;
+#include "traffic/placement/placement.h"
 
 static void describe_experiment(session *s, value *run, const context *ctx, const experiment *e) {
     const char *waits[] = {[WAIT_POLL] = "poll", [WAIT_SLEEP] = "sleep", [WAIT_BLOCK] = "block"};
@@ -24,12 +18,22 @@ static void describe_experiment(session *s, value *run, const context *ctx, cons
     put_text(run, "order", e->walk_order ? "csr" : "neighbor");
     put_text(run, "work", works[e->work]);
     put_real(run, "shrink_percent", e->keep_percent);
-    char extras[200] = "";
+    char extras[400] = "";
     if (e->mode->per_edge)
         text_append(extras, sizeof extras, ", %d sends in flight in %s order", e->window,
                     e->walk_order ? "CSR" : "neighbour");
     if (e->work)
         text_append(extras, sizeof extras, ", work: %s", works[e->work]);
+    if (o->placement) {
+        put_text(run, "placement", o->placement);
+        text_append(extras, sizeof extras, ", ranks placed by %.60s", o->placement);
+    }
+    if (e->hollow) {
+        put_text(run, "payload", "none");
+        text_append(extras, sizeof extras, ", no payload: arrivals are only counted");
+    }
+    if (e->keep_percent < 100)
+        text_append(extras, sizeof extras, ", %g%% of the load", e->keep_percent);
     if (o->neighborhood >= 0) {
         put_integer(run, "neighborhood", o->neighborhood);
         put_integer(run, "neighborhood_ranks", ctx->ranks);
@@ -41,30 +45,29 @@ static void describe_experiment(session *s, value *run, const context *ctx, cons
                 e->rewrite ? "rewritten" : "reused", waits[ctx->wait], extras);
 }
 
-static void measure(session *s, context *ctx, const experiment *e, const pattern *p,
-                    const loaded *input) {
+/* The input's figures cover all ranks, even when only a neighbourhood measures. */
+static void measure(session *s, context *ctx, const experiment *e, const traffic *t,
+                    const input *in) {
     devices d = {0};
     if (experiment_uses_gpu(e) && !session_open_devices(s, ctx, &d) && d.gpu &&
         e->mode == &ring_mode)
         d.peers = gpu_set_peer_access(d.gpu, s->options->peer_access == 0);
-    recorder r = {s, ctx, e};
+    recorder r = {s, ctx, e, in && ctx == s->ctx ? in : NULL};
     char stopped[MESSAGE_BYTES] = "";
-    if (!session_begin_output(s, ctx, &d) && ctx->rank == 0) {
-        value *run = s->run;
-        if (input) {
-            describe_graph(s, &input->graph, &input->stats, &input->report);
+    if (!session_begin_output(s, ctx, &d) && r.input)
+        describe_process_graph(s, in, ctx->node_of);
+    if (!ctx->status && ctx->rank == 0) {
+        if (in) {
+            describe_input(s, in);
         } else if (d.gpu) {
-            put_bool(run, "peer_access", s->options->peer_access == 0);
+            put_bool(s->run, "peer_access", s->options->peer_access == 0);
             output_line(&s->output, "peers", "access is %s; rank 0's GPU can reach %d others",
                         s->options->peer_access ? "off" : "on", d.peers);
         }
-        describe_experiment(s, run, ctx, e);
+        describe_experiment(s, s->run, ctx, e);
         recorder_open(&r);
     }
-    if (!agree(ctx) &&
-        !sweep_run(ctx, e, &(traffic){p, input ? &input->graph : NULL}, &d, recorder_take, &r,
-                   stopped) &&
-        ctx->rank == 0) {
+    if (!agree(ctx) && !sweep_run(ctx, e, t, &d, recorder_take, &r, stopped) && ctx->rank == 0) {
         if (stopped[0]) {
             show_progress(ctx, "%s", stopped);
             put_text(s->output.root, "stopped", stopped);
@@ -72,46 +75,76 @@ static void measure(session *s, context *ctx, const experiment *e, const pattern
         }
         recorder_summarise(&r);
     }
-    put_integer(s->output.root, "peak_memory_bytes",
-                sum_over_ranks(ctx, (int64_t)machine_peak_resident_bytes()));
+    put_integer(s->output.root, "peak_memory_bytes", peak_memory_bytes(ctx));
     recorder_close(&r);
     session_finish_output(s, ctx);
     devices_close(&d);
 }
 
-static void measure_neighborhood(session *s, const experiment *e, const loaded *input) {
-    context *ctx = s->ctx, members;
+static void measure_neighborhood(session *s, const experiment *e, traffic t, const input *in) {
+    context members;
     pattern among;
-    if (!neighborhood_open(ctx, &input->graph.pattern, (int)s->options->neighborhood, &members,
-                           &among) &&
-        members.ranks)
-        measure(s, &members, e, &among, input);
-    among.send_items = NULL;
-    pattern_free(&among);
-    context_rejoin(ctx, &members);
+    if (!neighborhood_open(s->ctx, t.pattern, (int)s->options->neighborhood, &members, &among) &&
+        members.ranks) {
+        t.pattern = &among;
+        measure(s, &members, e, &t, in);
+    }
+    neighborhood_close(s->ctx, &members, &among);
+}
+
+/* The process that was launched i-th becomes the i-th rank of the order. */
+static int apply_placement(context *ctx, const char *path) {
+    placement p;
+    if (placement_open(ctx, &p, ctx->ranks, 1) && ctx->rank == 0)
+        placement_read(ctx, &p, path);
+    if (!agree(ctx)) {
+        broadcast(ctx, p.order, (size_t)ctx->ranks * sizeof *p.order, 0);
+        context_renumber(ctx, p.order[ctx->rank]);
+    }
+    placement_free(&p);
+    return ctx->status;
 }
 
 static int prepare(session *s, experiment *e) {
-    if (experiment_from_options(s->ctx, s->options, e) || session_try_outputs(s))
-        return s->ctx->status;
-    warn_if_crowded(s->ctx);
+    context *ctx = s->ctx;
+    if (experiment_from_options(ctx, s->options, e) ||
+        (s->options->placement && apply_placement(ctx, s->options->placement)) ||
+        session_try_outputs(s))
+        return ctx->status;
+    warn_if_crowded(ctx);
+    return STATUS_OK;
+}
+
+static int suit_to_traffic(session *s, experiment *e, const traffic *t) {
+    context *ctx = s->ctx;
+    if (!t->graph->offsets && (e->walk_order || (e->work >= WORK_ADD && !SIMULATED)))
+        return fail(ctx, STATUS_BAD_INPUT, "%s needs a graph, and %s holds only traffic",
+                    e->walk_order ? "--order csr" : "this --work", s->options->arguments[0]);
+    if (e->mode->recorded && !option_was_given(s->options, "--shrink") &&
+        (e->keep_percent = experiment_percent_that_fits(ctx, e, t)) < 100)
+        warn(ctx,
+             "the whole recording is too much for one round, so %g%% of each pair's traffic is "
+             "replayed; --shrink or --max-buffers changes that",
+             e->keep_percent);
     return STATUS_OK;
 }
 
 int run_exchange(session *s) {
     experiment e;
-    loaded input = {0};
-    if (!prepare(s, &e) && !session_load(s, &input.graph, &input.report)) {
-        input.stats = graph_describe(s->ctx, &input.graph);
+    input in = {0};
+    traffic t = {0};
+    if (!prepare(s, &e) && !input_load_for_exchange(s, e.mode, &in, &t) &&
+        !suit_to_traffic(s, &e, &t)) {
         if (s->options->neighborhood >= 0)
-            measure_neighborhood(s, &e, &input);
+            measure_neighborhood(s, &e, t, &in);
         else
-            measure(s, s->ctx, &e, &input.graph.pattern, &input);
+            measure(s, s->ctx, &e, &t, &in);
     }
-    graph_free(&input.graph);
+    input_free(&in);
     return s->ctx->status;
 }
 
+#if !SIMULATED
 int run_ring(session *s) {
     context *ctx = s->ctx;
     experiment e;
@@ -121,6 +154,7 @@ int run_ring(session *s) {
     e.sizes[0] = (s->options->count < 0 ? 1 << 20 : s->options->count) * (int64_t)sizeof(int32_t);
     peer next = {(ctx->rank + 1) % ctx->ranks, 1, 1, 0},
          previous = {(ctx->rank + ctx->ranks - 1) % ctx->ranks, 1, 1, 0};
-    measure(s, ctx, &e, &(pattern){.out = {1, &next}, .in = {1, &previous}}, NULL);
+    measure(s, ctx, &e, &(traffic){&(pattern){.out = {1, &next}, .in = {1, &previous}}}, NULL);
     return ctx->status;
 }
+#endif

@@ -8,8 +8,6 @@
 #include "cli/lists.h"
 #include "cli/repeat_rows.h"
 
-#define MAX_SIZE_BYTES ((int64_t)1 << 30)
-
 static const char *engine_name(size_t index) {
     return engine_at(index) ? engine_at(index)->name : NULL;
 }
@@ -62,14 +60,20 @@ static void check_together(context *ctx, const options *o, const experiment *e) 
     if (o->neighborhood >= ctx->ranks)
         fail(ctx, STATUS_USAGE, "--neighborhood %lld is not a rank: they go from 0 to %d",
              (long long)o->neighborhood, ctx->ranks - 1);
+    if (e->hollow && !SIMULATED)
+        fail(ctx, STATUS_USAGE,
+             "--payload none is for the simulator builds; a real run moves and checks every byte");
+    if (e->mode->recorded && o->sizes)
+        fail(ctx, STATUS_USAGE,
+             "replay sends the recorded sizes; latency, bandwidth and halo take --sizes");
     if (o->work_time >= 0 && e->work != WORK_SLEEP)
         fail(ctx, STATUS_USAGE, "--work-time applies only to --work sleep");
     if (ctx->status)
         return;
-    if (!e->mode->per_edge && (e->max_messages || e->walk_order))
+    if (!e->mode->per_edge && !e->mode->recorded && (e->max_messages || e->walk_order))
         warn(ctx, "%s changes nothing in %s mode, which sends one message to each neighbour",
              e->max_messages ? "--max-messages" : "--order", e->mode->name);
-    if (!e->mode->per_edge && !e->mode->halo && e->keep_percent < 100)
+    if (!e->mode->per_edge && !e->mode->halo && !e->mode->recorded && e->keep_percent < 100)
         warn(ctx, "--shrink changes nothing in %s mode, which sends one message to each neighbour",
              e->mode->name);
     if (e->read_received && experiment_uses_gpu(e))
@@ -101,6 +105,7 @@ int experiment_from_options(context *ctx, const options *o, experiment *e) {
                       .stages = (int)GREATER(o->stages, 0),
                       .progress_calls = (int)o->progress_calls,
                       .seed = (uint64_t)o->seed,
+                      .hollow = o->payload == 1,
                       .walk_order = o->order == 1,
                       .rewrite = o->buffers == 1,
                       .read_received = o->read_received,
@@ -110,7 +115,17 @@ int experiment_from_options(context *ctx, const options *o, experiment *e) {
                       .sleep_seconds = o->work_time,
                       .delayed_rank = -1};
     experiment_choose_engines(ctx, o, e);
-    read_sizes(ctx, o->sizes ? o->sizes : e->mode->default_sizes, e);
+    /* A simulation repeats itself exactly, and every round of it is dear. */
+    if (SIMULATED) {
+        e->rounds += e->default_effort;
+        e->warmup_rounds = GREATER(o->warmup, 0);
+        e->check_rounds = option_was_given(o, "--check-rounds") ? o->check_rounds : 0;
+    }
+    read_sizes(ctx,
+               o->sizes                          ? o->sizes
+               : SIMULATED && !e->mode->recorded ? "8,1K"
+                                                 : e->mode->default_sizes,
+               e);
     if (o->delay)
         read_delay(ctx, o->delay, e);
     check_together(ctx, o, e);
@@ -125,7 +140,8 @@ bool experiment_uses_gpu(const experiment *e) {
 }
 
 bool options_want_gpu(const options *o) {
-    return o->command && (o->command->run == run_probe || o->device == DEVICE_CUDA ||
-                          (o->command->run == run_matmul && o->device != DEVICE_CPU) ||
-                          strstr(o->memories, "cuda") || strstr(o->memories, "all"));
+    return !SIMULATED && o->command &&
+           (o->command->run == run_probe || o->device == DEVICE_CUDA ||
+            (o->command->run == run_matmul && o->device != DEVICE_CPU) ||
+            strstr(o->memories, "cuda") || strstr(o->memories, "all"));
 }

@@ -1,63 +1,61 @@
 /* `info` and `convert`. */
-#include "base/collective.h"
 #include "base/error.h"
-#include "cli/conditions.h"
+#include "base/text.h"
+#include "cli/input_facts.h"
 #include "graph/formats/write.h"
 
-/* After the rank, in the order of share_kind. */
-static const column share_columns[] = {
-    {"rank", "rank", UNIT_PLAIN, 6},
-    {"vertices", "vertices", UNIT_COUNT, 13},
-    {"arcs", "arcs", UNIT_COUNT, 14},
-    {"cut_edges", "cut edges", UNIT_COUNT, 14},
-    {"ghost_vertices", "ghost vertices", UNIT_COUNT, 14},
-    {"neighbors", "neighbours", UNIT_COUNT, 10},
-    {NULL},
-};
+enum { MOST_SHOWN_RANKS = 256 };
 
-static void show_shares(session *s, const int64_t (*shares)[SHARE_KINDS]) {
-    output_list(&s->output, "per_rank", share_columns, 0);
-    for (int rank = 0; s->output.root && rank < s->ctx->ranks; rank++) {
-        value *row = output_row_begin(&s->output);
-        put_integer(row, "rank", rank);
-        for (int kind = 0; kind < SHARE_KINDS; kind++)
-            put_integer(row, share_columns[1 + kind].key, shares[rank][kind]);
-        output_row_end(&s->output);
+static void list_shares(session *s, const input *in) {
+    output *out = &s->output;
+    output_list(out, "per_rank", share_columns, in->pattern.kind == FROM_GRAPH ? 1 : 2);
+    out->most_table_rows = MOST_SHOWN_RANKS;
+    for (int rank = 0; out->root && rank < LESSER(in->ranks, MOST_LISTED_RANKS); rank++) {
+        describe_share(output_row_begin(out), in, rank);
+        output_row_end(out);
     }
+    if (in->ranks > MOST_SHOWN_RANKS)
+        output_line(out, "note", "the table ends after %d ranks, and CSV and JSON after %s",
+                    MOST_SHOWN_RANKS, text_count(MOST_LISTED_RANKS).text);
 }
 
-static void show_info(session *s, const graph *g, const load_report *report) {
+static void show_info(session *s, input *in) {
     context *ctx = s->ctx;
-    graph_stats stats = graph_describe(ctx, g);
-    if (s->options->components && graph_count_components(ctx, g, &stats.components))
-        return;
-    void *shares = alloc_array(ctx, ctx->rank ? 0 : (size_t)ctx->ranks, sizeof stats.mine);
-    if (!session_begin_output(s, ctx, NULL)) {
-        gather(ctx, stats.mine, sizeof stats.mine, shares, 0);
-        describe_graph(s, g, &stats, report);
-        show_shares(s, shares);
+    const options *o = s->options;
+    int *modelled = in->pattern.ranks && o->ranks_per_node > 0 ? NEW(ctx, int, in->ranks) : NULL;
+    for (int rank = 0; modelled && rank < in->ranks; rank++)
+        modelled[rank] = rank / (int)o->ranks_per_node;
+    if (o->components && !in->graph.offsets)
+        fail(ctx, STATUS_USAGE, "--components needs a graph, and %s holds only traffic",
+             o->arguments[0]);
+    if (!agree(ctx) && o->components)
+        graph_count_components(ctx, &in->graph, &in->totals.stats.components);
+    if (!ctx->status && !session_begin_output(s, ctx, NULL)) {
+        describe_input(s, in);
+        list_shares(s, in);
+        describe_process_graph(s, in, in->pattern.ranks ? modelled : ctx->node_of);
     }
     session_finish_output(s, ctx);
-    alloc_free(shares);
+    alloc_free(modelled);
 }
 
 int run_info(session *s) {
-    graph g = {0};
-    load_report report;
-    if (!session_try_outputs(s) && !session_load(s, &g, &report))
-        show_info(s, &g, &report);
-    graph_free(&g);
+    input in = {0};
+    if (!session_try_outputs(s) &&
+        !(s->options->ranks > 0 || input_is_traffic(s) ? input_load_pattern
+                                                       : input_load_graph)(s, &in))
+        show_info(s, &in);
+    input_free(&in);
     return s->ctx->status;
 }
 
 int run_convert(session *s) {
     const char *path = s->options->arguments[1];
-    graph g = {0};
-    load_report report;
+    input in = {0};
     if (!graph_check_output_name(s->ctx, path) && !session_try_outputs(s) &&
-        !session_load(s, &g, &report) && !graph_write(s->ctx, &g, path, s->options->bits == 1))
-        show_progress(s->ctx, "wrote %s: %s vertices, %s edges", path, text_count(g.vertices).text,
-                      text_count(g.edges).text);
-    graph_free(&g);
+        !input_load_graph(s, &in) && !graph_write(s->ctx, &in.graph, path, s->options->bits == 1))
+        show_progress(s->ctx, "wrote %s: %s vertices, %s edges", path,
+                      text_count(in.graph.vertices).text, text_count(in.graph.edges).text);
+    input_free(&in);
     return s->ctx->status;
 }

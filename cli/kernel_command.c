@@ -4,6 +4,7 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "cli/experiment_options.h"
+#include "cli/input_facts.h"
 #include "cli/kernel_rows.h"
 #include "cli/lists.h"
 #include "cli/repeat_rows.h"
@@ -16,7 +17,7 @@ typedef struct kernel_run {
     int kernel_count, root_count;
     experiment exchange; /* only its engines and memories */
     effort effort;
-    graph graph;
+    input input;
     devices devices;
     memory memory;
     memory_limit limit;
@@ -65,16 +66,17 @@ static int open_device(kernel_run *r) {
 static int choose_roots(kernel_run *r) {
     context *ctx = r->session->ctx;
     const options *o = r->session->options;
-    if (o->root >= r->graph.vertices)
+    if (o->root >= r->input.graph.vertices)
         return fail(ctx, STATUS_BAD_INPUT,
                     "--root %lld is not a vertex: the graph has %s, numbered from 0",
-                    (long long)o->root, text_count(r->graph.vertices).text);
+                    (long long)o->root, text_count(r->input.graph.vertices).text);
     r->roots = NEW(ctx, int64_t, o->roots);
     if (agree(ctx))
         return ctx->status;
     r->roots[0] = o->root;
     r->root_count =
-        o->root >= 0 ? 1 : roots_draw(ctx, &r->graph, (uint64_t)o->seed, (int)o->roots, r->roots);
+        o->root >= 0 ? 1
+                     : roots_draw(ctx, &r->input.graph, (uint64_t)o->seed, (int)o->roots, r->roots);
     return STATUS_OK;
 }
 
@@ -122,7 +124,7 @@ static void run_case(kernel_run *r, const kernel *k, const engine *e, const memo
                                 : single         ? 1e-6
                                                  : 1e-9,
                                 GREATER(o->delta, 0)};
-    kernel_case c = {{ctx, k, &r->graph, r->memory, settings}, e, kind, &r->devices};
+    kernel_case c = {{ctx, k, &r->input.graph, r->memory, settings}, e, kind, &r->devices};
     if (!kernel_case_open(&c) && c.skipped[0]) {
         kernel_rows_add(&r->session->output, &c, 0, false);
         if (!r->first_refusal[0])
@@ -141,7 +143,7 @@ static void run_all(kernel_run *r) {
     char why[MESSAGE_BYTES];
     /* A kernel that was asked for by name is not passed over for a fault in the input. */
     for (int i = 0; i < r->kernel_count && !strstr(r->session->options->kernels, "all"); i++)
-        if (r->kernels[i]->refuses && r->kernels[i]->refuses(ctx, &r->graph, why))
+        if (r->kernels[i]->refuses && r->kernels[i]->refuses(ctx, &r->input.graph, why))
             fail(ctx, STATUS_BAD_INPUT, "%s cannot run: %s", r->kernels[i]->name, why);
     for (int i = 0; i < r->kernel_count; i++) {
         int cases = r->kernels[i]->has_halo ? x->engine_count * x->memory_count : 1;
@@ -154,12 +156,11 @@ static void run_all(kernel_run *r) {
         fail(ctx, STATUS_BAD_INPUT, "%s", r->first_refusal);
 }
 
-static void measure(kernel_run *r, const load_report *report) {
+static void measure(kernel_run *r) {
     session *s = r->session;
     context *ctx = s->ctx;
-    graph_stats stats = graph_describe(ctx, &r->graph);
     if (!session_begin_output(s, ctx, &r->devices) && ctx->rank == 0) {
-        describe_graph(s, &r->graph, &stats, report);
+        describe_input(s, &r->input);
         output_line(&s->output, "method",
                     "each round on its slowest rank, after a barrier; the limit is %s",
                     r->memory.gpu ? "a device copy" : "STREAM triad");
@@ -179,14 +180,13 @@ static void measure(kernel_run *r, const load_report *report) {
 
 int run_kernel(session *s) {
     kernel_run r = {s};
-    load_report report;
     read_options(&r);
-    if (!session_try_outputs(s) && !open_device(&r) && !session_load(s, &r.graph, &report) &&
+    if (!session_try_outputs(s) && !open_device(&r) && !input_load_graph(s, &r.input) &&
         !choose_roots(&r))
-        measure(&r, &report);
+        measure(&r);
     memory_limit_close(&r.limit);
     alloc_free(r.roots);
-    graph_free(&r.graph);
+    input_free(&r.input);
     devices_close(&r.devices);
     return s->ctx->status;
 }

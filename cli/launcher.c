@@ -23,7 +23,7 @@ static const launcher launchers[] = {
 bool launcher_is_foreign(int world_size) {
     for (const launcher *l = launchers; l < launchers + COUNT_OF(launchers); l++) {
         long started = machine_setting(l->size_variable);
-        if (started < 2 || machine_setting("FIRN_ANY_LAUNCHER") == 1 ||
+        if (SIMULATED || started < 2 || machine_setting("FIRN_ANY_LAUNCHER") == 1 ||
             !(world_size == 1 || (!world_size && l->fails_at_init)))
             continue;
         char message[MESSAGE_BYTES];

@@ -17,6 +17,10 @@ enum {
     FOR_KERNEL = 1 << 9,
     FOR_ALLREDUCE = 1 << 10,
     FOR_MATMUL = 1 << 11,
+    FOR_MODEL = 1 << 12,
+    FOR_MAP = 1 << 13,
+    FOR_EXPORT = 1 << 14,
+    FOR_PRODUCT = 1 << 15, /* -o names what the command makes, and not a copy of its output */
     FOR_EFFORT = FOR_TIMING | FOR_KERNEL | FOR_ALLREDUCE | FOR_MATMUL
 };
 
@@ -47,6 +51,11 @@ typedef struct options {
     int64_t root, roots, sweeps;
     double tolerance, delta;
 
+    const char *placement, *write, *hosts, *link_bandwidth;
+    int mode, to, topology, payload;
+    int64_t ranks;
+    double link_latency;
+
     bool given[MAX_OPTIONS]; /* by position in the table */
 } options;
 
@@ -60,7 +69,7 @@ typedef enum {
     OPTION_PERCENT
 } option_kind;
 
-typedef struct option {
+typedef struct option_spec {
     const char *name, *letter;
     unsigned groups;
     option_kind kind;

@@ -2,6 +2,7 @@
 #include "cli/recorder.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -32,6 +33,7 @@ static const column result_columns[] = {
     {"messages_per_second", "msg rate", UNIT_RATE, 8},
     {"verified", "check", UNIT_CHECK, 5},
     {"merged"},
+    {"off_node_bytes"},
     {"batch_rounds"},
     {"checked_rounds"},
     {"work_checksum"},
@@ -52,6 +54,8 @@ void recorder_open(recorder *r) {
                 (e->mode->halo || e->rewrite || e->read_received ? HAS_PHASES : 0U) |
                     (e->work ? HAS_WORK : 0U));
     r->blame = NEW(r->ctx, double, r->ctx->ranks + r->ctx->nodes);
+    r->last_ranks = NEW(r->ctx, rank_figures, r->ctx->ranks);
+    r->last_row = -1;
     open_side_file(r->ctx, &r->per_rank, o->per_rank,
                    "rank,host,messages,bytes,mean_us,late_share");
     open_side_file(r->ctx, &r->samples, o->samples, "round,time_us");
@@ -67,9 +71,10 @@ void recorder_close(recorder *r) {
     }
     alloc_free(r->rows);
     alloc_free(r->blame);
+    alloc_free(r->last_ranks);
 }
 
-static void put_figures(value *row, const result *r) {
+static void put_figures(value *row, const experiment *e, const result *r) {
     const result_times *t = &r->seconds;
     put_integer(row, "messages", r->messages);
     put_integer(row, "bytes", r->bytes);
@@ -94,11 +99,13 @@ static void put_figures(value *row, const result *r) {
             fmin(
                 fmax((t->communication + t->work - t->median) / fmin(t->communication, t->work), 0),
                 1));
-        put_real(row, "work_checksum", r->work_checksum);
+        if (!SIMULATED)
+            put_real(row, "work_checksum", r->work_checksum);
     }
     put_real(row, "bytes_per_second", t->median > 0 ? (double)r->bytes / t->median : 0);
     put_real(row, "messages_per_second", t->median > 0 ? (double)r->messages / t->median : 0);
-    put_bool(row, "verified", r->delivers);
+    put_bool(row, "verified", r->delivers && !e->hollow);
+    put_integer(row, "off_node_bytes", r->off_node_bytes);
     put_bool(row, "merged", r->merged);
     put_integer(row, "batch_rounds", r->batch_rounds);
     put_integer(row, "checked_rounds", r->checked_rounds);
@@ -134,17 +141,21 @@ void recorder_take(void *data, const result *row) {
     put_text(shown, "mode", row->mode);
     put_text(shown, "engine", row->engine);
     put_text(shown, "memory", row->memory);
-    if (row->size_bytes >= 0)
+    if (row->size_bytes >= 0 && !r->experiment->mode->recorded)
         put_integer(shown, "size_bytes", row->size_bytes);
     if (row->skipped[0])
         put_text(shown, "skipped", row->skipped);
     else
-        put_figures(shown, row);
+        put_figures(shown, r->experiment, row);
     output_row_end(&r->session->output);
     if (row->skipped[0] || !alloc_grow(r->ctx, &r->rows, (size_t)(r->row_count + 1) * sizeof *row))
         return;
     r->rows[r->row_count++] = *row;
     write_side_files(r, row);
+    if (row->delivers) {
+        memcpy(r->last_ranks, row->ranks, (size_t)ctx->ranks * sizeof *row->ranks);
+        r->last_row = r->row_count - 1;
+    }
     for (int rank = 0; row->delivers && row->seconds.timed > 0 && rank < ctx->ranks; rank++) {
         r->blame[rank] += row->ranks[rank].blame_seconds / row->seconds.timed;
         r->blame[ctx->ranks + ctx->node_of[rank]] +=

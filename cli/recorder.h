@@ -10,15 +10,18 @@ typedef struct recorder {
     session *session;
     context *ctx;
     const experiment *experiment;
+    const struct input *input; /* NULL unless all of its ranks take part */
     safe_file per_rank, samples;
 
     result *rows; /* those that were measured */
     int row_count;
     /* Each rank's share of the blame, then each node's, summed over the rows. */
     double *blame;
+    rank_figures *last_ranks; /* of the last row that delivered */
+    int last_row;
 } recorder;
 
-/* The caller has set the first three fields. A failure is noted in the context. */
+/* The caller has set the first four fields. A failure is noted in the context. */
 void recorder_open(recorder *r);
 void recorder_take(void *data, const result *row);
 void recorder_close(recorder *r);

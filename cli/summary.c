@@ -1,6 +1,7 @@
 /* The answer at the end of a run: which engine is best, what each costs, and who was slow. */
 #include <string.h>
 
+#include "cli/input_facts.h"
 #include "cli/recorder.h"
 #include "measure/verdict.h"
 
@@ -36,7 +37,7 @@ static int pick(const recorder *r, const char *memory_name, const char *engine_n
     return count;
 }
 
-static void put_ranking(value *list, standing *standings, int count) {
+static void put_ranking(value *list, const experiment *e, standing *standings, int count) {
     double baseline = 0;
     verdict_rank(standings, count);
     for (int i = 0; i < count; i++)
@@ -44,7 +45,8 @@ static void put_ranking(value *list, standing *standings, int count) {
             strcmp(standings[i].row->engine, "isend") ? baseline : standings[i].row->seconds.median;
     for (const standing *s = standings; count > 1 && s < standings + count; s++) {
         value *entry = put_object(list, NULL);
-        put_integer(entry, "size_bytes", s->row->size_bytes);
+        if (!e->mode->recorded)
+            put_integer(entry, "size_bytes", s->row->size_bytes);
         put_text(entry, "memory", s->row->memory);
         put_integer(entry, "place", s->place);
         put_text(entry, "engine", s->row->engine);
@@ -118,6 +120,25 @@ static void explain_rows(const recorder *r, output *out) {
         output_line(out, "note", "no edge joins two ranks, so nothing was sent");
 }
 
+/* Every case's figures would be too many for one file; --per-rank writes them all. */
+static void list_ranks(const recorder *r, value *root) {
+    if (!r->input || r->last_row < 0 || r->ctx->ranks > MOST_LISTED_RANKS)
+        return;
+    const result *row = &r->rows[r->last_row];
+    char name[128];
+    snprintf(name, sizeof name, "%s on %s memory at %s", row->engine, row->memory,
+             experiment_size_text(r->experiment, row->size_bytes).text);
+    put_text(root, "per_rank_case", name);
+    value *list = put_list(root, "per_rank");
+    for (int rank = 0; rank < r->ctx->ranks; rank++) {
+        value *entry = put_object(list, NULL);
+        describe_share(entry, r->input, rank);
+        put_integer(entry, "node", r->ctx->node_of[rank]);
+        put_microseconds(entry, "mean_us", r->last_ranks[rank].mean_seconds);
+        put_microseconds(entry, "late_us", r->last_ranks[rank].late_seconds / (double)row->rounds);
+    }
+}
+
 void recorder_summarise(recorder *r) {
     const experiment *e = r->experiment;
     output *out = &r->session->output;
@@ -128,9 +149,11 @@ void recorder_summarise(recorder *r) {
         for (int i = 0; i < e->engine_count; i++)
             put_fit(fits, picked, pick(r, e->memories[m]->name, e->engines[i]->name, 0, picked));
         for (int i = 0; i < e->size_count; i++)
-            put_ranking(ranking, picked, pick(r, e->memories[m]->name, NULL, e->sizes[i], picked));
+            put_ranking(ranking, e, picked,
+                        pick(r, e->memories[m]->name, NULL, e->sizes[i], picked));
     }
     output_table(out, "Cost of a round: start-up + per byte x all ranks' bytes", fit_columns, fits);
     output_table(out, "Ranking", ranking_columns, ranking);
     name_straggler(r, out);
+    list_ranks(r, out->root);
 }

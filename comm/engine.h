@@ -38,7 +38,8 @@ typedef struct wire {
     char **send_at, **receive_at;
     uint64_t round; /* counted from 1 */
 
-    int64_t messages; /* what this rank really sends in a round */
+    int64_t messages;                        /* what this rank really sends in a round */
+    int64_t arrived_messages, arrived_bytes; /* in all rounds; only a simulator build counts them */
     void *state;
 } wire;
 
@@ -82,9 +83,13 @@ const engine *engine_at(size_t index);
 extern const engine staging_engine, sendrecv_engine;
 
 static inline char *wire_send_message(const wire *w, int link, int64_t message) {
-    return w->send_at[link] + (size_t)message * w->plan->out.links[link].message_bytes;
+    if (SIMULATED && !w->send_at[link])
+        return NULL;
+    return w->send_at[link] + link_message_start(&w->plan->out.links[link], message);
 }
 
 static inline char *wire_receive_message(const wire *w, int link, int64_t message) {
-    return w->receive_at[link] + (size_t)message * w->plan->in.links[link].message_bytes;
+    if (SIMULATED && !w->receive_at[link])
+        return NULL;
+    return w->receive_at[link] + link_message_start(&w->plan->in.links[link], message);
 }

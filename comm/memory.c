@@ -51,6 +51,8 @@ static void *allocate_pinned(const memory *m, size_t bytes) {
 }
 
 void *memory_allocate(const memory *m, size_t bytes) {
+    if (m->space == SPACE_HOLLOW)
+        return simulator_hollow_buffer(bytes);
     if (!space_is_device(m->space))
         return m->space == SPACE_HOST ? alloc_array(m->ctx, bytes, 1) : allocate_pinned(m, bytes);
     /* CUDA packs smaller allocations into one block, and IPC maps whole blocks: two users of one,
@@ -93,7 +95,9 @@ void memory_download(const memory *m, void *host, const void *buffer, size_t byt
 void memory_free(const memory *m, void *buffer) {
     if (buffer && m->space == SPACE_PINNED)
         gpu_unpin(m->gpu, buffer);
-    if (!space_is_device(m->space))
+    if (m->space == SPACE_HOLLOW)
+        simulator_free_hollow(buffer);
+    else if (!space_is_device(m->space))
         alloc_free(buffer);
     else if (buffer)
         gpu_release(m->gpu, buffer);

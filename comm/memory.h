@@ -4,7 +4,8 @@
 #include "base/context.h"
 #include "gpu/gpu.h"
 
-typedef enum { SPACE_HOST, SPACE_PINNED, SPACE_DEVICE, SPACE_MANAGED } space;
+/* A hollow buffer is a simulator's: it takes no memory, and must not be read or written. */
+typedef enum { SPACE_HOST, SPACE_HOLLOW, SPACE_PINNED, SPACE_DEVICE, SPACE_MANAGED } space;
 
 /* A choice of --memory. */
 typedef struct memory_kind {

@@ -15,6 +15,13 @@ int peer_find(const peer_list *list, int rank) {
     return found ? (int)(found - list->peers) : -1;
 }
 
+int64_t peer_recorded_bytes(const peer *p) {
+    int64_t bytes = 0, messages = 0;
+    for (const message_run *run = p->runs; messages < p->edges; messages += run++->messages)
+        bytes += run->messages * run->bytes;
+    return bytes;
+}
+
 void pattern_free(pattern *p) {
     alloc_free(p->out.peers);
     alloc_free(p->in.peers);

@@ -3,12 +3,19 @@
 
 #include "base/context.h"
 
+typedef struct message_run {
+    int64_t messages, bytes; /* the bytes are each one's */
+} message_run;
+
 typedef struct peer {
     int rank;
-    int64_t edges;      /* cut edges: the messages of a bandwidth round */
-    int64_t items;      /* distinct vertices: the values of a halo round */
-    int64_t first_item; /* in `send_items` for a destination; among the ghosts for a source */
+    int64_t edges;           /* cut edges: the messages of a bandwidth round */
+    int64_t items;           /* distinct vertices: the values of a halo round */
+    int64_t first_item;      /* in `send_items` for a destination; among the ghosts for a source */
+    const message_run *runs; /* if sizes were recorded: as many as make `edges` messages */
 } peer;
+
+int64_t peer_recorded_bytes(const peer *p);
 
 typedef struct peer_list {
     int count;

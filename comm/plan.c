@@ -18,19 +18,35 @@ static size_t saturated(double bytes) {
     return (size_t)LESSER(bytes, 0x1p52);
 }
 
-void plan_add(plan_side *side, int rank, int64_t messages, size_t message_bytes) {
-    if (!messages)
-        return;
-    size_t bytes = saturated((double)messages * (double)message_bytes);
-    side->links[side->count++] = (link_plan){.rank = rank,
-                                             .messages = messages,
-                                             .message_bytes = message_bytes,
-                                             .bytes = bytes,
-                                             .offset = side->buffer_bytes};
-    side->messages += messages;
+static void append(plan_side *side, link_plan link) {
+    size_t bytes = link.bytes;
+    link.offset = side->buffer_bytes;
+    side->links[side->count++] = link;
+    side->messages += link.messages;
     side->payload_bytes = saturated((double)side->payload_bytes + (double)bytes);
     side->buffer_bytes =
         saturated((double)side->buffer_bytes + (double)round_up(bytes, CACHE_LINE_BYTES));
+}
+
+void plan_add(plan_side *side, int rank, int64_t messages, size_t message_bytes) {
+    if (messages)
+        append(side, (link_plan){.rank = rank,
+                                 .messages = messages,
+                                 .message_bytes = message_bytes,
+                                 .bytes = saturated((double)messages * (double)message_bytes)});
+}
+
+void plan_add_uneven(context *ctx, plan_side *side, int rank, int64_t messages,
+                     const size_t *starts) {
+    link_plan link = {.rank = rank, .messages = messages, .bytes = starts[messages] - starts[0]};
+    for (int64_t i = 0; i < messages; i++)
+        link.message_bytes = GREATER(link.message_bytes, starts[i + 1] - starts[i]);
+    if ((double)link.message_bytes * (double)messages > (double)link.bytes &&
+        (link.starts = NEW(ctx, size_t, messages + 1)))
+        for (int64_t i = 0; i <= messages; i++)
+            link.starts[i] = starts[i] - starts[0];
+    if (messages)
+        append(side, link);
 }
 
 enum { DEGREE, MESSAGES, LINK_BYTES, MESSAGE_SIZE, EXTREMES };
@@ -93,6 +109,9 @@ void plan_follow_walk(context *ctx, plan *p, const int *walk, int64_t length) {
 }
 
 void plan_free(plan *p) {
+    for (int link = 0; link < p->out.count + p->in.count; link++)
+        alloc_free((link < p->out.count ? &p->out.links[link] : &p->in.links[link - p->out.count])
+                       ->starts);
     alloc_free(p->out.links);
     alloc_free(p->in.links);
     alloc_free(p->out.order);
@@ -108,6 +127,14 @@ int plan_find(const plan_side *side, int rank) {
     const link_plan *found =
         bsearch(&rank, side->links, (size_t)side->count, sizeof(link_plan), compare_rank);
     return found ? (int)(found - side->links) : -1;
+}
+
+int plan_match(const plan_side *side, const int64_t *arrived, int rank, int bytes) {
+    int link = plan_find(side, rank);
+    return link >= 0 && arrived[link] < side->links[link].messages &&
+                   link_message_bytes(&side->links[link], arrived[link]) == bytes
+               ? link
+               : -1;
 }
 
 int plan_wave_capacity(const plan *p, const plan_side *side) {

@@ -1,4 +1,4 @@
-/* A round's messages: for each peer, so many of one size, one after another in a buffer. */
+/* A round's messages: for each peer, so many of them, one after another in a buffer. */
 #pragma once
 
 #include "base/context.h"
@@ -11,9 +11,19 @@ typedef struct link_plan {
     bool same_node;
     bool two_way; /* the peer is on the other side's list too */
     int64_t messages;
-    size_t message_bytes, bytes;
-    size_t offset; /* in this side's buffer */
+    size_t message_bytes, bytes; /* of the largest message, and of all */
+    size_t offset;               /* in this side's buffer */
+    size_t *starts;              /* of each message and of the end, if their sizes differ */
 } link_plan;
+
+static inline size_t link_message_start(const link_plan *link, int64_t message) {
+    return link->starts ? link->starts[message] : (size_t)message * link->message_bytes;
+}
+
+static inline int link_message_bytes(const link_plan *link, int64_t message) {
+    return (int)(link->starts ? link->starts[message + 1] - link->starts[message]
+                              : link->message_bytes);
+}
 
 /* A message, by its link and its position among that link's in its wave. */
 typedef struct posting {
@@ -44,6 +54,10 @@ typedef struct plan {
 bool plan_open(context *ctx, plan *p, int destinations, int sources);
 void plan_add(plan_side *side, int rank, int64_t messages, size_t message_bytes);
 
+/* Local. Message i has starts[i + 1] - starts[i] bytes. */
+void plan_add_uneven(context *ctx, plan_side *side, int rank, int64_t messages,
+                     const size_t *starts);
+
 /* Collective, and agrees on any earlier failure. Aims at `window` sends in flight on a rank. */
 int plan_seal(context *ctx, plan *p, int window);
 
@@ -54,6 +68,10 @@ void plan_free(plan *p);
 
 /* The position of the link to `rank`, or -1. */
 int plan_find(const plan_side *side, int rank);
+
+/* The link on which a message of this size from `rank` is the next, given how many have `arrived`
+ * on each; or -1. */
+int plan_match(const plan_side *side, const int64_t *arrived, int rank, int bytes);
 
 /* The most messages that one wave has on this side. */
 int plan_wave_capacity(const plan *p, const plan_side *side);

@@ -8,13 +8,15 @@
 enum { POLLED_REQUESTS = 4 };
 
 bool requests_open(context *ctx, request_set *set, int64_t capacity) {
-    *set = (request_set){NEW(ctx, MPI_Request, capacity), NEW(ctx, int, capacity), 0};
-    return set->requests && set->ranks;
+    *set = (request_set){NEW(ctx, MPI_Request, capacity), NEW(ctx, int, capacity),
+                         .statuses = SIMULATED ? NEW(ctx, MPI_Status, capacity) : NULL};
+    return set->requests && set->ranks && (set->statuses || !SIMULATED);
 }
 
 void requests_close(request_set *set) {
     alloc_free(set->requests);
     alloc_free(set->ranks);
+    alloc_free(set->statuses);
     *set = (request_set){0};
 }
 
@@ -35,7 +37,7 @@ void awaited_add(awaited *list, int rank) {
 }
 
 void awaited_add_requests(awaited *list, const request_set *set) {
-    for (int i = 0; i < set->count; i++) {
+    for (int i = 0; !SIMULATED && i < set->count; i++) {
         int done = 0;
         MPI_Status status;
         if (set->ranks[i] != EVERY_PEER)
@@ -59,8 +61,8 @@ void awaited_report(const context *ctx, const awaited *list) {
 }
 
 void requests_wait(const context *ctx, const request_set *set) {
-    if (ctx->wait == WAIT_BLOCK) {
-        CHECKED(MPI_Waitall(set->count, set->requests, no_statuses()));
+    if (SIMULATED || ctx->wait == WAIT_BLOCK) {
+        CHECKED(MPI_Waitall(set->count, set->requests, requests_statuses(set)));
         return;
     }
     /* MPI_Testall looks at every request on every poll, so a long list goes a few at a time. */

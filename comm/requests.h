@@ -13,6 +13,7 @@ typedef struct request_set {
     int count;
     /* MPICH 4.0's MPI_Testall fails on partitioned requests and on persistent collectives. */
     bool test_singly;
+    MPI_Status *statuses; /* only in a simulator build */
 } request_set;
 
 bool requests_open(context *ctx, request_set *set, int64_t capacity);
@@ -27,7 +28,12 @@ static inline MPI_Request *requests_add(request_set *set, int rank) {
 }
 
 static inline request_set requests_part(const request_set *set, int first, int end) {
-    return (request_set){set->requests + first, set->ranks + first, end - first, set->test_singly};
+    return (request_set){set->requests + first, set->ranks + first, end - first, set->test_singly,
+                         SIMULATED ? set->statuses + first : NULL};
+}
+
+static inline MPI_Status *requests_statuses(const request_set *set) {
+    return SIMULATED ? set->statuses : no_statuses();
 }
 
 static inline bool requests_test(const request_set *set) {
@@ -35,7 +41,7 @@ static inline bool requests_test(const request_set *set) {
     for (int i = 0; set->test_singly && done && i < set->count; i++)
         CHECKED(MPI_Test(&set->requests[i], &done, MPI_STATUS_IGNORE));
     if (set->count && !set->test_singly)
-        CHECKED(MPI_Testall(set->count, set->requests, &done, no_statuses()));
+        CHECKED(MPI_Testall(set->count, set->requests, &done, requests_statuses(set)));
     return done;
 }
 

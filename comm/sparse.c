@@ -44,7 +44,8 @@ static void move_items(const context *ctx, const char *items, const int64_t *sta
         size_t send_bytes = (size_t)(starts[to + 1] - starts[to]) * item_bytes;
         size_t receive_bytes = (size_t)(in->starts[from + 1] - in->starts[from]) * item_bytes;
         if (step == 0) {
-            memcpy(receive, send, send_bytes);
+            if (send_bytes)
+                memcpy(receive, send, send_bytes);
             continue;
         }
         for (size_t done = 0; done < GREATER(send_bytes, receive_bytes); done += MAX_TRANSFER_BYTES)
@@ -91,6 +92,15 @@ int sparse_route(context *ctx, const void *items, const int *destinations, int64
     }
     sparse_exchange(ctx, grouped, starts, item_bytes, in);
     alloc_free(grouped);
+    alloc_free(starts);
+    return ctx->status;
+}
+
+int sparse_gather(context *ctx, const void *items, int64_t count, size_t item_bytes, received *in) {
+    int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
+    for (int rank = 1; starts && rank <= ctx->ranks; rank++)
+        starts[rank] = count;
+    sparse_exchange(ctx, items, starts, item_bytes, in);
     alloc_free(starts);
     return ctx->status;
 }

@@ -17,4 +17,7 @@ int sparse_exchange(context *ctx, const void *items, const int64_t *starts, size
 int sparse_route(context *ctx, const void *items, const int *destinations, int64_t count,
                  size_t item_bytes, received *in, int64_t *places);
 
+/* Collective. Everything goes to rank 0. */
+int sparse_gather(context *ctx, const void *items, int64_t count, size_t item_bytes, received *in);
+
 void received_free(received *in);

@@ -39,9 +39,12 @@ static slice *cut_side(context *ctx, const plan_side *whole, int index, int stag
             continue;
         int64_t first = share_start(units, index, own_stages),
                 count = share_start(units, index + 1, own_stages) - first;
-        slices[part->count] = (slice){i, (size_t)first * (single ? 1 : link->message_bytes)};
-        plan_add(part, link->rank, single ? 1 : count,
-                 single ? (size_t)count : link->message_bytes);
+        slices[part->count] = (slice){i, single ? (size_t)first : link_message_start(link, first)};
+        if (link->starts)
+            plan_add_uneven(ctx, part, link->rank, count, link->starts + first);
+        else
+            plan_add(part, link->rank, single ? 1 : count,
+                     single ? (size_t)count : link->message_bytes);
     }
     return slices;
 }

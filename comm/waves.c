@@ -2,6 +2,7 @@
 #include "comm/waves.h"
 
 #include "base/alloc.h"
+#include "comm/wire.h"
 
 static int64_t last_wave(const plan *p, const plan_side *side, link_choice choice) {
     int64_t most = 0;
@@ -28,23 +29,23 @@ void waves_close(waves *v) {
     alloc_free(v->calls);
 }
 
-static inline void list_call(waves *v, const link_plan *link, char *buffer) {
+static inline void list_call(waves *v, const link_plan *link, int64_t message, char *buffer) {
     if (!link_is_chosen(link, v->choice))
         return;
     v->calls[v->pending.count] =
-        (wave_call){buffer, (int)link->message_bytes,
+        (wave_call){buffer, link_message_bytes(link, message),
                     v->w->engine->delivers_nothing ? MPI_PROC_NULL : link->rank};
     requests_add(&v->pending, link->rank);
 }
 
 static inline void list_receive(void *data, int link, int64_t message) {
     waves *v = data;
-    list_call(v, &v->w->plan->in.links[link], wire_receive_message(v->w, link, message));
+    list_call(v, &v->w->plan->in.links[link], message, wire_receive_message(v->w, link, message));
 }
 
 static inline void list_send(void *data, int link, int64_t message) {
     waves *v = data;
-    list_call(v, &v->w->plan->out.links[link], wire_send_message(v->w, link, message));
+    list_call(v, &v->w->plan->out.links[link], message, wire_send_message(v->w, link, message));
 }
 
 __attribute__((noinline)) static void list_wave(waves *v, int64_t wave) {
@@ -78,14 +79,19 @@ void waves_start(waves *v) {
     post_wave(v, 0);
 }
 
+static inline void post_next(waves *v) {
+    wire_count_arrivals(v->w, &v->pending, v->receives);
+    post_wave(v, v->current + 1);
+}
+
 bool waves_progress(waves *v) {
     while (v->current < v->count && requests_test(&v->pending))
-        post_wave(v, v->current + 1);
+        post_next(v);
     return v->current >= v->count;
 }
 
 void waves_wait(waves *v) {
-    for (; v->current < v->count; post_wave(v, v->current + 1))
+    for (; v->current < v->count; post_next(v))
         requests_wait(v->w->ctx, &v->pending);
 }
 

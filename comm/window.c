@@ -72,11 +72,12 @@ static MPI_Aint slot_offset(const window *v, const window_target *place, const l
 static void put_message(void *data, int link, int64_t message) {
     const window *v = data;
     const link_plan *to = &v->w->plan->out.links[link];
-    int bytes = (int)to->message_bytes;
+    int bytes = link_message_bytes(to, message);
     if (!v->chosen || v->chosen[link])
         CHECKED(MPI_Put(wire_send_message(v->w, link, message), bytes, MPI_BYTE, to->rank,
-                        slot_offset(v, &v->targets[link], to) + message * bytes, bytes, MPI_BYTE,
-                        v->win));
+                        slot_offset(v, &v->targets[link], to) +
+                            (MPI_Aint)link_message_start(to, message),
+                        bytes, MPI_BYTE, v->win));
 }
 
 void window_put(window *v, int64_t wave) {

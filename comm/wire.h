@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/engine.h"
+#include "comm/requests.h"
 
 /* Collective. The caller has set ctx, engine, plan, memory and packs (and inner and stages for
  * staging), and calls wire_close whether or not this succeeds. */
@@ -17,6 +18,15 @@ static inline void wire_begin(wire *w) {
     w->round++;
     if (w->packs && w->engine->claim)
         w->engine->claim(w);
+}
+
+/* For a completed set that begins with its receives. */
+static inline void wire_count_arrivals(wire *w, const request_set *done, int receives) {
+    for (int i = 0, bytes = 0; SIMULATED && i < receives; i++) {
+        CHECKED(MPI_Get_count(&done->statuses[i], MPI_BYTE, &bytes));
+        w->arrived_messages += done->statuses[i].MPI_SOURCE == done->ranks[i];
+        w->arrived_bytes += bytes;
+    }
 }
 
 static inline void wire_progress(wire *w) {

@@ -3,7 +3,6 @@
 
 #include "base/collective.h"
 #include "base/error.h"
-#include "base/machine.h"
 #include "base/text.h"
 #include "graph/compact.h"
 #include "graph/generators/generator.h"
@@ -74,7 +73,7 @@ int graph_load(context *ctx, const load_request *request, graph *g, load_report 
              request->file.path, text_count(declared).text, text_count(g->edges).text);
     if (method->assign && !repartition(ctx, method, &parts, g))
         report->partition_seconds = lap(ctx, &mark);
-    report->peak_bytes = sum_over_ranks(ctx, (int64_t)machine_peak_resident_bytes());
+    report->peak_bytes = peak_memory_bytes(ctx);
     report->total_seconds =
         report->read_seconds + report->build_seconds + report->partition_seconds;
     return ctx->status;

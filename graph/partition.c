@@ -10,8 +10,7 @@
 #include "comm/sparse.h"
 #include "graph/ghosts.h"
 
-/* The part whose block holds `index`, when `total` things are cut as share_start cuts them. */
-static int block_of(int64_t index, int64_t total, int parts) {
+int partition_block_of(int64_t index, int64_t total, int parts) {
     int part = (int)((double)index / (double)total * parts);
     while (part + 1 < parts && share_start(total, part + 1, parts) <= index)
         part++;
@@ -27,8 +26,8 @@ static int assign_edges(context *ctx, const graph *g, const partition_request *r
     sum_below_rank(ctx, &below, 1);
     for (int64_t v = 0; v < g->owned; v++) {
         int64_t middle = below + (g->offsets[v] + g->offsets[v + 1]) / 2;
-        parts[v] = arcs ? block_of(LESSER(middle, arcs - 1), arcs, request->parts)
-                        : block_of(g->first + v, g->vertices, request->parts);
+        parts[v] = arcs ? partition_block_of(LESSER(middle, arcs - 1), arcs, request->parts)
+                        : partition_block_of(g->first + v, g->vertices, request->parts);
     }
     return STATUS_OK;
 }
@@ -37,8 +36,9 @@ static int assign_random(context *ctx, const graph *g, const partition_request *
                          int *parts) {
     permutation shuffle = permutation_of((uint64_t)g->vertices, random_mix(~request->seed));
     for (int64_t v = 0; v < g->owned; v++)
-        parts[v] = block_of((int64_t)permutation_apply(&shuffle, (uint64_t)(g->first + v)),
-                            g->vertices, request->parts);
+        parts[v] =
+            partition_block_of((int64_t)permutation_apply(&shuffle, (uint64_t)(g->first + v)),
+                               g->vertices, request->parts);
     return ctx->status;
 }
 

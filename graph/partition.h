@@ -22,6 +22,9 @@ typedef struct partition_method {
 /* Local. Finds the method that `text` names, and its argument; fails with a hint if none. */
 const partition_method *partition_find(context *ctx, const char *text, const char **argument);
 
+/* The part whose block holds `index`, when `total` things are cut as share_start cuts them. */
+int partition_block_of(int64_t index, int64_t total, int parts);
+
 /* Collective. Rank r gets floor(n·r/P) up to floor(n·(r+1)/P). */
 int partition_blocks(context *ctx, int64_t vertices, ranges *owners);
 

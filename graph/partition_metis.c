@@ -22,15 +22,6 @@ int assign_metis(context *ctx, const graph *g, const partition_request *request,
 /* Roughly what METIS's coarser graphs add to the copy that it is given. */
 enum { METIS_WORDS_PER_ARC = 16, METIS_WORDS_PER_VERTEX = 32 };
 
-static int send_to_root(context *ctx, const idx_t *items, int64_t count, received *in) {
-    int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
-    for (int rank = 1; starts && rank <= ctx->ranks; rank++)
-        starts[rank] = count;
-    sparse_exchange(ctx, items, starts, sizeof *items, in);
-    alloc_free(starts);
-    return ctx->status;
-}
-
 static int gather_graph(context *ctx, const graph *g, received *offsets, received *targets) {
     int64_t arcs = graph_arcs(g), below = arcs, lead = ctx->rank == 0;
     sum_below_rank(ctx, &below, 1);
@@ -39,8 +30,8 @@ static int gather_graph(context *ctx, const graph *g, received *offsets, receive
         ends[lead + v] = (idx_t)(below + g->offsets[v + 1]);
     for (int64_t arc = 0; ids && arc < arcs; arc++)
         ids[arc] = (idx_t)graph_global_id(g, g->columns[arc]);
-    if (!send_to_root(ctx, ends, g->owned + lead, offsets))
-        send_to_root(ctx, ids, arcs, targets);
+    if (!sparse_gather(ctx, ends, g->owned + lead, sizeof *ends, offsets))
+        sparse_gather(ctx, ids, arcs, sizeof *ids, targets);
     alloc_free(ends);
     alloc_free(ids);
     return ctx->status;

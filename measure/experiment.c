@@ -1,6 +1,8 @@
 /* Turns a pattern into a plan, as the mode and the thinning options say. */
 #include "measure/experiment.h"
 
+#include <math.h>
+
 #include "base/collective.h"
 #include "base/error.h"
 #include "graph/ghosts.h"
@@ -8,6 +10,7 @@
 const mode latency_mode = {"latency", "0:4M"};
 const mode bandwidth_mode = {"bandwidth", "0:4M", .per_edge = true};
 const mode halo_mode = {"halo", "8:4K", .halo = true};
+const mode replay_mode = {"replay", "8", .recorded = true};
 const mode ring_mode = {"ring", "4M"};
 
 /* Depends on the count alone, which both ends of a link know, so they thin it alike. */
@@ -16,13 +19,59 @@ static int64_t thinned(const experiment *e, int64_t count) {
                                  : count;
 }
 
-static void add_links(const experiment *e, const peer_list *peers, size_t size_bytes,
-                      plan_side *side) {
-    for (const peer *p = peers->peers; p < peers->peers + peers->count; p++) {
-        int64_t messages = e->mode->per_edge ? thinned(e, p->edges) : 1;
-        plan_add(side, p->rank, e->max_messages ? LESSER(messages, e->max_messages) : messages,
-                 size_bytes * (size_t)(e->mode->halo ? thinned(e, p->items) : 1));
+short_text experiment_size_text(const experiment *e, int64_t size_bytes) {
+    return e->mode->recorded ? (short_text){"its own sizes"} : text_bytes((double)size_bytes);
+}
+
+static int64_t capped(const experiment *e, int64_t messages) {
+    return e->max_messages ? LESSER(messages, e->max_messages) : messages;
+}
+
+/* What is kept is an even sample of the recorded messages, so their sizes keep their proportions.
+ */
+static void add_recorded(context *ctx, const experiment *e, const peer *p, plan_side *side) {
+    int64_t messages = capped(e, thinned(e, p->edges));
+    size_t *starts = NEW(ctx, size_t, messages + 1);
+    const message_run *run = p->runs;
+    for (int64_t i = 0, passed = 0; starts && i < messages; i++) {
+        int64_t original = (int64_t)(((double)i + 0.5) * ((double)p->edges / (double)messages));
+        while (passed + run->messages <= LESSER(original, p->edges - 1))
+            passed += run++->messages;
+        starts[i + 1] = starts[i] + (size_t)run->bytes;
     }
+    if (starts)
+        plan_add_uneven(ctx, side, p->rank, messages, starts);
+    alloc_free(starts);
+}
+
+static void add_links(context *ctx, const experiment *e, const traffic *t, const peer_list *peers,
+                      size_t size_bytes, plan_side *side) {
+    for (const peer *p = peers->peers; p < peers->peers + peers->count; p++) {
+        if (e->mode->recorded && p->runs && t->of_totals)
+            plan_add(side, p->rank, 1, (size_t)thinned(e, peer_recorded_bytes(p)));
+        else if (e->mode->recorded && p->runs)
+            add_recorded(ctx, e, p, side);
+        else
+            plan_add(side, p->rank, e->mode->per_edge ? capped(e, thinned(e, p->edges)) : 1,
+                     size_bytes *
+                         (size_t)(e->mode->halo || e->mode->recorded ? thinned(e, p->items) : 1));
+    }
+}
+
+double experiment_percent_that_fits(const context *ctx, const experiment *e, const traffic *t) {
+    enum { MOST_MESSAGES = 1 << 17 };
+    double bytes = 0, messages = 0;
+    const peer_list *lists[] = {&t->pattern->out, &t->pattern->in};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const peer *p = lists[i]->peers; p < lists[i]->peers + lists[i]->count; p++) {
+            bytes += p->runs && !e->hollow ? (double)peer_recorded_bytes(p) : 0;
+            messages += p->runs ? (double)capped(e, p->edges) : 0;
+        }
+    }
+    double excess = max_real_over_ranks(
+        ctx, fmax(bytes / (double)e->buffer_limit_bytes, messages / MOST_MESSAGES));
+    double unit = pow(10, floor(log10(100 / fmax(excess, 1))));
+    return excess <= 1 ? 100 : unit * floor(100 / excess / unit);
 }
 
 /* The walk names the graph's neighbours, of which a neighbourhood keeps only some. */
@@ -50,8 +99,8 @@ static void follow_walk(context *ctx, const traffic *t, plan *p) {
 int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t size_bytes,
                     plan *p) {
     if (plan_open(ctx, p, t->pattern->out.count, t->pattern->in.count)) {
-        add_links(e, &t->pattern->out, (size_t)size_bytes, &p->out);
-        add_links(e, &t->pattern->in, (size_t)size_bytes, &p->in);
+        add_links(ctx, e, t, &t->pattern->out, (size_t)size_bytes, &p->out);
+        add_links(ctx, e, t, &t->pattern->in, (size_t)size_bytes, &p->in);
     }
     if (plan_seal(ctx, p, e->window) || !e->walk_order)
         return ctx->status;
@@ -68,6 +117,12 @@ static void keep_members(context *members, const peer_list *all, peer_list *kept
             kept->peers[kept->count++].rank = rank;
         }
     }
+}
+
+void neighborhood_close(context *ctx, context *members, pattern *among) {
+    among->send_items = NULL;
+    pattern_free(among);
+    context_rejoin(ctx, members);
 }
 
 int neighborhood_open(context *ctx, const pattern *whole, int center, context *members,

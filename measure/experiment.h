@@ -1,19 +1,21 @@
 /* What is to be measured. */
 #pragma once
 
+#include "base/text.h"
 #include "comm/engine.h"
 #include "graph/graph.h"
 
-enum { MAX_SIZES = 256, MAX_ENGINES = 32, MAX_MEMORIES = 4 };
+enum { MAX_SIZES = 256, MAX_ENGINES = 32, MAX_MEMORIES = 4, MAX_SIZE_BYTES = 1 << 30 };
 
 /* A mode says what is sent to each peer. */
 typedef struct mode {
     const char *name, *default_sizes;
     bool per_edge; /* a message for each cut edge, and not one in all */
     bool halo;     /* the message holds a value for each ghost */
+    bool recorded; /* the pattern's own messages; without any, `size` bytes for each ghost */
 } mode;
 
-extern const mode latency_mode, bandwidth_mode, halo_mode, ring_mode;
+extern const mode latency_mode, bandwidth_mode, halo_mode, replay_mode, ring_mode;
 
 typedef enum { WORK_NONE, WORK_SLEEP, WORK_ADD, WORK_MAX, WORK_SPMV } work_kind;
 
@@ -32,6 +34,7 @@ typedef struct experiment {
     int window, stages, progress_calls;
     uint64_t seed;
 
+    bool hollow; /* for a simulator: no bytes are moved, and arrivals are counted */
     bool walk_order, rewrite, read_received;
     double keep_percent;
     int64_t max_messages; /* 0 for no limit */
@@ -45,7 +48,15 @@ typedef struct experiment {
 typedef struct traffic {
     const pattern *pattern;
     const graph *graph;
+    int64_t arcs;
+    bool of_totals; /* each pair's one message stands for many, so thinning shortens it */
 } traffic;
+
+/* "8 B", or for a replay "its own sizes". */
+short_text experiment_size_text(const experiment *e, int64_t size_bytes);
+
+/* Collective. The largest round figure of a recording that fits the buffer and request limits. */
+double experiment_percent_that_fits(const context *ctx, const experiment *e, const traffic *t);
 
 /* Collective. The messages of one round at this size. */
 int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t size_bytes,
@@ -55,3 +66,4 @@ int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t
  * pattern with each other, which shares the whole pattern's items. The others get no context. */
 int neighborhood_open(context *ctx, const pattern *whole, int center, context *members,
                       pattern *among);
+void neighborhood_close(context *ctx, context *members, pattern *among);

@@ -19,7 +19,7 @@ bool gate_admits_combination(const mode *m, const engine *e, const memory_kind *
                              const devices *d, char why[MESSAGE_BYTES]) {
     if (e->missing)
         return refuse(why, "%s", e->missing);
-    if (e->one_block && (m->per_edge || m->halo))
+    if (e->one_block && (m->per_edge || m->halo || m->recorded))
         return refuse(why, "%s sends all neighbours the same block, so it suits latency mode only",
                       e->name);
     if (kind->space != SPACE_HOST && !d->gpu)
@@ -63,8 +63,10 @@ bool gate_admits_plan(context *ctx, const plan *p, double value_bytes, const eng
     double on_host = kind->space == SPACE_HOST ? wire_bytes + value_bytes
                      : kind->staged            ? wire_bytes
                                                : 0;
-    double on_device =
-        kind->space == SPACE_HOST ? 0 : value_bytes + (kind->staged ? buffers : wire_bytes);
+    /* A device's three buffers each take at least a huge page. */
+    double on_device = !space_is_device(kind->space) ? 0
+                                                     : 3 * HUGE_PAGE_BYTES + value_bytes +
+                                                           (kind->staged ? buffers : wire_bytes);
     double most[] = {on_host + on_device, (double)needs.held_requests};
     all_reduce(ctx, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX);
     *cost = (case_cost){most[0], most[1]};
@@ -83,7 +85,7 @@ bool gate_admits_plan(context *ctx, const plan *p, double value_bytes, const eng
     refuse(why, "%s", needs.refusal);
     if (share_complaint(ctx, needs.refusal[0], why) || !alloc_would_fit(ctx, on_host, why) ||
         (e->owns_receive && !windows_would_fit(ctx, needs.window_bytes, why)) ||
-        (kind->space != SPACE_HOST && !devices_would_fit(ctx, d, on_device, why)))
+        (space_is_device(kind->space) && !devices_would_fit(ctx, d, on_device, why)))
         return false;
     why[0] = '\0';
     return true;

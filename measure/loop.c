@@ -49,20 +49,16 @@ static void run_rounds(slice_timer *timer, workload *w, round_part part) {
 
 double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, bool for_profilers) {
     timer->rounds = rounds;
-    /* No rank leaves a barrier before all have entered it, so its length bounds the skew. */
-    barrier(timer->ctx);
+    double skew = start_together(timer->ctx);
     if (for_profilers)
         MPI_Pcontrol(1);
-    int64_t entered = clock_ticks(&timer->clock);
-    barrier(timer->ctx);
     if (workload_is_plain(w))
         run_plain_rounds(timer, &w->wire);
     else
         run_rounds(timer, w, part);
     if (for_profilers)
         MPI_Pcontrol(0);
-    double most[] = {timer_seconds(timer, entered, timer->marks[0].begun),
-                     timer_seconds(timer, timer->marks[0].begun, timer->marks[rounds].begun)};
+    double most[] = {skew, timer_seconds(timer, timer->marks[0].begun, timer->marks[rounds].begun)};
     all_reduce(timer->ctx, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX);
     timer->skew_seconds = most[0];
     return most[1];

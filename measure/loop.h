@@ -4,7 +4,8 @@
 #include "base/result.h"
 #include "measure/workload.h"
 
-enum { MAX_SLICE_ROUNDS = 8192 };
+/* A simulator holds every rank's marks in one process. */
+enum { MAX_SLICE_ROUNDS = SIMULATED ? 64 : 8192 };
 
 typedef struct ranked_time {
     double seconds;

@@ -75,7 +75,7 @@ static void take_turns(sweep *s, entrant **group, int count) {
             more = !trial_advance(&s->timer, t);
             if (MPI_Wtime() - s->shown_at > 5) {
                 show_progress(s->ctx, "%s at %s: %s rounds so far", t->result.engine,
-                              text_bytes((double)t->result.size_bytes).text,
+                              experiment_size_text(s->e, t->result.size_bytes).text,
                               text_count(t->result.rounds).text);
                 s->shown_at = MPI_Wtime();
             }
@@ -134,9 +134,11 @@ static int admit(sweep *s, const plan *p, int64_t size_bytes, const entrant **re
     int admitted = 0;
     *refused = NULL;
     for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->status; n++) {
-        n->admitted = !n->retired &&
-                      gate_admits_plan(s->ctx, p, workload_value_bytes(e, s->traffic, size_bytes),
-                                       n->engine, n->kind, s->devices, limit, &n->cost, n->why);
+        n->admitted =
+            !n->retired &&
+            gate_admits_plan(s->ctx, p, workload_value_bytes(e, s->traffic, size_bytes), n->engine,
+                             e->hollow ? &(memory_kind){"", SPACE_HOLLOW} : n->kind, s->devices,
+                             limit, &n->cost, n->why);
         admitted += n->admitted;
         if (!n->admitted && !n->retired && !*refused)
             *refused = n;
@@ -160,7 +162,7 @@ static void run_sizes(sweep *s, char *stopped) {
     double spent = 0, took_before = 0; /* for each case: so far, and at the last size */
     for (int i = 0; i < e->size_count && !ctx->status && !stopped[0]; i++) {
         const entrant *refused = NULL;
-        short_text size = text_bytes((double)e->sizes[i]);
+        short_text size = experiment_size_text(e, e->sizes[i]);
         double start = MPI_Wtime();
         plan p;
         int admitted = experiment_plan(ctx, e, s->traffic, e->sizes[i], &p)

@@ -21,7 +21,8 @@ enum {
 static void watch(const context *ctx, const trial *t, const plan *p) {
     char activity[128], peers[300] = "";
     snprintf(activity, sizeof activity, "%s with %s on %s memory at %s", t->result.mode,
-             t->result.engine, t->result.memory, text_bytes((double)t->result.size_bytes).text);
+             t->result.engine, t->result.memory,
+             experiment_size_text(t->load.experiment, t->result.size_bytes).text);
     awaited neighbors = {0};
     for (int link = 0; link < p->in.count; link++)
         awaited_add(&neighbors, p->in.links[link].rank);
@@ -233,10 +234,16 @@ int trial_conclude(context *ctx, trial *t) {
     t->mine.bytes = (int64_t)x->plan->out.payload_bytes;
     t->mine.mean_seconds /= (double)r->rounds;
 
-    r->messages = sum_over_ranks(ctx, t->mine.messages);
-    r->bytes = sum_over_ranks(ctx, t->mine.bytes);
-    r->merged = r->messages < sum_over_ranks(ctx, x->plan->out.messages);
-    if (t->load.experiment->work >= WORK_ADD) {
+    int64_t totals[] = {t->mine.messages, t->mine.bytes, x->plan->out.messages, 0};
+    for (const link_plan *link = x->plan->out.links; link < x->plan->out.links + x->plan->out.count;
+         link++)
+        totals[3] += link->same_node ? 0 : (int64_t)link->bytes;
+    all_reduce(ctx, totals, COUNT_OF(totals), MPI_INT64_T, MPI_SUM);
+    r->messages = totals[0];
+    r->bytes = totals[1];
+    r->merged = r->messages < totals[2];
+    r->off_node_bytes = totals[3];
+    if (t->load.resident->work.cuts) {
         r->work_checksum = sweeper_total(&t->load.resident->work);
         all_reduce(ctx, &r->work_checksum, 1, MPI_DOUBLE, MPI_SUM);
     }

@@ -31,7 +31,9 @@ MPI_RPATH := $(if $(filter-out / /usr,$(MPI_HOME)),$(if $(wildcard $(MPI_HOME)/l
 links = $(shell echo 'int main(void) { return 0; }' | \
 	$(MPICC) $(CPPFLAGS) -include $(1) -x c - -x none $(LDFLAGS) $(2) -o /dev/null 2>/dev/null && echo yes)
 
-HAVE_MPI := $(call links,mpi.h,)
+HAVE_MPI := $(or $(HAVE_MPI),$(call links,mpi.h,))
+MISSING_MPI ?= $(MPICC) is missing or does not work. Run 'make run' to install MPICH, \
+	or: sudo apt-get install gcc mpich libmpich-dev
 OPENMP := $(if $(call links,omp.h,-fopenmp),-fopenmp)
 
 # $(call optional,NAME,name,HEADER,FLAGS); NAME=0 leaves the library out.

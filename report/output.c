@@ -90,7 +90,8 @@ void output_row_end(output *o) {
         const value *row = o->last_shown = o->rows->last;
         begin(o);
         o->measured_rows += !value_find(row, "skipped");
-        table_write_row(o->table, o->columns, o->has, row);
+        if (!o->most_table_rows || o->measured_rows <= o->most_table_rows)
+            table_write_row(o->table, o->columns, o->has, row);
         show_table_text(o);
         if (o->format == FORMAT_CSV)
             csv_write_row(stdout, o->columns, row, o->root, "");

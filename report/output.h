@@ -18,7 +18,7 @@ typedef struct output {
     unsigned has;
     value *rows;
     const value *last_shown;
-    int64_t measured_rows;
+    int64_t measured_rows, most_table_rows; /* the second is 0 for no limit */
     FILE *table; /* all that the table format prints, gathered in `table_text` */
     char *table_text;
     size_t table_bytes, table_shown;

@@ -41,8 +41,9 @@ static void close_nbx(wire *w) {
 static void post_send(void *data, int link, int64_t message) {
     nbx *s = data;
     const link_plan *to = &s->w->plan->out.links[link];
-    CHECKED(MPI_Issend(wire_send_message(s->w, link, message), (int)to->message_bytes, MPI_BYTE,
-                       to->rank, tag_of(s->w), s->comm, requests_add(&s->pending, to->rank)));
+    CHECKED(MPI_Issend(wire_send_message(s->w, link, message), link_message_bytes(to, message),
+                       MPI_BYTE, to->rank, tag_of(s->w), s->comm,
+                       requests_add(&s->pending, to->rank)));
 }
 
 static void post_wave(nbx *s, int64_t wave) {
@@ -64,9 +65,8 @@ static bool receive_any(nbx *s) {
     if (!found)
         return false;
     CHECKED(MPI_Get_count(&status, MPI_BYTE, &bytes));
-    int link = plan_find(&w->plan->in, status.MPI_SOURCE);
-    if (link < 0 || s->arrived[link] == w->plan->in.links[link].messages ||
-        (size_t)bytes != w->plan->in.links[link].message_bytes)
+    int link = plan_match(&w->plan->in, s->arrived, status.MPI_SOURCE, bytes);
+    if (link < 0)
         fail_now(STATUS_WRONG_DATA,
                  "nbx got a message of %d bytes from rank %d that is no part of round %llu", bytes,
                  w->ctx->launch_rank[status.MPI_SOURCE], (unsigned long long)w->round);

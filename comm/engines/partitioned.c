@@ -18,6 +18,10 @@ const engine partitioned_engine = {
 static void needs(context *ctx, const plan *p, const memory *m, const devices *d,
                   engine_needs *need) {
     (void)ctx, (void)m, (void)d;
+    for (int link = 0; link < p->out.count; link++)
+        if (p->out.links[link].starts)
+            snprintf(need->refusal, sizeof need->refusal,
+                     "partitions are of one size, and a pair of ranks has messages of several");
     if (p->most_waves * p->per_wave > INT_MAX)
         snprintf(need->refusal, sizeof need->refusal,
                  "a pair of ranks has more messages than MPI can have partitions");

@@ -1,12 +1,11 @@
 /* `persistent`: a request for every message, made once and started a wave at a time. */
 #include "base/alloc.h"
-#include "comm/engine.h"
-#include "comm/requests.h"
+#include "comm/wire.h"
 
 typedef struct persistent {
     wire *w;
     request_set all;
-    int *wave_starts;
+    int *wave_starts, *receives; /* for each wave */
     int64_t wave;
     request_set current;
 } persistent;
@@ -25,16 +24,17 @@ static int tag_of(const plan *p, int64_t message) {
 static void make_receive(void *data, int link, int64_t message) {
     persistent *s = data;
     const link_plan *from = &s->w->plan->in.links[link];
-    CHECKED(MPI_Recv_init(wire_receive_message(s->w, link, message), (int)from->message_bytes,
-                          MPI_BYTE, from->rank, tag_of(s->w->plan, message), s->w->ctx->comm,
+    CHECKED(MPI_Recv_init(wire_receive_message(s->w, link, message),
+                          link_message_bytes(from, message), MPI_BYTE, from->rank,
+                          tag_of(s->w->plan, message), s->w->ctx->comm,
                           requests_add(&s->all, from->rank)));
 }
 
 static void make_send(void *data, int link, int64_t message) {
     persistent *s = data;
     const link_plan *to = &s->w->plan->out.links[link];
-    CHECKED(MPI_Send_init(wire_send_message(s->w, link, message), (int)to->message_bytes, MPI_BYTE,
-                          to->rank, tag_of(s->w->plan, message), s->w->ctx->comm,
+    CHECKED(MPI_Send_init(wire_send_message(s->w, link, message), link_message_bytes(to, message),
+                          MPI_BYTE, to->rank, tag_of(s->w->plan, message), s->w->ctx->comm,
                           requests_add(&s->all, to->rank)));
 }
 
@@ -42,11 +42,13 @@ static int open_persistent(wire *w) {
     persistent *s = w->state;
     const plan *p = w->plan;
     s->w = w;
-    s->wave_starts = NEW(w->ctx, int, p->waves + 1);
+    s->wave_starts = NEW(w->ctx, int, 2 * p->waves + 1);
     if (!requests_open(w->ctx, &s->all, p->in.messages + p->out.messages) || !s->wave_starts)
         return w->ctx->status;
+    s->receives = s->wave_starts + p->waves + 1;
     for (int64_t wave = 0; wave < p->waves; wave++) {
         plan_visit(p, &p->in, wave, make_receive, s);
+        s->receives[wave] = s->all.count - s->wave_starts[wave];
         plan_visit(p, &p->out, wave, make_send, s);
         s->wave_starts[wave + 1] = s->all.count;
     }
@@ -72,13 +74,18 @@ static void start(wire *w) {
     start_wave(w->state, 0);
 }
 
+static void start_next(persistent *s) {
+    wire_count_arrivals(s->w, &s->current, s->receives[s->wave]);
+    start_wave(s, s->wave + 1);
+}
+
 static void progress(wire *w) {
     for (persistent *s = w->state; s->wave < w->plan->waves && requests_test(&s->current);)
-        start_wave(s, s->wave + 1);
+        start_next(s);
 }
 
 static void finish(wire *w) {
-    for (persistent *s = w->state; s->wave < w->plan->waves; start_wave(s, s->wave + 1))
+    for (persistent *s = w->state; s->wave < w->plan->waves; start_next(s))
         requests_wait(w->ctx, &s->current);
 }
 

@@ -24,6 +24,8 @@ const graph_format *format_find(context *ctx, const char *name) {
             return formats[i];
         name_hint_offer(&hint, formats[i]->name);
     }
+    name_hint_offer(&hint, "pattern");
+    name_hint_offer(&hint, "traffic");
     fail(ctx, STATUS_USAGE, "unknown input format '%s'; %s", name, name_hint_text(&hint));
     return NULL;
 }
@@ -120,6 +122,7 @@ static int share_findings(context *ctx, read_request *request, open_input *input
     broadcast(ctx, &index, sizeof index, 0);
     broadcast(ctx, &input->bytes, sizeof input->bytes, 0);
     broadcast(ctx, &input->layout, sizeof input->layout, 0);
+    request->one_triangle = input->layout.triangular;
     if (index >= 0)
         request->format = formats[index];
     return STATUS_OK;

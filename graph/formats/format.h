@@ -84,6 +84,7 @@ typedef struct read_request {
     decimal_mark decimal;
     bool ignore_weights;
     int parts;
+    bool one_triangle; /* set by reading: each entry stands for its mirror image too */
 } read_request;
 
 /* Local. Fails with a hint if there is none of that name. */

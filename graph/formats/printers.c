@@ -6,19 +6,9 @@
 
 #include "base/text.h"
 
-static char *put_integer(char *out, uint64_t value, char after) {
-    char digits[20], *at = digits + sizeof digits;
-    do
-        *--at = (char)('0' + value % 10);
-    while (value /= 10);
-    out = mempcpy(out, at, (size_t)(digits + sizeof digits - at));
-    *out = after;
-    return out + 1;
-}
-
 static char *put_weight(char *out, double weight, char after) {
     if (weight >= 0 && weight < 0x1p53 && weight == floor(weight))
-        return put_integer(out, (uint64_t)weight, after);
+        return text_put_integer(out, (uint64_t)weight, after);
     out = stpcpy(out, text_real(weight).text);
     *out = after;
     return out + 1;
@@ -33,8 +23,8 @@ static char *put_edges(const printing *job, int64_t vertex, char *out, uint64_t 
         uint64_t v = graph_global_id(g, g->columns[arc]);
         if ((v < u) != lower_triangle)
             continue;
-        out = put_integer(out, u + base, job->separator);
-        out = put_integer(out, v + base, (char)(g->weights ? job->separator : '\n'));
+        out = text_put_integer(out, u + base, job->separator);
+        out = text_put_integer(out, v + base, (char)(g->weights ? job->separator : '\n'));
         if (g->weights)
             out = put_weight(out, g->weights[arc], '\n');
     }
@@ -70,7 +60,7 @@ static char *metis_header(const printing *job, char *out) {
 static char *metis_row(const printing *job, int64_t vertex, char *out) {
     const graph *g = job->g;
     for (int64_t arc = g->offsets[vertex]; arc < g->offsets[vertex + 1]; arc++) {
-        out = put_integer(out, graph_global_id(g, g->columns[arc]) + 1, ' ');
+        out = text_put_integer(out, graph_global_id(g, g->columns[arc]) + 1, ' ');
         if (g->weights)
             out = put_weight(out, g->weights[arc], ' ');
     }

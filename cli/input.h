@@ -1,0 +1,34 @@
+/* A command's INPUT: a graph, or a pattern that was read or derived from one. */
+#pragma once
+
+#include "cli/commands.h"
+#include "traffic/share.h"
+
+typedef struct input {
+    graph graph;
+    process_graph pattern; /* no ranks unless the input is taken as a pattern */
+    pattern_share share;
+
+    int ranks;
+    pattern_totals totals;
+    bool weighted;
+    load_report report;
+    double derive_seconds;
+    int64_t (*shares)[SHARE_KINDS]; /* each rank's, on process 0 */
+} input;
+
+/* All are collective. The caller has zeroed the input, and frees it in any case. */
+
+/* Whether the INPUT is a pattern file or a traffic matrix. */
+bool input_is_traffic(session *s);
+
+/* A graph on the ranks that are running. */
+int input_load_graph(session *s, input *in);
+
+/* The traffic of --ranks ranks. Its flows may be spread. */
+int input_load_pattern(session *s, input *in);
+
+/* Whichever the INPUT is, for the ranks that are running. */
+int input_load_for_exchange(session *s, const mode *m, input *in, traffic *t);
+
+void input_free(input *in);

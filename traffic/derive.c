@@ -1,0 +1,196 @@
+/* A flow counts its source's own arcs and vertices, so what different processes find simply adds
+ * up. A lane takes one source at a time, and tallies into an array over all targets. */
+#include "traffic/derive.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/radix.h"
+#include "base/random.h"
+#include "comm/sparse.h"
+#include "graph/ghosts.h"
+
+typedef struct derivation {
+    context *ctx;
+    const graph *g;
+    process_graph *p;
+    int *parts;        /* for each column */
+    uint32_t *members; /* the owned vertices, part by part */
+    int64_t *starts;
+} derivation;
+
+typedef struct tally {
+    int64_t edges;
+    uint32_t vertices, last_vertex; /* the second is 1 more than the vertex */
+} tally;
+
+typedef struct lane_flows {
+    _Alignas(CACHE_LINE_BYTES) int first_part;
+    flow *flows;
+    int64_t count, below;
+} lane_flows;
+
+static int assign_parts(derivation *d, const partition_method *method,
+                        const partition_request *request) {
+    const graph *g = d->g;
+    int64_t columns = g->owned + g->ghosts;
+    d->parts = NEW(d->ctx, int, columns);
+    if (agree(d->ctx))
+        return d->ctx->status;
+    if (!method->assign) {
+        for (int64_t column = 0, part = 0, end = 0; column < columns; column++) {
+            int64_t vertex = (int64_t)graph_global_id(g, (uint32_t)column);
+            if (vertex >= end || column == g->owned) {
+                part = partition_block_of(vertex, g->vertices, request->parts);
+                end = share_start(g->vertices, part + 1, request->parts);
+            }
+            d->parts[column] = (int)part;
+        }
+        return STATUS_OK;
+    }
+    if (method->assign(d->ctx, g, request, d->parts))
+        return d->ctx->status;
+    int64_t *wide = NEW(d->ctx, int64_t, columns);
+    for (int64_t v = 0; wide && v < g->owned; v++)
+        wide[v] = d->parts[v];
+    if (!ghosts_fetch(d->ctx, g, wide))
+        for (int64_t column = g->owned; wide && column < columns; column++)
+            d->parts[column] = (int)wide[column];
+    alloc_free(wide);
+    return d->ctx->status;
+}
+
+/* Also cuts the parts into a run for each lane, of about equal arcs. */
+static void group_vertices(derivation *d, lane_flows *lanes) {
+    const graph *g = d->g;
+    rank_load *loads = d->p->loads;
+    for (int64_t v = 0; v < g->owned; v++) {
+        loads[d->parts[v]].vertices++;
+        loads[d->parts[v]].arcs += graph_degree(g, v);
+    }
+    /* Counts go two places up, so that filling leaves each start in its own place. */
+    int64_t arcs = 0;
+    for (int part = 0, lane = 1; part < d->p->ranks; part++) {
+        d->starts[part + 2] = d->starts[part + 1] + loads[part].vertices;
+        arcs += loads[part].arcs;
+        for (; lane <= d->ctx->threads && arcs >= share_start(graph_arcs(g), lane, d->ctx->threads);
+             lane++)
+            lanes[lane].first_part = part + 1;
+    }
+    for (int64_t v = 0; v < g->owned; v++)
+        d->members[d->starts[d->parts[v] + 1]++] = (uint32_t)v;
+}
+
+/* Lists each target in `met` when it first comes up, and returns how many did. */
+static size_t tally_part(const derivation *d, int part, tally *tallies, uint32_t *met) {
+    const graph g = *d->g;
+    const int *parts = d->parts;
+    size_t count = 0;
+    for (int64_t i = d->starts[part]; i < d->starts[part + 1]; i++) {
+        uint32_t v = d->members[i];
+        for (int64_t arc = g.offsets[v], end = g.offsets[v + 1]; arc < end; arc++) {
+            __builtin_prefetch(&parts[g.columns[LESSER(arc + 32, graph_arcs(&g) - 1)]]);
+            int target = parts[g.columns[arc]];
+            tally *t = &tallies[target];
+            met[count] = (uint32_t)target;
+            count += !t->edges++;
+            t->vertices += t->last_vertex != v + 1;
+            t->last_vertex = v + 1;
+        }
+    }
+    return count;
+}
+
+static void find_flows(const derivation *d, lane_flows *lane) {
+    const int ranks = d->p->ranks;
+    int64_t most = 0;
+    for (int part = lane->first_part; part < lane[1].first_part; part++)
+        most += LESSER(d->p->loads[part].arcs, ranks);
+    tally *tallies = NEW(d->ctx, tally, most ? ranks : 0);
+    uint32_t *met = NEW(d->ctx, uint32_t, most ? 2 * (ranks + 1) : 0);
+    lane->flows = NEW(d->ctx, flow, most);
+    for (int part = lane->first_part;
+         most && tallies && met && lane->flows && part < lane[1].first_part; part++) {
+        size_t count = tally_part(d, part, tallies, met);
+        const uint32_t *targets =
+            radix_sort(met, met + ranks + 1, count, sizeof *met, bits_below((uint64_t)ranks));
+        for (const uint32_t *target = targets; target < targets + count; target++) {
+            if (*target != (uint32_t)part)
+                lane->flows[lane->count++] = (flow){part, (int32_t)*target, tallies[*target].edges,
+                                                    tallies[*target].vertices};
+            tallies[*target] = (tally){0};
+        }
+    }
+    alloc_free(tallies);
+    alloc_free(met);
+}
+
+static void join_lanes(context *ctx, lane_flows *lanes, process_graph *p) {
+    for (int lane = 0; lane < ctx->threads; lane++)
+        p->count = lanes[lane + 1].below = lanes[lane].below + lanes[lane].count;
+    if (ctx->threads == 1) {
+        p->flows = lanes->flows;
+        return;
+    }
+    p->flows = NEW(ctx, flow, p->count);
+    PARALLEL_LANES
+    for (int lane = 0; lane < ctx->threads; lane++) {
+        if (p->flows && lanes[lane].count)
+            memcpy(p->flows + lanes[lane].below, lanes[lane].flows,
+                   (size_t)lanes[lane].count * sizeof(flow));
+        alloc_free(lanes[lane].flows);
+    }
+}
+
+/* Each source's flows go to one process, which adds them up. */
+static int combine(context *ctx, process_graph *p) {
+    int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
+    for (int64_t process = 1, i = 0; !ctx->status && process <= ctx->ranks; starts[process++] = i)
+        for (int64_t end = share_start(p->ranks, process, ctx->ranks);
+             i < p->count && p->flows[i].source < end;)
+            i++;
+    bool strays = !ctx->status && starts[ctx->rank + 1] - starts[ctx->rank] < p->count;
+    received in = {0};
+    if (!agree(ctx) && any_rank(ctx, strays) &&
+        !sparse_exchange(ctx, p->flows, starts, sizeof(flow), &in)) {
+        alloc_free(p->flows);
+        p->flows = in.items;
+        p->count = in.starts[ctx->ranks];
+        in.items = NULL;
+        process_graph_sort(ctx, p);
+    }
+    received_free(&in);
+    alloc_free(starts);
+    return agree(ctx);
+}
+
+int pattern_derive(context *ctx, const graph *g, const partition_method *method,
+                   const partition_request *request, process_graph *p) {
+    graph_stats stats = graph_describe(ctx, g);
+    *p = (process_graph){FROM_GRAPH,
+                         request->parts,
+                         stats.max_degree,
+                         stats.isolated_vertices,
+                         .loads = NEW(ctx, rank_load, request->parts),
+                         .spread = true};
+    snprintf(p->partition, sizeof p->partition, "%.*s", (int)strcspn(method->name, ":"),
+             method->name);
+    derivation d = {ctx, g, p, NULL, NEW(ctx, uint32_t, g->owned), NEW(ctx, int64_t, p->ranks + 2)};
+    lane_flows *lanes = NEW(ctx, lane_flows, ctx->threads + 1);
+    if (!assign_parts(&d, method, request)) {
+        group_vertices(&d, lanes);
+        PARALLEL_LANES
+        for (int lane = 0; lane < ctx->threads; lane++)
+            find_flows(&d, &lanes[lane]);
+        join_lanes(ctx, lanes, p);
+    }
+    if (!combine(ctx, p))
+        all_reduce(ctx, p->loads, 2 * (size_t)p->ranks, MPI_INT64_T, MPI_SUM);
+    alloc_free(d.parts);
+    alloc_free(d.members);
+    alloc_free(d.starts);
+    alloc_free(lanes);
+    return ctx->status;
+}

@@ -1,0 +1,9 @@
+/* The traffic that a graph would cause on any number of ranks. */
+#pragma once
+
+#include "graph/partition.h"
+#include "traffic/process_graph.h"
+
+/* Collective. `g` is in blocks, and `request` has the rank count. The flows end up spread. */
+int pattern_derive(context *ctx, const graph *g, const partition_method *method,
+                   const partition_request *request, process_graph *p);

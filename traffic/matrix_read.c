@@ -1,0 +1,200 @@
+/* A traffic matrix gives the bytes that each row's rank sends to each column's: as Matrix Market,
+ * as a square table, or as rows of source, target and bytes. */
+#include <math.h>
+#include <string.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "graph/formats/codec.h"
+#include "graph/formats/whole_text.h"
+#include "traffic/pattern_file.h"
+
+#define BYTES_FAULT "%s is not a whole number of bytes from 0 to 2^53"
+
+static bool is_byte_count(double bytes) {
+    return bytes >= 0 && bytes <= 0x1p53 && bytes == floor(bytes);
+}
+
+/* What a rank sends to itself crosses no network. */
+static void add_entry(context *ctx, process_graph *p, uint64_t source, uint64_t target,
+                      double bytes) {
+    if (source != target && bytes > 0 &&
+        alloc_grow(ctx, &p->flows, (size_t)(p->count + 1) * sizeof(flow)))
+        p->flows[p->count++] = (flow){(int32_t)source, (int32_t)target, 1, (int64_t)bytes};
+}
+
+static void add_chunk(context *ctx, const read_request *file, const edge_chunk *chunk,
+                      process_graph *p) {
+    for (size_t i = 0; i < chunk->count && !ctx->status; i++) {
+        uint64_t from = chunk_end(chunk->ends, 2 * i, chunk->wide),
+                 to = chunk_end(chunk->ends, 2 * i + 1, chunk->wide);
+        double bytes = chunk->weights ? chunk->weights[i] : 1;
+        if (!is_byte_count(bytes)) {
+            fail(ctx, STATUS_BAD_INPUT, "%s: " BYTES_FAULT, file->path, text_real(bytes).text);
+            return;
+        }
+        add_entry(ctx, p, from, to, bytes);
+        if (file->one_triangle)
+            add_entry(ctx, p, to, from, bytes);
+    }
+}
+
+static void read_matrix_market(context *ctx, const char *path, process_graph *p) {
+    read_request file = {path, &matrix_market_format};
+    edge_set entries = {0};
+    if (!edges_open(ctx, &entries) && !format_read(ctx, &file, &entries) &&
+        !edges_seal(ctx, &entries)) {
+        if (entries.vertices < 1 || entries.vertices > MAX_PATTERN_RANKS)
+            fail(ctx, STATUS_BAD_INPUT, "%s has %s rows, and a traffic matrix has 1 to 1,048,576",
+                 path, text_count(entries.vertices).text);
+        p->ranks = (int)LESSER(entries.vertices, MAX_PATTERN_RANKS);
+        for (int i = 0; i < entries.chunk_count; i++)
+            add_chunk(ctx, &file, entries.chunks[i], p);
+    }
+    edges_free(&entries);
+    p->spread = true;
+    process_graph_gather(ctx, p);
+}
+
+typedef struct table {
+    context *ctx;
+    text_block *block;
+    process_graph *p;
+    char separator;
+    int columns, labels; /* the second is 1 if each row begins with its name */
+    bool names_source;   /* a heading says that the first column is the source */
+    field *fields;
+} table;
+
+static bool read_bytes(const table *t, field f, double *bytes) {
+    *bytes = 0;
+    if (f.length &&
+        !field_to_weight(t->block, f, t->separator == ';' ? DECIMAL_COMMA : DECIMAL_POINT, bytes))
+        return false;
+    return is_byte_count(*bytes) || block_fault(t->block, BYTES_FAULT, text_real(*bytes).text);
+}
+
+static bool read_triple(const table *t, int count) {
+    int64_t ends[2] = {0};
+    double bytes = 0;
+    if (count != 3)
+        return block_fault(t->block, "expected a source, a target and the bytes");
+    if (!field_to_count(t->block, t->fields[0], "source", &ends[0]) ||
+        !field_to_count(t->block, t->fields[1], "target", &ends[1]) ||
+        !read_bytes(t, t->fields[2], &bytes))
+        return false;
+    if (GREATER(ends[0], ends[1]) >= MAX_PATTERN_RANKS)
+        return block_fault(t->block, "a rank passes the limit of 1,048,575");
+    t->p->ranks = (int)GREATER(t->p->ranks, GREATER(ends[0], ends[1]) + 1);
+    add_entry(t->ctx, t->p, (uint64_t)ends[0], (uint64_t)ends[1], bytes);
+    return true;
+}
+
+/* A spreadsheet may leave the cells of zeros empty, but never leaves out their separators. */
+static bool read_square_row(const table *t, row line, int count, int source) {
+    int cells = 1;
+    for (const char *at = line.at; t->separator != SEPARATOR_BLANK && at < line.end; at++)
+        cells += *at == t->separator;
+    if (count > t->columns || GREATER(count, cells) < t->columns)
+        return block_fault(t->block,
+                           "the table has %d rows, so each needs %d entries; or give rows of "
+                           "source, target and bytes",
+                           t->p->ranks, t->p->ranks);
+    for (int column = t->labels; column < count; column++) {
+        double bytes = 0;
+        if (!read_bytes(t, t->fields[column], &bytes))
+            return false;
+        add_entry(t->ctx, t->p, (uint64_t)source, (uint64_t)(column - t->labels), bytes);
+    }
+    return true;
+}
+
+static bool is_heading(row line, table *t) {
+    field first[2];
+    const char *const sources[] = {"source", "src", "from", "sender"};
+    int count = row_split(line, first, 2);
+    for (size_t i = 0; count && i < COUNT_OF(sources); i++)
+        t->names_source |=
+            text_equals(first[0].text, LESSER(first[0].length, strlen(sources[i])), sources[i]);
+    field last = first[count > 1];
+    return count && last.length && !field_is_numeric(last);
+}
+
+/* Leaves the block at the first row of numbers, and returns how many rows there are from it on. */
+static int64_t survey(table *t) {
+    row line;
+    text_block before = *t->block;
+    for (; next_data_row(t->block, SEPARATOR_BLANK, &line); before = *t->block) {
+        t->separator = line.separator = row_guess_separator(line);
+        if (!is_heading(line, t))
+            break;
+    }
+    *t->block = before;
+    int64_t rows = 0;
+    for (field unused; next_data_row(&before, t->separator, &line); rows++) {
+        int count = row_split(line, &unused, 1);
+        t->columns = GREATER(t->columns, count);
+        t->labels |= rows && count && unused.length && !field_is_numeric(unused);
+    }
+    return rows;
+}
+
+/* pandas and spreadsheets head the columns with 0, 1, 2... after a corner, and number the rows. */
+static bool skip_numbered_heading(table *t, int64_t rows) {
+    text_block after = *t->block;
+    row line;
+    field f;
+    if (rows != t->columns || !next_data_row(&after, t->separator, &line) || !row_next(&line, &f) ||
+        field_is_numeric(f))
+        return false;
+    for (int column = 0; column < rows - 1; column++)
+        if (!row_next(&line, &f) || !text_equals(f.text, f.length, text_real(column).text))
+            return false;
+    *t->block = after;
+    return true;
+}
+
+static bool parse_table(table *t, const char *path) {
+    int64_t rows = survey(t);
+    if (skip_numbered_heading(t, rows))
+        rows--;
+    if (!rows || (rows > MAX_PATTERN_RANKS && t->columns != 3) ||
+        t->columns > MAX_PATTERN_RANKS + 1)
+        return block_fault(t->block, "a traffic matrix has from 1 to 1,048,576 ranks");
+    t->labels |= t->columns == rows + 1 && !(t->columns == 3 && !t->labels);
+    bool triples = t->columns == 3 && !t->labels && (rows != 3 || t->names_source);
+    if (!triples && rows == 3 && !t->labels)
+        warn(t->ctx,
+             "%s is read as the square table of 3 ranks; head it with source,target,bytes if it is "
+             "a list",
+             path);
+    t->p->ranks = triples ? 0 : (int)rows;
+    t->columns = triples ? 3 : (int)rows + t->labels;
+    t->fields = NEW(t->ctx, field, t->columns);
+    row line;
+    for (int source = 0; !t->ctx->status && next_data_row(t->block, t->separator, &line);
+         source += !triples) {
+        int count = row_split(line, t->fields, t->columns);
+        if (!(triples ? read_triple(t, count) : read_square_row(t, line, count, source)))
+            return false;
+    }
+    return true;
+}
+
+int traffic_matrix_read(context *ctx, const char *path, process_graph *p) {
+    *p = (process_graph){FROM_MATRIX};
+    char name[PATH_NAME_BYTES];
+    codec_strip_suffix(path, name);
+    if (text_ends_with(name, ".mtx") || text_ends_with(name, ".mm")) {
+        read_matrix_market(ctx, path, p);
+    } else if (ctx->rank == 0) {
+        whole_text text;
+        table t = {ctx, &text.rest, p};
+        if (whole_text_open(ctx, path, &text))
+            parse_table(&t, path);
+        alloc_free(t.fields);
+        whole_text_close(&text);
+    }
+    return pattern_finish_reading(ctx, path, p);
+}

@@ -1,0 +1,202 @@
+/* Lines of a word and its value; `loads` and `flows` are followed by as many rows as they say. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "graph/formats/codec.h"
+#include "graph/formats/whole_text.h"
+#include "graph/partition.h"
+#include "traffic/pattern_file.h"
+#include "traffic/pattern_format.h"
+
+static bool is_word(field f, const char *word) {
+    return text_equals(f.text, f.length, word);
+}
+
+static bool next_words(text_block *block, field words[2]) {
+    row line;
+    return next_data_row(block, SEPARATOR_BLANK, &line) && row_split_words(line, words, 2);
+}
+
+static bool begins_like_a_pattern(const char *path) {
+    enum { HEAD_BYTES = 1024 };
+    context aside = {0};
+    struct stat status;
+    /* Looking into a pipe would take its bytes away. */
+    stream *in = strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode)
+                     ? stream_open(&aside, path, vite_fits_size)
+                     : NULL;
+    char head[HEAD_BYTES + 1 + BLOCK_PADDING] = "";
+    size_t bytes = in ? stream_read(in, head, HEAD_BYTES) : 0;
+    stream_close(in);
+    field words[2];
+    return bytes && next_words(&(text_block){head, head + end_last_line(head, bytes)}, words) &&
+           is_word(words[0], PATTERN_MAGIC);
+}
+
+bool pattern_file_is_named(context *ctx, const char *path) {
+    char name[PATH_NAME_BYTES];
+    codec_strip_suffix(path, name);
+    return text_ends_with(name, ".pattern") ||
+           any_rank(ctx, ctx->rank == 0 && begins_like_a_pattern(path));
+}
+
+static bool read_row(text_block *block, const char *const *names, int count, int64_t *numbers) {
+    row line;
+    field fields[4];
+    if (!next_data_row(block, SEPARATOR_BLANK, &line))
+        return block_fault(block, "the file ends early");
+    line.separator = row_guess_separator(line);
+    if (row_split(line, fields, count) != count)
+        return block_fault(block, "expected %d numbers, the first of them the %s", count, names[0]);
+    for (int i = 0; i < count; i++)
+        if (!field_to_count(block, fields[i], names[i], &numbers[i]))
+            return false;
+    return true;
+}
+
+/* A count that the rest of the file cannot hold is refused before any memory is taken for it. */
+static bool read_length(text_block *block, field f, int64_t *length) {
+    return field_to_count(block, f, "row count", length) &&
+           (*length <= (block->end - block->at) / 4 ||
+            block_fault(block, "the file ends early, before its %s rows",
+                        text_count(*length).text));
+}
+
+static bool read_loads(context *ctx, text_block *block, field f, process_graph *p) {
+    int64_t length = 0, numbers[2] = {0};
+    if (!read_length(block, f, &length))
+        return false;
+    if (length != p->ranks || p->loads)
+        return block_fault(block, "'loads' comes once, with a row for each of the %d ranks",
+                           p->ranks);
+    p->loads = NEW(ctx, rank_load, length);
+    for (int rank = 0; p->loads && rank < length; rank++) {
+        if (!read_row(block, (const char *const[]){"vertex count", "arc count"}, 2, numbers))
+            return false;
+        if (numbers[0] > MAX_VERTICES || numbers[1] > MAX_VERTICES)
+            return block_fault(block, "a rank's load passes the limit of 2^40");
+        p->loads[rank] = (rank_load){numbers[0], numbers[1]};
+    }
+    return p->loads;
+}
+
+static bool read_flows(context *ctx, text_block *block, field f, process_graph *p) {
+    bool of_graph = p->kind == FROM_GRAPH;
+    const char *const names[] = {"source", "target", of_graph ? "edge count" : "message count",
+                                 of_graph ? "vertex count" : "size"};
+    int64_t length = 0, n[4] = {0};
+    if (p->flows || !p->ranks || p->kind == PATTERN_KINDS || (of_graph && !p->loads))
+        return block_fault(block,
+                           "'flows' comes once, after 'kind', 'ranks' and a graph's 'loads'");
+    if (!read_length(block, f, &length) || !(p->flows = NEW(ctx, flow, length)))
+        return false;
+    while (p->count < length) {
+        if (!read_row(block, names, 4, n))
+            return false;
+        if (n[0] >= p->ranks || n[1] >= p->ranks || n[0] == n[1])
+            return block_fault(block, "a flow joins two different ranks from 0 to %d",
+                               p->ranks - 1);
+        if (!n[2] || (of_graph && (!n[3] || n[3] > n[2])))
+            return block_fault(block, of_graph
+                                          ? "a flow has from 1 vertex to as many as it has edges"
+                                          : "a flow has at least 1 message");
+        p->flows[p->count++] = (flow){(int32_t)n[0], (int32_t)n[1], n[2], n[3]};
+    }
+    return true;
+}
+
+static bool read_ranks(text_block *block, field f, process_graph *p) {
+    int64_t ranks = 0;
+    if (!field_to_count(block, f, "rank count", &ranks))
+        return false;
+    if (p->ranks || ranks < 1 || ranks > MAX_PATTERN_RANKS)
+        return block_fault(block, "'ranks' comes once, and is from 1 to 1,048,576");
+    p->ranks = (int)ranks;
+    return true;
+}
+
+static bool read_kind(text_block *block, field f, process_graph *p) {
+    const char *const names[] = PATTERN_KIND_NAMES;
+    bool repeated = p->kind != PATTERN_KINDS;
+    for (p->kind = 0; p->kind < PATTERN_KINDS && !is_word(f, names[p->kind]);)
+        p->kind++;
+    return (p->kind < PATTERN_KINDS && !repeated) ||
+           block_fault(block, "'kind' comes once, and is graph, application or matrix");
+}
+
+static bool read_entry(context *ctx, text_block *block, const field words[2], process_graph *p) {
+    if (is_word(words[0], "kind"))
+        return read_kind(block, words[1], p);
+    if (is_word(words[0], "ranks"))
+        return read_ranks(block, words[1], p);
+    if (is_word(words[0], "loads"))
+        return read_loads(ctx, block, words[1], p);
+    if (is_word(words[0], "flows"))
+        return read_flows(ctx, block, words[1], p);
+    if (is_word(words[0], "max-degree"))
+        return field_to_count(block, words[1], "degree", &p->max_degree);
+    if (is_word(words[0], "isolated-vertices"))
+        return field_to_count(block, words[1], "vertex count", &p->isolated_vertices);
+    if (is_word(words[0], "partition"))
+        return snprintf(p->partition, sizeof p->partition, "%.*s", FIELD_TEXT(words[1])) >= 0;
+    return block_fault(block,
+                       field_is_numeric(words[0]) ? "'%.*s' begins a row more than was announced"
+                                                  : "unknown word '%.*s'",
+                       FIELD_TEXT(words[0]));
+}
+
+static bool parse(context *ctx, text_block *block, process_graph *p) {
+    field words[2];
+    int64_t version = 0;
+    if (!next_words(block, words) || !is_word(words[0], PATTERN_MAGIC))
+        return block_fault(
+            block, "a pattern begins with '%s %d'; for a plain matrix, use --input-format traffic",
+            PATTERN_MAGIC, PATTERN_VERSION);
+    if (!field_to_count(block, words[1], "version", &version))
+        return false;
+    if (version != PATTERN_VERSION)
+        return block_fault(block, "the pattern has version %lld, and this Firn reads version %d",
+                           (long long)version, PATTERN_VERSION);
+    while (next_words(block, words)) {
+        if (is_word(words[0], "end") && !p->flows)
+            return block_fault(block, "the pattern has no 'flows'");
+        if (is_word(words[0], "end"))
+            return !next_words(block, words) || block_fault(block, "there is more after 'end'");
+        if (!read_entry(ctx, block, words, p))
+            return false;
+    }
+    return block_fault(block, "the file ends early, before its 'end'");
+}
+
+int pattern_finish_reading(context *ctx, const char *path, process_graph *p) {
+    double total = 0;
+    for (const flow *f = p->flows; !ctx->status && f < p->flows + p->count; f++)
+        total += (double)f->count * (p->kind == FROM_GRAPH ? 1 : (double)GREATER(f->amount, 1));
+    if (total > MAX_PATTERN_TOTAL)
+        fail(ctx, STATUS_BAD_INPUT, "%s passes the limit of 2^61 bytes or messages in all", path);
+    if (!ctx->status && p->count)
+        process_graph_sort(ctx, p);
+    for (const flow *f = p->flows; !ctx->status && p->kind == FROM_GRAPH && f < p->flows + p->count;
+         f++)
+        if (f->amount > p->loads[f->source].vertices)
+            fail(ctx, STATUS_BAD_INPUT, "%s: rank %d sends rank %d more vertices than it has", path,
+                 f->source, f->target);
+    if (agree(ctx))
+        return ctx->status;
+    broadcast(ctx, p, offsetof(process_graph, loads), 0);
+    return STATUS_OK;
+}
+
+int pattern_read(context *ctx, const char *path, process_graph *p) {
+    *p = (process_graph){PATTERN_KINDS, .partition = "unknown"};
+    if (ctx->rank == 0) {
+        whole_text text;
+        if (whole_text_open(ctx, path, &text))
+            parse(ctx, &text.rest, p);
+        whole_text_close(&text);
+    }
+    return pattern_finish_reading(ctx, path, p);
+}

@@ -1,0 +1,137 @@
+/* Orders and host names from files, and placements to the files that launchers take. */
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "graph/formats/whole_text.h"
+#include "traffic/placement/placement.h"
+
+/* Gives each word of each line in turn, up to any comment. */
+static bool next_word(text_block *block, row *line, field *word) {
+    while (!line->at || !row_split_words(*line, word, 1) || word->text[0] == '#')
+        if (!next_data_row(block, SEPARATOR_BLANK, line))
+            return false;
+    line->at = word->text + word->length;
+    return true;
+}
+
+static bool read_range(text_block *block, field word, placement *p, int *count) {
+    const char *dash = memchr(word.text + 1, '-', word.length - 1);
+    field low = {word.text, dash ? (size_t)(dash - word.text) : word.length},
+          high = dash ? (field){dash + 1, word.length - low.length - 1} : low;
+    int64_t first = 0, last = 0;
+    if (!field_to_count(block, low, "rank", &first) || !field_to_count(block, high, "rank", &last))
+        return false;
+    if (GREATER(first, last) >= p->ranks)
+        return block_fault(block, "rank %lld is not among the %d ranks",
+                           (long long)GREATER(first, last), p->ranks);
+    for (int rank = (int)first;; rank += first < last ? 1 : -1) {
+        if (p->place[rank] >= 0)
+            return block_fault(block, "rank %d is listed twice", rank);
+        p->order[p->place[rank] = (*count)++] = rank;
+        if (rank == last)
+            return true;
+    }
+}
+
+int placement_read(context *ctx, placement *p, const char *path) {
+    whole_text text;
+    row line = {0};
+    int count = 0;
+    memset(p->place, 0xff, (size_t)p->ranks * sizeof *p->place);
+    if (whole_text_open(ctx, path, &text)) {
+        for (field word; next_word(&text.rest, &line, &word);) {
+            /* Titles and headings may come first; a Fugaku host map has each rank in brackets. */
+            if (word.length > 2 && word.text[0] == '(' && word.text[word.length - 1] == ')')
+                word = (field){word.text + 1, word.length - 2};
+            if (!count && !field_is_numeric(word))
+                line.at = NULL;
+            else if (!read_range(&text.rest, word, p, &count))
+                break;
+        }
+    }
+    if (!whole_text_close(&text) && count != p->ranks)
+        fail(ctx, STATUS_BAD_INPUT, "%s places %d ranks, but there are %d", path, count, p->ranks);
+    return ctx->status;
+}
+
+static bool add_host(text_block *block, field word, host_list *hosts) {
+    size_t plain =
+        strspn(word.text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.");
+    if (plain < word.length || word.length >= HOST_NAME_BYTES)
+        return block_fault(
+            block, "'%.*s' is no host name; 'scontrol show hostnames' spells out a Slurm range",
+            FIELD_TEXT(word));
+    char *name = hosts->names[hosts->count];
+    snprintf(name, HOST_NAME_BYTES, "%.*s", (int)word.length, word.text);
+    /* A batch system's node file repeats each host for its cores. */
+    hosts->count += !hosts->count || strcmp(name, hosts->names[hosts->count - 1]) != 0;
+    return true;
+}
+
+int host_list_read(context *ctx, const char *given, int needed, host_list *hosts) {
+    *hosts = (host_list){0, alloc_array(ctx, (size_t)needed, HOST_NAME_BYTES)};
+    whole_text text = {ctx, "--hosts"};
+    size_t length = strlen(given);
+    if (strchr(given, '/') || !access(given, F_OK))
+        whole_text_open(ctx, given, &text);
+    else if ((text.bytes = NEW(ctx, char, length + 1 + BLOCK_PADDING)))
+        text.rest = (text_block){strcpy(text.bytes, given),
+                                 text.bytes + end_last_line(text.bytes, length)}; // NOLINT
+    row line = {0};
+    for (field word; !ctx->status && hosts->count < needed && next_word(&text.rest, &line, &word) &&
+                     add_host(&text.rest, word, hosts);)
+        continue;
+    if (!whole_text_close(&text) && hosts->count < needed)
+        fail(ctx, STATUS_BAD_INPUT, "--hosts names %d hosts, and the placement needs %d",
+             hosts->count, needed);
+    return ctx->status;
+}
+
+static void write_cray(FILE *out, const placement *p, const host_list *hosts) {
+    (void)hosts;
+    for (int place = 0; place < p->ranks; place++)
+        fprintf(out, "%d%c", p->order[place],
+                (place + 1) % p->per_node && place + 1 < p->ranks ? ',' : '\n');
+}
+
+static void write_host(FILE *out, const host_list *hosts, int node, const char *prefix) {
+    if (hosts->count)
+        fputs(hosts->names[node], out);
+    else
+        fprintf(out, "%s%d", prefix, node);
+}
+
+static void write_slurm(FILE *out, const placement *p, const host_list *hosts) {
+    for (int rank = 0; rank < p->ranks; rank++) {
+        write_host(out, hosts, placement_node(p, rank), "node");
+        fputc('\n', out);
+    }
+}
+
+/* +n0 is the first host of whatever allocation the job gets. */
+static void write_open_mpi(FILE *out, const placement *p, const host_list *hosts) {
+    for (int rank = 0; rank < p->ranks; rank++) {
+        fprintf(out, "rank %d=", rank);
+        write_host(out, hosts, placement_node(p, rank), "+n");
+        fprintf(out, " slot=%d\n", p->place[rank] % p->per_node);
+    }
+}
+
+static void write_sst(FILE *out, const placement *p, const host_list *hosts) {
+    (void)hosts;
+    fprintf(out, "%d\n", p->ranks);
+    for (int rank = 0; rank < p->ranks; rank++)
+        fprintf(out, "%d\n", placement_node(p, rank));
+}
+
+const placement_file cray_order_file = {
+    "MPICH_RANK_ORDER", "Firn's --placement; Cray MPICH with MPICH_RANK_REORDER_METHOD=3",
+    write_cray};
+const placement_file slurm_host_file = {
+    "slurm.hosts", "SLURM_HOSTFILE, with srun --distribution=arbitrary", write_slurm};
+const placement_file open_mpi_rank_file = {"openmpi.rankfile", "Open MPI's mpiexec --rankfile",
+                                           write_open_mpi};
+const placement_file sst_mapping_file = {
+    "sst.nodes", "SST/macro's node_id_file, with indexing = node_id", write_sst};

@@ -1,0 +1,64 @@
+/* The traffic of a whole job, of any rank count, as data. docs/patterns.md has the meanings. */
+#pragma once
+
+#include "graph/stats.h"
+
+enum { MAX_PATTERN_RANKS = 1 << 20, USUAL_ITEM_BYTES = 8 };
+
+/* So that no sum of bytes or of messages can overflow. */
+#define MAX_PATTERN_TOTAL 0x1p61
+
+typedef enum { FROM_GRAPH, FROM_APPLICATION, FROM_MATRIX, PATTERN_KINDS } pattern_kind;
+
+/* From a graph: `count` cut edges, which carry `amount` distinct vertices; a pair has one flow.
+ * Otherwise: `count` messages of `amount` bytes each; a pair may have several. */
+typedef struct flow {
+    int32_t source, target;
+    int64_t count, amount;
+} flow;
+
+typedef struct rank_load {
+    int64_t vertices, arcs;
+} rank_load;
+
+typedef struct process_graph {
+    pattern_kind kind;
+    int ranks;
+    int64_t max_degree, isolated_vertices;
+    char partition[32];
+
+    rank_load *loads; /* from a graph: one for each rank, at least on process 0 */
+    flow *flows;      /* by source, then target */
+    int64_t count;
+    bool spread; /* the flows go on from process to process; or else process 0 has them all */
+} process_graph;
+
+void process_graph_free(process_graph *p);
+
+/* Collective. Moves all flows to process 0. */
+int process_graph_gather(context *ctx, process_graph *p);
+
+/* The rest is local; a failure is noted in the context. */
+
+/* Sorts the flows, and adds up those of one pair if they are a graph's. */
+void process_graph_sort(context *ctx, process_graph *p);
+
+static inline bool flows_share_pair(const flow *a, const flow *b) {
+    return a->source == b->source && a->target == b->target;
+}
+
+/* The usual way is a halo of 8 bytes a vertex for a graph, and the recorded sizes otherwise. */
+typedef enum { SEND_USUAL, SEND_LATENCY, SEND_BANDWIDTH, SEND_HALO } sending;
+
+/* Turns the flows into the messages of one round. */
+void process_graph_as_sent(context *ctx, process_graph *p, sending way, int64_t size_bytes);
+
+typedef struct pattern_totals {
+    graph_stats stats; /* without a graph, messages stand for cut edges and for ghosts */
+    int64_t bytes;
+} pattern_totals;
+
+/* Collective if the flows are spread; otherwise for process 0 alone. Gives each rank's shares,
+ * which the caller frees. */
+int64_t (*process_graph_count(context *ctx, const process_graph *p,
+                              pattern_totals *totals))[SHARE_KINDS];

@@ -1,0 +1,17 @@
+/* One rank's share of a pattern, in the form that a loaded graph would have. */
+#pragma once
+
+#include "traffic/process_graph.h"
+
+typedef struct pattern_share {
+    /* It has no arcs. A pattern does not say which vertices go to whom, so those of each neighbour
+     * are spread evenly over the rank's own. */
+    graph stand_in;
+    int64_t arcs;
+    message_run *runs;
+} pattern_share;
+
+/* Collective. The pattern is on process 0, and has as many ranks as the context. The stand-in gets
+ * vertices only `for_halo`. The caller frees the share in any case. */
+int pattern_share_out(context *ctx, const process_graph *p, bool for_halo, pattern_share *share);
+void pattern_share_free(pattern_share *share);
