@@ -36,12 +36,17 @@ $(BUILD)/tests/polite.so: tests/support/polite.c
 	$(SAY) cc $<
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC -o $@ $< -ldl
 
+$(BUILD)/tests/application: $(call object,tests/support/application.c)
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -o $@ $^
+
 $(UNITS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(CORE) $(FAKE_GPU)
 	@mkdir -p $(@D)
 	$(SAY) link $@
 	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
-test-programs: all $(UNITS) $(addprefix $(BUILD)/tests/,firn-faulty one-way polite.so)
+test-programs: all $(UNITS) $(addprefix $(BUILD)/tests/,firn-faulty one-way polite.so application)
 
 test:
 	@MPICC='$(GIVEN_MPICC)' sh mk/install-missing.sh build test

@@ -6,6 +6,7 @@ variables that name the peers; a benchmark whose peer is not named says so and g
 
 import sys
 
+import bench_design
 import bench_exchange
 import bench_gpu
 import bench_kernels
@@ -28,6 +29,10 @@ BENCHMARKS = {
     "bfs": bench_kernels.bfs,
     "sssp": bench_kernels.sssp,
     "pagerank": bench_kernels.pagerank,
+    "pattern": bench_design.pattern,
+    "grids": bench_design.grids,
+    "orders": bench_design.orders,
+    "simulators": bench_design.simulators,
 }
 
 
