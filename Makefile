@@ -2,6 +2,7 @@
 # make SIM=simgrid, make SIM=sst SST=PREFIX     Firn for a simulator, in build/simgrid or build/sst
 # make run        the main job on a real graph        \  these two install what is missing,
 # make test       unit tests and whole runs           /  and say so
+# make install    into PREFIX; also uninstall, and dist for a source archive
 # make test-gpu   the tests that need a card
 # make bench      the figures of docs/performance.md
 # make fuzz       each parser under libFuzzer, FUZZ_SECONDS each
@@ -21,7 +22,7 @@ CFLAGS ?= -O3 -g
 include mk/detect.mk
 
 FOLDERS := base comm comm/engines graph graph/formats graph/generators traffic traffic/placement traffic/export \
-	kernels measure report cli
+	kernels measure report report/html cli neve
 SOURCES := $(filter-out $(REAL_ONLY),$(wildcard $(FOLDERS:=/*.c))) $(SIMULATOR_SOURCES)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 # Without contraction into fused multiply-adds, a seed gives one graph on every processor.
@@ -39,11 +40,13 @@ else
 GPU := $(BUILD)/obj/gpu/none.o
 endif
 
-.PHONY: all run clean install uninstall FORCE
+NEVE_NAMES := neve_mpi neve_threads
+
+.PHONY: all run clean FORCE
 ifeq ($(SIM),sst-objects)
 all: $(MAIN) $(CORE)
 else
-all: $(BUILD)/firn $(if $(SIM),,$(BUILD)/mpiexec $(BUILD)/libfirn-record.so)
+all: $(BUILD)/firn $(if $(SIM),,$(BUILD)/mpiexec $(BUILD)/libfirn-record.so $(NEVE_NAMES:%=$(BUILD)/%))
 endif
 
 # SST/macro loads a shared object; sst++ would link one, but drops the libraries. An exported run.sh
@@ -59,6 +62,9 @@ $(BUILD)/firn: $(MAIN) $(CORE) $(GPU)
 	$(SAY) link $@
 	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
 endif
+
+$(NEVE_NAMES:%=$(BUILD)/%): | $(BUILD)/firn
+	$(Q)ln -sf firn $@
 
 # It goes into other people's programs, so it has no sanitizer, OpenMP or optional library.
 $(BUILD)/libfirn-record.so: $(wildcard record/*.[ch]) traffic/pattern_format.h $(BUILD)/settings
@@ -99,14 +105,9 @@ run:
 	$(Q)$(LAUNCH_ENV) $(BUILD)/mpiexec -n $(RANKS) $(BUILD)/firn latency inputs/lesmis.mtx \
 		--engine isend,nbx,neighbor --memory host,cuda,cuda-staged --sizes 8,1K,64K,1M
 
-install: $(BUILD)/firn
-	install -D -m 755 $< '$(DESTDIR)$(PREFIX)/bin/firn'
-
-uninstall:
-	rm -f '$(DESTDIR)$(PREFIX)/bin/firn'
-
 clean:
-	rm -rf $(addprefix $(BUILD)/,obj tests perf fuzz venv firn mpiexec settings)
+	rm -rf $(addprefix $(BUILD)/,obj tests perf fuzz venv firn firn.* mpiexec settings libfirn-record.so $(NEVE_NAMES))
 
+include mk/install.mk
 include tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

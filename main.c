@@ -5,6 +5,13 @@
 #include "base/watchdog.h"
 #include "cli/experiment_options.h"
 #include "cli/launcher.h"
+#include "neve/neve.h"
+
+/* SST/macro's header has its own use for the name. */
+#ifdef FIRN_SST
+#undef main
+#define main firn_main
+#endif
 
 /* Runs on the watchdog's thread, so it has a context of its own for failures. */
 static bool rescue_output(void *data, int status) {
@@ -19,27 +26,59 @@ static bool rescue_output(void *data, int status) {
     return s->ctx->rank == 0;
 }
 
-static void run(session *s) {
-    const options *o = s->options;
-    if (!o->help && !o->version)
-        o->command->run(s);
-    else if (s->ctx->rank == 0 && o->help)
-        print_help(o->command);
-    else if (s->ctx->rank == 0)
-        print_version();
+static bool needs_no_ranks(const options *o, const neve_flags *neve) {
+    return neve->help || options_ask_for_text(o) ||
+           (o->command && !(o->command->groups & FOR_RANKS) && !neve->program);
 }
 
-#ifdef FIRN_SST
-#undef main
-#define main firn_main
-#endif
+static void run_alone(session *s, const neve_flags *neve) {
+    if (!SIMULATED && neve->help)
+        neve_print_help(neve->program);
+    else if (options_ask_for_text(s->options))
+        print_requested_text(s->options);
+    else
+        s->options->command->run(s);
+}
+
+static void run_on_ranks(session *s, const neve_flags *neve) {
+    context *ctx = s->ctx;
+    const options *o = s->options;
+    ctx->wait = (wait_style)o->wait;
+    ctx->quiet = o->quiet;
+    ctx->memory_limit_bytes = (size_t)GREATER(o->max_memory, 0);
+    ctx->pulse->deadline_seconds = o->deadline;
+    watchdog_start(ctx->pulse, rescue_output, s);
+    if (context_open(ctx, (int)GREATER(o->ranks_per_node, 0), (int)GREATER(o->threads, 0)))
+        return;
+    if (!SIMULATED && neve->program)
+        neve_run(ctx, neve);
+    else if (!needs_no_ranks(o, neve))
+        o->command->run(s);
+    else if (ctx->rank == 0)
+        run_alone(s, neve);
+}
 
 int main(int argc, char **argv) {
     pulse heartbeat = {0};
     context ctx = {.pulse = &heartbeat};
     options o;
-    if (!options_parse(&ctx, argc, argv, &o) && options_want_gpu(&o))
+    neve_flags neve = {0};
+    session s = {&ctx, &o, {.lock = PTHREAD_MUTEX_INITIALIZER}};
+    if (!SIMULATED && neve_program_of(argc, argv)) {
+        options_set_defaults(&ctx, &o);
+        neve_parse(&ctx, argc, argv, &neve);
+    } else if (!options_parse(&ctx, argc, argv, &o) && options_want_gpu(&o)) {
         devices_preselect();
+    }
+    /* A login node may refuse MPI_Init. */
+    if (!SIMULATED && needs_no_ranks(&o, &neve)) {
+        ctx.quiet = o.quiet;
+        if (!ctx.status && launcher_rank() <= 0)
+            run_alone(&s, &neve);
+        if (ctx.status && launcher_rank() <= 0)
+            show_error(ctx.message);
+        return launcher_rank() <= 0 ? ctx.status : STATUS_OK;
+    }
     if (launcher_is_foreign(0))
         return STATUS_BAD_INPUT;
 
@@ -50,15 +89,7 @@ int main(int argc, char **argv) {
         MPI_Finalize();
         return STATUS_BAD_INPUT;
     }
-
-    ctx.wait = (wait_style)o.wait;
-    ctx.quiet = o.quiet;
-    ctx.memory_limit_bytes = (size_t)GREATER(o.max_memory, 0);
-    heartbeat.deadline_seconds = o.deadline;
-    session s = {&ctx, &o, {.lock = PTHREAD_MUTEX_INITIALIZER}};
-    watchdog_start(&heartbeat, rescue_output, &s);
-    if (!context_open(&ctx, (int)GREATER(o.ranks_per_node, 0), (int)GREATER(o.threads, 0)))
-        run(&s);
+    run_on_ranks(&s, &neve);
     if (ctx.status && ctx.rank == 0 && !atomic_exchange(&heartbeat.reported, true))
         show_error(ctx.message);
     /* A launcher may end the job when any rank exits, so none does until the error is out. */

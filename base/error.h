@@ -9,6 +9,7 @@ enum {
     STATUS_BAD_INPUT = 1,
     STATUS_USAGE = 2,
     STATUS_WRONG_DATA = 3,
+    STATUS_REGRESSION = 4,
     STATUS_SIGNAL = 128
 };
 

@@ -71,6 +71,15 @@ void cpu_mask_describe(const cpu_mask *mask, char *text, size_t capacity) {
     }
 }
 
+int machine_threads_granted(void) {
+    int threads = 0;
+#ifdef _OPENMP
+#pragma omp parallel reduction(+ : threads)
+#endif
+    threads++;
+    return threads;
+}
+
 int machine_cpu_quota(void) {
     double quota = number_after("/sys/fs/cgroup/cpu.max", "", 0);
     double period = number_after("/sys/fs/cgroup/cpu.max", " ", 0);

@@ -16,6 +16,9 @@ int cpu_mask_count(const cpu_mask *mask);
 /* Writes the mask as a list such as "0-3,8". */
 void cpu_mask_describe(const cpu_mask *mask, char *text, size_t capacity);
 
+/* How many threads a parallel region really gets. */
+int machine_threads_granted(void);
+
 /* The cores' worth of time that the control group allows, or INT_MAX. */
 int machine_cpu_quota(void);
 

@@ -56,6 +56,15 @@ static const command commands[] = {
      "mpiexec -n 8 firn allreduce --gnuplot allreduce.gp"},
     {"matmul", "", 0, SHOWS | FOR_MATMUL, run_matmul, NULL,
      "Time each phase of a distributed dense product", "mpiexec -n 2 firn matmul --size 4096"},
+    {"report", " RESULT.json...", 1, FOR_ANY | FOR_REPORT, run_report, NULL,
+     "Draw results as one HTML page", "firn report isend.json shared.json -o report.html"},
+    {"compare", " A.json B.json", 2, FOR_ANY | FOR_OUTPUT | FOR_COMPARE, run_compare, NULL,
+     "Say whether each case of B is faster or slower than in A",
+     "firn compare monday.json tuesday.json --fail-above 10"},
+    {"neve-mpi", " FLAGS", 0, 0, NULL, NULL, "Take neve_mpi's flags and print its tables",
+     "mpiexec -n 4 firn neve-mpi -f graph.bin -t 0"},
+    {"neve-threads", " FLAGS", 0, 0, NULL, NULL, "Take neve_threads's flags and print its table",
+     "firn neve-threads -f graph.bin"},
 #endif
 };
 

@@ -20,7 +20,7 @@ struct command {
     const char *name, *arguments;
     int argument_count;
     unsigned groups;
-    /* Collective. A failure is agreed before it returns. */
+    /* Collective. A failure is agreed before it returns. NULL for NEVE's, which main.c starts. */
     int (*run)(session *s);
     const mode *mode;
     const char *summary, *example;
@@ -39,6 +39,8 @@ int run_probe(session *s);
 int run_pattern(session *s);
 int run_map(session *s);
 int run_export(session *s);
+int run_report(session *s);
+int run_compare(session *s);
 int run_kernel(session *s);
 int run_allreduce(session *s);
 int run_matmul(session *s);

@@ -28,32 +28,42 @@ static void print_engines(void) {
     putchar('\n');
 }
 
-void print_help(const command *c) {
+static void print_help(const command *c) {
     if (c) {
-        printf("Usage: [mpiexec -n P] firn %s%s [options]\n\n%s.\n\nExample: %s\n\n", c->name,
-               c->arguments, c->summary, c->example);
+        printf("Usage: %sfirn %s%s [options]\n\n%s.\n\nExample: %s\n\n",
+               c->groups & FOR_RANKS ? "[mpiexec -n P] " : "", c->name, c->arguments, c->summary,
+               c->example);
         print_options(c->groups);
     } else {
         puts("Firn times the communication that a partitioned graph implies.\n\nUsage: [mpiexec -n "
              "P] firn COMMAND [INPUT] [options]\n");
         const command *listed = NULL;
         for (size_t i = 0; (listed = command_at(i)); i++)
-            printf("  %-10s %s\n", listed->name, listed->summary);
+            printf("  %-13s %s\n", listed->name, listed->summary);
         puts("\n'firn COMMAND --help' lists a command's options.");
     }
     if (!c || c->groups & FOR_GRAPH)
-        puts("\nINPUT is a graph file (Matrix Market, METIS, DIMACS, an edge list or Vite binary; "
-             "also .gz or .zst)\n"
-             "or a generator: rgg:n=1M, rmat:scale=20, gnm:n=1M,m=16M, grid:64x64x64.");
-    if (!c || c->groups & FOR_EXCHANGE)
+        puts("\n" INPUT_HELP);
+    if (!c || c->groups & (FOR_EXCHANGE | FOR_KERNEL))
         print_engines();
 }
 
-void print_version(void) {
-    printf("firn %s\nMPI: %s\nfeatures:%s", FIRN_VERSION, mpi_name().text,
-           gpu_is_built() ? " cuda" : "");
+static void print_version(void) {
+    printf("firn %s\nMPI: %s\nlauncher: %s\nfeatures:%s", FIRN_VERSION, mpi_name().text,
+           FIRN_MPIEXEC, gpu_is_built() ? " cuda" : "");
 #ifdef _OPENMP
     printf(" openmp");
 #endif
     printf("%s\n", FIRN_LIBRARIES);
+}
+
+bool options_ask_for_text(const options *o) {
+    return o->help || o->version || o->man_page || o->completion;
+}
+
+void print_requested_text(const options *o) {
+    if (o->help)
+        print_help(o->command);
+    else
+        (o->version ? print_version : o->man_page ? print_man_page : print_completion)();
 }

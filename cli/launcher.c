@@ -20,6 +20,13 @@ static const launcher launchers[] = {
     {"an MPICH-style", "PMI_SIZE", "PMI_RANK", false},
 };
 
+long launcher_rank(void) {
+    long rank = machine_setting("PMIX_RANK");
+    for (size_t i = 0; i < COUNT_OF(launchers); i++)
+        rank = GREATER(rank, machine_setting(launchers[i].rank_variable));
+    return rank;
+}
+
 bool launcher_is_foreign(int world_size) {
     for (const launcher *l = launchers; l < launchers + COUNT_OF(launchers); l++) {
         long started = machine_setting(l->size_variable);

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* This process's rank according to its launcher, or -1. */
+long launcher_rank(void);
+
 /* Whether the launcher does not suit this MPI; if so, its first process has printed the error.
  * `world_size` is 0 before MPI_Init, where some such launches abort. */
 bool launcher_is_foreign(int world_size);

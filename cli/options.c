@@ -51,6 +51,11 @@ static void set_value(context *ctx, const option *spec, const char *text, void *
         if (!parse_real(text, length, real) || *real <= 0)
             fail(ctx, STATUS_USAGE, "%s takes a number above 0, not '%s'", spec->name, text);
         break;
+    case OPTION_MARGIN:
+        if (!parse_real(text, length - text_ends_with(text, "%"), real))
+            fail(ctx, STATUS_USAGE, "%s takes a percentage of 0 or more, not '%s'", spec->name,
+                 text);
+        break;
     case OPTION_PERCENT:
         if (!parse_real(text, length - text_ends_with(text, "%"), real) || *real <= 0 ||
             *real > 100)
@@ -60,7 +65,8 @@ static void set_value(context *ctx, const option *spec, const char *text, void *
     }
 }
 
-static void set_defaults(context *ctx, options *o) {
+void options_set_defaults(context *ctx, options *o) {
+    memset(o, 0, sizeof *o);
     const option *spec = NULL;
     for (size_t i = 0; (spec = option_at(i)); i++) {
         void *field = (char *)o + spec->offset;
@@ -68,7 +74,7 @@ static void set_defaults(context *ctx, options *o) {
             set_value(ctx, spec, spec->otherwise, field);
         else if (spec->kind == OPTION_COUNT)
             *(int64_t *)field = -1;
-        else if (spec->kind == OPTION_SECONDS || spec->kind == OPTION_POSITIVE)
+        else if (spec->kind >= OPTION_SECONDS)
             *(double *)field = -1;
     }
 }
@@ -96,6 +102,8 @@ static int take_option(context *ctx, char **words, options *o) {
     if (!spec)
         return 1;
     o->given[spec - option_at(0)] = true;
+    if (spec->offset == offsetof(options, versus))
+        o->versus_after = o->argument_count;
     bool attached = words[0][length] == '=', takes_value = spec->kind != OPTION_FLAG;
     const char *text = attached ? words[0] + length + 1 : takes_value ? words[1] : "";
     if (attached && !takes_value)
@@ -112,7 +120,11 @@ static void take_argument(context *ctx, const char *word, options *o) {
         o->help = true;
     else if (!o->command)
         o->command = command_find(ctx, word);
-    else if (o->argument_count < o->command->argument_count)
+    else if (o->argument_count == MAX_ARGUMENTS)
+        fail(ctx, STATUS_USAGE, "there are more than %d files; name their folder instead",
+             MAX_ARGUMENTS);
+    else if (o->argument_count < o->command->argument_count ||
+             o->command->groups & (FOR_REPORT | FOR_COMPARE))
         o->arguments[o->argument_count++] = word;
     else
         fail(ctx, STATUS_USAGE, "unexpected argument '%s'; the form is 'firn %s%s [options]'", word,
@@ -127,8 +139,9 @@ bool option_was_given(const options *o, const char *name) {
 }
 
 int options_parse(context *ctx, int argc, char **argv, options *o) {
-    *o = (options){.argc = argc, .argv = argv};
-    set_defaults(ctx, o);
+    options_set_defaults(ctx, o);
+    o->argc = argc;
+    o->argv = argv;
     bool only_arguments = false;
     for (int i = 1; i < argc && !ctx->status;) {
         if (only_arguments || argv[i][0] != '-' || !argv[i][1])
@@ -138,7 +151,7 @@ int options_parse(context *ctx, int argc, char **argv, options *o) {
         else
             i += take_option(ctx, argv + i, o);
     }
-    if (ctx->status || o->help || o->version)
+    if (ctx->status || options_ask_for_text(o))
         return ctx->status;
     if (!o->command)
         return fail(ctx, STATUS_USAGE,
@@ -147,7 +160,7 @@ int options_parse(context *ctx, int argc, char **argv, options *o) {
         if (o->given[i] && !(option_at(i)->groups & o->command->groups))
             return fail(ctx, STATUS_USAGE, "%s does not apply to '%s'; see 'firn %s --help'",
                         option_at(i)->name, o->command->name, o->command->name);
-    if (o->argument_count < o->command->argument_count)
+    if (o->argument_count < o->command->argument_count || !o->command->run)
         return fail(ctx, STATUS_USAGE, "'%s' needs%s, as in: %s", o->command->name,
                     o->command->arguments, o->command->example);
     return STATUS_OK;

@@ -5,7 +5,7 @@
 
 /* Each command takes some of these groups of options. */
 enum {
-    FOR_ALL = 1 << 0,
+    FOR_RANKS = 1 << 0, /* the command starts MPI */
     FOR_OUTPUT = 1 << 1,
     FOR_GRAPH = 1 << 2,
     FOR_INFO = 1 << 3,
@@ -21,10 +21,14 @@ enum {
     FOR_MAP = 1 << 13,
     FOR_EXPORT = 1 << 14,
     FOR_PRODUCT = 1 << 15, /* -o names what the command makes, and not a copy of its output */
+    FOR_ANY = 1 << 16,
+    FOR_COMPARE = 1 << 17,
+    FOR_REPORT = 1 << 18,
+    FOR_ALL = FOR_ANY | FOR_RANKS,
     FOR_EFFORT = FOR_TIMING | FOR_KERNEL | FOR_ALLREDUCE | FOR_MATMUL
 };
 
-enum { MAX_OPTIONS = 128 };
+enum { MAX_OPTIONS = 128, MAX_ARGUMENTS = 1024 };
 enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA };
 
 typedef struct command command;
@@ -34,8 +38,8 @@ typedef struct options {
     int argc;
     char **argv;
     const command *command;
-    const char *arguments[2];
-    int argument_count;
+    const char *arguments[MAX_ARGUMENTS];
+    int argument_count, versus_after; /* the second counts those before --versus */
 
     bool help, version, quiet, ignore_weights, components, read_received;
     const char *output, *partition, *input_format, *engines, *memories, *sizes, *per_rank, *samples,
@@ -56,6 +60,9 @@ typedef struct options {
     int64_t ranks;
     double link_latency;
 
+    bool versus, man_page, completion;
+    double fail_above;
+
     bool given[MAX_OPTIONS]; /* by position in the table */
 } options;
 
@@ -66,6 +73,7 @@ typedef enum {
     OPTION_COUNT,
     OPTION_SECONDS,
     OPTION_POSITIVE,
+    OPTION_MARGIN, /* a percentage of 0 or more */
     OPTION_PERCENT
 } option_kind;
 
@@ -78,6 +86,7 @@ typedef struct option_spec {
     const char *otherwise; /* the default, as it would be typed */
     const char *help;
     int64_t least, most;
+    const char *suggestions; /* for completion, between bars */
 } option;
 
 /* NULL past the last. */
@@ -86,7 +95,16 @@ const option *option_at(size_t index);
 /* Local, and needs no MPI. A usage error is noted in the context. */
 int options_parse(context *ctx, int argc, char **argv, options *o);
 
+void options_set_defaults(context *ctx, options *o);
 bool option_was_given(const options *o, const char *name);
 
-void print_help(const command *c);
-void print_version(void);
+/* --help, --version, --man-page and --completion. */
+bool options_ask_for_text(const options *o);
+void print_requested_text(const options *o);
+void print_man_page(void);
+void print_completion(void);
+
+#define INPUT_HELP                                                                                \
+    "INPUT is a graph file (Matrix Market, METIS, DIMACS, an edge list or Vite binary; also .gz " \
+    "or .zst),\n"                                                                                 \
+    "a .pattern file, or a generator: rgg:n=1M, rmat:scale=20, gnm:n=1M,m=16M, grid:64x64x64."

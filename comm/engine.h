@@ -79,6 +79,8 @@ struct engine {
 /* The registry. NULL past the last. */
 const engine *engine_at(size_t index);
 
+const engine *engine_named(const char *name);
+
 /* Not in the registry: one wraps any engine for `cuda-staged`, and the other is `ring`'s. */
 extern const engine staging_engine, sendrecv_engine;
 

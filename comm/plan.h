@@ -6,6 +6,8 @@
 /* MPI promises tags only up to 32,767, and one engine needs a tag for each message of a wave. */
 enum { MAX_WAVE_MESSAGES = 16384 };
 
+enum { USUAL_WINDOW = 256 };
+
 typedef struct link_plan {
     int rank;
     bool same_node;

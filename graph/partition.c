@@ -1,4 +1,4 @@
-/* The table of partition methods, the two that need only arithmetic, and the renumbering. */
+/* The table of partition methods, those that need only arithmetic, and the renumbering. */
 #include "graph/partition.h"
 
 #include <string.h>
@@ -42,9 +42,31 @@ static int assign_random(context *ctx, const graph *g, const partition_request *
     return ctx->status;
 }
 
+/* NEVE's -b. A part takes vertices until it has its share of the arcs, counting each vertex's only
+ * at the next one, so the ranks go one after another. */
+static int assign_as_neve(context *ctx, const graph *g, const partition_request *request,
+                          int *parts) {
+    struct {
+        int64_t part, load;
+    } at = {0};
+    if (ctx->rank)
+        receive_bytes(ctx, &at, sizeof at, ctx->rank - 1);
+    for (int64_t v = 0; v < g->owned; v++) {
+        if (at.load >= 2 * g->edges / request->parts && at.part + 1 < request->parts) {
+            at.part++;
+            at.load = 0;
+        }
+        parts[v] = (int)at.part;
+        at.load += graph_degree(g, v);
+    }
+    if (ctx->rank + 1 < ctx->ranks)
+        send_bytes(ctx, &at, sizeof at, ctx->rank + 1);
+    return STATUS_OK;
+}
+
 static const partition_method methods[] = {
-    {"block", NULL},           {"edges", assign_edges},     {"metis", assign_metis},
-    {"random", assign_random}, {"file:", assign_from_file},
+    {"block", NULL},           {"edges", assign_edges},  {"metis", assign_metis},
+    {"random", assign_random}, {"neve", assign_as_neve}, {"file:", assign_from_file},
 };
 
 const partition_method *partition_find(context *ctx, const char *text, const char **argument) {

@@ -39,6 +39,7 @@ typedef struct experiment {
     double keep_percent;
     int64_t max_messages; /* 0 for no limit */
     work_kind work;
+    bool work_first;      /* before the sends, as in NEVE, so that nothing overlaps */
     double sleep_seconds; /* negative: a microsecond for each local vertex */
     int delayed_rank;     /* -1 for none */
     double delay_seconds;

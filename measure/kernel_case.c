@@ -18,8 +18,8 @@ static void open_halo(kernel_case *c) {
     kernel_job *job = &c->job;
     context *ctx = job->ctx;
     int64_t size = (int64_t)kernel_halo_bytes(job->kernel, &job->settings);
-    c->halo =
-        (experiment){.mode = &halo_mode, .window = 256, .keep_percent = 100, .delayed_rank = -1};
+    c->halo = (experiment){
+        .mode = &halo_mode, .window = USUAL_WINDOW, .keep_percent = 100, .delayed_rank = -1};
     c->traffic = (traffic){&job->graph->pattern, job->graph};
     c->clock = (round_clock){.tick_seconds = 1e-9, .origin_seconds = MPI_Wtime()};
     if (c->engine->delivers_nothing) {

@@ -193,8 +193,8 @@ int trial_advance(slice_timer *timer, trial *t) {
     t->result.rounds += rounds;
     t->result.seconds.timed += seconds;
     estimate(t, seconds, rounds);
-    for (round_part part = COMMUNICATION_ONLY; t->load.experiment->work && part <= WORK_ONLY;
-         part++) {
+    bool overlaps = t->load.experiment->work && !t->load.experiment->work_first;
+    for (round_part part = COMMUNICATION_ONLY; overlaps && part <= WORK_ONLY; part++) {
         timer_run(timer, &t->load, part, rounds, false);
         add_samples(timer, t, part == WORK_ONLY ? WORK_ALONE : COMMUNICATION_ALONE,
                     (int)t->result.batch_rounds);

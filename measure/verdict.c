@@ -15,12 +15,16 @@ static int compare_medians(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
+bool verdict_is_slower(double median, double low, double other_median, double other_high) {
+    return low > other_high && median > TIE_RATIO * other_median;
+}
+
 void verdict_rank(standing *standings, int count) {
     qsort(standings, (size_t)count, sizeof *standings, compare_medians);
     for (int i = 0, leader = 0; i < count; i++) {
         const result_times *own = &standings[i].row->seconds,
                            *best = &standings[leader].row->seconds;
-        if (own->low > best->high && own->median > TIE_RATIO * best->median)
+        if (verdict_is_slower(own->median, own->low, best->median, best->high))
             leader = i;
         standings[i].place = leader + 1;
         standings[i].tied = standings[leader].tied = i > leader;

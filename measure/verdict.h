@@ -10,6 +10,10 @@ typedef struct standing {
     bool tied;
 } standing;
 
+/* Whether one case is slower than another beyond doubt, given the near end of each one's interval.
+ */
+bool verdict_is_slower(double median, double low, double other_median, double other_high);
+
 /* Sorts the rows of one size and memory by their medians, and gives them places. */
 void verdict_rank(standing *standings, int count);
 

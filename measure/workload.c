@@ -257,10 +257,12 @@ void workload_round(workload *w, round_part part, const round_clock *clock, roun
     next_phase(w, true, "start");
     if (w->delay_seconds > 0 && communicates)
         sleep_seconds(w->delay_seconds);
+    if (works && w->experiment->work_first)
+        work(w, NULL);
     if (communicates)
         x->engine->start(x);
     marks->posted = clock_ticks(clock);
-    if (works) {
+    if (works && !w->experiment->work_first) {
         next_phase(w, true, "work");
         work(w, communicates ? x : NULL);
     }

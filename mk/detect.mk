@@ -52,6 +52,7 @@ DEFINES :=
 $(eval $(call optional,ZLIB,zlib,zlib.h,-lz))
 $(eval $(call optional,ZSTD,zstd,zstd.h,-lzstd))
 $(eval $(call optional,METIS,metis,metis.h,-lmetis))
+$(eval $(call optional,JANSSON,jansson,jansson.h,-ljansson))
 # A conda environment has GNU iconv's header, which needs its library.
 OPTIONAL_LIBRARIES += $(if $(call links,iconv.h,-liconv),-liconv)
 FOUND := $(if $(FOUND), $(strip $(FOUND)))

@@ -9,15 +9,19 @@
 #include "base/error.h"
 #include "base/safe_file.h"
 #include "base/text.h"
+#include "report/html/page.h"
 
 int output_format_of(context *ctx, const char *path, output_format *format) {
-    const char *suffixes[] = {
-        [FORMAT_TABLE] = ".txt", [FORMAT_CSV] = ".csv", [FORMAT_JSON] = ".json"};
-    for (*format = FORMAT_TABLE; *format <= FORMAT_JSON; ++*format)
+    const char *suffixes[] = {[FORMAT_TABLE] = ".txt",
+                              [FORMAT_CSV] = ".csv",
+                              [FORMAT_JSON] = ".json",
+                              [FORMAT_HTML] = ".html"};
+    for (*format = FORMAT_TABLE; *format <= FORMAT_HTML; ++*format)
         if (text_ends_with(path, suffixes[*format]))
             return STATUS_OK;
     return fail(ctx, STATUS_USAGE,
-                "cannot tell the format of %s from its name; end it in .json, .csv or .txt", path);
+                "cannot tell the format of %s from its name; end it in .json, .csv, .html or .txt",
+                path);
 }
 
 void output_open(output *o, context *ctx, output_format format, const char *path) {
@@ -118,6 +122,8 @@ static void save(const output *o, context *ctx, bool complete) {
         return;
     if (format == FORMAT_TABLE) {
         fwrite(o->table_text, 1, o->table_bytes, file.stream);
+    } else if (format == FORMAT_HTML) {
+        html_write_page(ctx, file.stream, &(saved_runs){1, &(saved_run){(char *)o->path, o->root}});
     } else if (format == FORMAT_JSON) {
         json_write(file.stream, o->root, 0);
         fputc('\n', file.stream);

@@ -6,7 +6,7 @@
 
 #include "report/writers.h"
 
-typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON } output_format;
+typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML } output_format;
 
 typedef struct output {
     context *ctx;

@@ -11,7 +11,8 @@ static bool is_shown(const column *c, unsigned has) {
 /* Both ends in the upper one's unit. */
 static void spell_interval(char *text, size_t capacity, const value *v) {
     short_text high = text_seconds(v->last->real * 1e-6);
-    const char *unit = strchr(high.text, ' ') + 1, *point = strchr(high.text, '.');
+    const char *blank = strchr(high.text, ' '), *unit = blank ? blank + 1 : high.text,
+               *point = strchr(high.text, '.');
     double scale = *unit == 'n' ? 1e3 : *unit == 'u' ? 1 : *unit == 'm' ? 1e-3 : 1e-6;
     snprintf(text, capacity, "%.*f-%s", point ? (int)(unit - point - 2) : 0, v->first->real * scale,
              high.text);
@@ -40,12 +41,29 @@ static short_text spell_quantity(column_unit unit, const value *v) {
         snprintf(out.text, sizeof out.text, "%.0f%%", 100 * v->real);
         return out;
     default:
-        snprintf(out.text, sizeof out.text, "%lld", (long long)v->integer);
+        if (v->kind == VALUE_INTEGER)
+            snprintf(out.text, sizeof out.text, "%lld", (long long)v->integer);
+        else
+            snprintf(out.text, sizeof out.text, "%.4g", v->real);
         return out;
     }
 }
 
-static void spell(char *text, size_t capacity, column_unit unit, const value *v) {
+/* A list that does not fit ends in dots. */
+static void spell_list(char *text, size_t capacity, const value *list) {
+    text[0] = '\0';
+    for (const value *item = list->first; item; item = item->next) {
+        short_text number = spell_quantity(UNIT_PLAIN, item);
+        const char *word = item->kind == VALUE_TEXT ? item->text : number.text;
+        if (strlen(text) + strlen(word) + 5 >= capacity) {
+            text_append(text, capacity, " ...");
+            return;
+        }
+        text_append(text, capacity, "%s%s", item == list->first ? "" : " ", word);
+    }
+}
+
+void table_spell(char *text, size_t capacity, column_unit unit, const value *v) {
     if (!v || v->kind == VALUE_NULL)
         snprintf(text, capacity, "-");
     else if (v->kind == VALUE_TEXT)
@@ -57,6 +75,8 @@ static void spell(char *text, size_t capacity, column_unit unit, const value *v)
                                     : "no");
     else if (unit == UNIT_INTERVAL && v->first)
         spell_interval(text, capacity, v);
+    else if (v->kind == VALUE_LIST)
+        spell_list(text, capacity, v);
     else
         snprintf(text, capacity, "%s", spell_quantity(unit, v).text);
     text_make_printable(text);
@@ -84,7 +104,7 @@ void table_write_row(FILE *out, const column *columns, unsigned has, const value
         if (!is_shown(c, has))
             continue;
         if (skipped && !v && c->unit != UNIT_BYTES) {
-            spell(text, sizeof text, UNIT_TEXT, skipped);
+            table_spell(text, sizeof text, UNIT_TEXT, skipped);
             fprintf(out, "skipped: %s\n", text);
             return;
         }
@@ -93,7 +113,7 @@ void table_write_row(FILE *out, const column *columns, unsigned has, const value
             fprintf(out, "%s\n", note->text);
             return;
         }
-        spell(text, sizeof text, c->unit, v);
+        table_spell(text, sizeof text, c->unit, v);
         write_cell(out, c, has, text);
     }
 }

@@ -89,6 +89,18 @@ void put_interval(value *parent, const char *key, double low_seconds, double hig
     put_microseconds(interval, NULL, high_seconds);
 }
 
+static bool same_scalar(const value *a, const value *b) {
+    return a && b ? a->real == b->real && !strcmp(a->text, b->text) : a == b;
+}
+
+bool value_equals(const value *a, const value *b) {
+    if (!a || !b || !same_scalar(a, b))
+        return a == b;
+    for (a = a->first, b = b->first; a && same_scalar(a, b); a = a->next)
+        b = b->next;
+    return !a && !b;
+}
+
 const char *value_text(const value *object, const char *key) {
     const value *member = value_find(object, key);
     return member ? member->text : "";

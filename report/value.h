@@ -46,6 +46,8 @@ static inline void put_microseconds(value *parent, const char *key, double secon
 
 /* NULL if there is none. */
 const value *value_find(const value *object, const char *key);
+/* For scalars and lists of them. Either may be NULL. */
+bool value_equals(const value *a, const value *b);
 /* A member's text, or "". */
 const char *value_text(const value *object, const char *key);
 /* A member's number, or `otherwise`. */

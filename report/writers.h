@@ -41,5 +41,7 @@ void csv_write_row(FILE *out, const column *columns, const value *row, const val
                    const char *complete);
 void csv_write_text(FILE *out, const char *text);
 
+/* As a table would show it, on one line. `v` may be NULL. */
+void table_spell(char *text, size_t capacity, column_unit unit, const value *v);
 void table_write_heading(FILE *out, const column *columns, unsigned has);
 void table_write_row(FILE *out, const column *columns, unsigned has, const value *row);

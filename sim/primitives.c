@@ -1,6 +1,7 @@
 /* The steering collectives from the few calls that both simulators get right. Every message costs
  * the simulator time, so they go through trees: about 2 for each rank, and not one at each level.
- */
+ * SimGrid's own reduce and gather start all ranks' messages to the root at once, and sharing a link
+ * among them takes it quadratic time. */
 #include <string.h>
 
 #include "base/collective.h"
@@ -17,7 +18,13 @@ void broadcast(const context *ctx, void *data, size_t bytes, int root) {
 }
 
 void gather(const context *ctx, const void *mine, size_t bytes, void *all, int root) {
-    CHECKED(MPI_Gather(mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, root, ctx->comm));
+    if (ctx->rank != root)
+        send_bytes(ctx, mine, bytes, root);
+    else
+        memcpy((char *)all + (size_t)root * bytes, mine, bytes);
+    for (int rank = 0; ctx->rank == root && rank < ctx->ranks; rank++)
+        if (rank != root)
+            receive_bytes(ctx, (char *)all + (size_t)rank * bytes, bytes, rank);
 }
 
 void all_gather(const context *ctx, const void *mine, size_t bytes, void *all) {
@@ -30,20 +37,56 @@ void all_to_all(const context *ctx, const void *send, size_t bytes_each, void *r
                          ctx->comm));
 }
 
+typedef struct located {
+    double value;
+    int rank;
+} located;
+
+#define COMBINE(item_type, into, other, i, op)                                               \
+    (((item_type *)(into))[i] =                                                              \
+         (op) == MPI_SUM ? ((item_type *)(into))[i] + ((const item_type *)(other))[i]        \
+         : (((item_type *)(into))[i] < ((const item_type *)(other))[i]) == ((op) == MPI_MAX) \
+             ? ((const item_type *)(other))[i]                                               \
+             : ((item_type *)(into))[i])
+
+/* Only the types and operations that a simulator build reduces with. */
+static void combine(void *into, const void *other, size_t count, MPI_Datatype type, MPI_Op op) {
+    for (size_t i = 0; i < count; i++) {
+        if (type == MPI_INT)
+            COMBINE(int, into, other, i, op);
+        else if (type == MPI_DOUBLE)
+            COMBINE(double, into, other, i, op);
+        else if (type == MPI_DOUBLE_INT &&
+                 ((const located *)other)[i].value > ((located *)into)[i].value)
+            ((located *)into)[i] = ((const located *)other)[i];
+        else if (op == MPI_BOR)
+            ((uint64_t *)into)[i] |= ((const uint64_t *)other)[i];
+        else if (type == MPI_UINT64_T)
+            COMBINE(uint64_t, into, other, i, op);
+        else if (type == MPI_INT64_T)
+            COMBINE(int64_t, into, other, i, op);
+    }
+}
+
+/* A simulator has one host, so `comm` is always the context's own. */
 void all_reduce_on(const context *ctx, MPI_Comm comm, void *values, size_t count, MPI_Datatype type,
                    MPI_Op op) {
-    (void)ctx;
+    (void)comm;
     size_t item_bytes = type == MPI_INT          ? sizeof(int)
-                        : type == MPI_DOUBLE_INT ? 16
-                        : type == MPI_BYTE       ? 1
+                        : type == MPI_DOUBLE_INT ? sizeof(located)
                                                  : 8;
-    char copy[MOST_COPIED_BYTES];
-    for (size_t done = 0, step = sizeof copy / item_bytes; done < count; done += step) {
+    _Alignas(located) char other[MOST_COPIED_BYTES];
+    for (size_t done = 0, step = sizeof other / item_bytes; done < count; done += step) {
         char *part = (char *)values + done * item_bytes;
-        int items = (int)LESSER(step, count - done);
-        memcpy(copy, part, (size_t)items * item_bytes);
-        CHECKED(MPI_Reduce(copy, part, items, type, op, 0, comm));
-        CHECKED(MPI_Bcast(part, items * (int)item_bytes, MPI_BYTE, 0, comm));
+        size_t items = LESSER(step, count - done);
+        for (int distance = 1; !(ctx->rank & distance) && ctx->rank + distance < ctx->ranks;
+             distance *= 2) {
+            receive_bytes(ctx, other, items * item_bytes, ctx->rank + distance);
+            combine(part, other, items, type, op);
+        }
+        if (ctx->rank)
+            send_bytes(ctx, part, items * item_bytes, ctx->rank & (ctx->rank - 1));
+        broadcast(ctx, part, items * item_bytes, 0);
     }
 }
 
@@ -63,10 +106,17 @@ void sum_below_rank(const context *ctx, int64_t *values, size_t count) {
     }
 }
 
+/* A rank that deals to all others must not have all those messages under way at once. */
+#ifdef FIRN_SIMGRID
+#define SEND MPI_Ssend
+#else
+#define SEND MPI_Send
+#endif
+
 void send_bytes(const context *ctx, const void *data, size_t bytes, int to) {
     for (size_t done = 0; done < bytes; done += MAX_TRANSFER_BYTES)
-        CHECKED(MPI_Send((const char *)data + done, (int)LESSER(bytes - done, MAX_TRANSFER_BYTES),
-                         MPI_BYTE, to, TAG_BYTES, ctx->comm));
+        CHECKED(SEND((const char *)data + done, (int)LESSER(bytes - done, MAX_TRANSFER_BYTES),
+                     MPI_BYTE, to, TAG_BYTES, ctx->comm));
 }
 
 /* All ranks read one clock, so they can agree on an instant. The second reduction takes about as

@@ -124,8 +124,8 @@ def test_an_error_is_the_exit_code(tmp_path, simulator):
 def test_the_sst_configuration_keeps_to_what_sst_has():
     objects = list(Path(os.environ["FIRN_SST_OBJECTS"]).rglob("*.o"))
     table = subprocess.run(["objdump", "-t", *objects], capture_output=True, text=True, check=True).stdout
-    allowed = """Abort Alltoall Bcast Comm_dup Comm_free Comm_rank Comm_size Comm_split Finalize Gather Get_count Init_thread Irecv Isend
-        Recv Recv_init Reduce Request_free Send Send_init Startall Test Testall Waitall Wtime"""
+    allowed = """Abort Alltoall Bcast Comm_dup Comm_free Comm_rank Comm_size Comm_split Finalize Get_count Init_thread Irecv Isend
+        Recv Recv_init Request_free Send Send_init Startall Test Testall Waitall Wtime"""
     calls = set(re.findall(r"\*UND\*.* MPI_(\w+)$", table, re.M))
     assert "Isend" in calls and calls <= set(allowed.split())
     assert not re.findall(r" O \.(?:t?bss|t?data(?!\.rel\.ro)\S*)\s.*|\*COM\*.*", table)

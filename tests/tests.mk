@@ -13,13 +13,13 @@ TEST_ENV = $(LAUNCH_ENV) FIRN_BUILD='$(abspath $(BUILD))' FIRN_SANITIZED=$(SANIT
 $(BUILD)/tests/firn-faulty: $(MAIN) $(CORE) $(FAKE_GPU) $(call object,tests/support/faults.c)
 	@mkdir -p $(@D)
 	$(SAY) link $@
-	$(Q)$(LINK) -Wl,--wrap=alloc_array -o $@ $^ $(LIBRARIES)
+	$(Q)$(LINK) -Wl,--wrap=alloc_array,--wrap=trial_conclude -o $@ $^ $(LIBRARIES)
 
 # The real GPU with the same faults, to show that the check on the device can fail.
 $(BUILD)/tests/firn-faulty-gpu: $(MAIN) $(CORE) $(GPU) $(call object,tests/support/faults.c)
 	@mkdir -p $(@D)
 	$(SAY) link $@
-	$(Q)$(LINK) -Wl,--wrap=alloc_array -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+	$(Q)$(LINK) -Wl,--wrap=alloc_array,--wrap=trial_conclude -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
 
 $(BUILD)/tests/one-way: $(CORE) $(FAKE_GPU) $(call object,tests/support/one_way.c)
 	@mkdir -p $(@D)

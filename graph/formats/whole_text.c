@@ -20,6 +20,10 @@ bool whole_text_open(context *ctx, const char *path, whole_text *text) {
         bytes += got;
     }
     stream_close(in);
+    if (bytes >= 3 && !memcmp(text->bytes, "\xef\xbb\xbf", 3)) {
+        memmove(text->bytes, text->bytes + 3, bytes -= 3);
+        memset(text->bytes + bytes, 0, 3);
+    }
     if (!bytes)
         fail(ctx, STATUS_BAD_INPUT, "%s is empty", path);
     if (!ctx->status)

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/machine.h"
-#include "comm/engine.h"
+#include "measure/trial.h"
 
 static struct {
     const char *name; /* "" on the other ranks */
@@ -111,5 +111,14 @@ void *__wrap_alloc_array(context *ctx, size_t count, size_t item_bytes);
 void *__wrap_alloc_array(context *ctx, size_t count, size_t item_bytes) {
     return strikes("alloc") ? __real_alloc_array(ctx, SIZE_MAX, 2)
                             : __real_alloc_array(ctx, count, item_bytes);
+}
+int __real_trial_conclude(context *ctx, trial *t);
+int __wrap_trial_conclude(context *ctx, trial *t);
+
+/* The clock of NEVE's reference tables: all of a case's rounds take r + 1 seconds on rank r. */
+int __wrap_trial_conclude(context *ctx, trial *t) {
+    if (is("rank-clock"))
+        t->mine.mean_seconds = ctx->launch_rank[ctx->rank] + 1;
+    return __real_trial_conclude(ctx, t);
 }
 // NOLINTEND(bugprone-reserved-identifier)

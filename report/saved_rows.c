@@ -1,0 +1,48 @@
+/* A result's rows, which may come from any release and may have been edited. */
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "report/saved_run.h"
+
+#define LONGEST_US 1e15
+#define SHORTEST_US 1e-6
+
+const value *saved_rows(const saved_run *run) {
+    const value *results = value_find(run->root, "results");
+    return results && results->kind == VALUE_LIST ? results->first : NULL;
+}
+
+bool row_is_timed(const value *row) {
+    double median = value_real(row, "median_us", 0);
+    return median >= SHORTEST_US && median <= LONGEST_US;
+}
+
+row_times row_times_of(const value *row) {
+    const value *interval = value_find(row, "ci95_us");
+    double median = value_real(row, "median_us", 0);
+    if (!interval || !interval->first)
+        return (row_times){median, median, median};
+    return (row_times){median, fmin(fmax(interval->first->real, median / 1000), median),
+                       fmax(fmin(interval->last->real, median * 1000), median)};
+}
+
+void row_case_name(const value *row, bool with_extent, char *name, size_t capacity) {
+    const char *words[] = {"mode",   "kernel", "device", "library", "host_memory",
+                           "method", "op",     "engine", "memory"};
+    const char *numbers[] = {"root", "m", "k", "n", "ranks"};
+    name[0] = '\0';
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (*value_text(row, words[i]))
+            text_append(name, capacity, "%s%.40s", name[0] ? " " : "", value_text(row, words[i]));
+    for (size_t i = 0; i < COUNT_OF(numbers) - !with_extent; i++)
+        if (value_find(row, numbers[i]))
+            text_append(name, capacity, " %s=%.0f", numbers[i], value_real(row, numbers[i], 0));
+    double size = value_real(row, "size_bytes", -1);
+    /* Two sizes may round to one short form. */
+    bool is_round = size >= 1024 && size < 0x1p40 && exp2(floor(log2(size))) == size;
+    if (with_extent && is_round)
+        text_append(name, capacity, " %s", text_bytes(size).text);
+    else if (with_extent && size >= 0)
+        text_append(name, capacity, " %.0f B", size);
+}

@@ -1,0 +1,150 @@
+/* Jansson parses; the result becomes the same tree that a run builds. */
+#include "report/saved_run.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "graph/formats/whole_text.h"
+
+#ifdef FIRN_WITH_JANSSON
+#include <jansson.h>
+
+enum { SCHEMA = 1, MOST_DEPTH = 8 };
+
+// NOLINTNEXTLINE(misc-no-recursion): MOST_DEPTH bounds it
+static void convert(value *parent, const char *key, json_t *json, int depth) {
+    if (json_is_string(json)) {
+        put_text(parent, key, json_string_value(json));
+    } else if (json_is_integer(json)) {
+        put_integer(parent, key, json_integer_value(json));
+    } else if (json_is_real(json)) {
+        put_real(parent, key, json_real_value(json));
+    } else if (json_is_boolean(json)) {
+        put_bool(parent, key, json_is_true(json));
+    } else if (json_is_null(json) || depth == MOST_DEPTH) {
+        put_null(parent, key);
+    } else if (json_is_array(json)) {
+        value *list = put_list(parent, key);
+        for (size_t i = 0; i < json_array_size(json); i++)
+            convert(list, NULL, json_array_get(json, i), depth + 1);
+    } else {
+        value *object = depth ? put_object(parent, key) : parent;
+        for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
+            convert(object, json_object_iter_key(at), json_object_iter_value(at), depth + 1);
+    }
+}
+
+/* A job that was killed leaves standard output cut off among its rows, which have a line each. */
+static json_t *salvage(char *text, size_t bytes) {
+    for (int tries = 0; tries < 2 && bytes; bytes--) {
+        if (text[bytes - 1] != '}' || !strchr(",\r\n", text[bytes]) ||
+            !memchr(text + bytes, '\n', 3))
+            continue;
+        const char ending[] = "], \"complete\": false}";
+        memcpy(text + bytes, ending, sizeof ending);
+        json_t *json = json_loadb(text, bytes + strlen(ending), 0, NULL);
+        if (json)
+            return json;
+        tries++;
+    }
+    return NULL;
+}
+
+static json_t *parse(context *ctx, const char *path, whole_text *text) {
+    /* An MPI may print lines of its own round the result. */
+    size_t bytes = (size_t)(text->rest.end - text->bytes), start = 0;
+    int lines = 0;
+    for (; start < bytes && text->bytes[start + strspn(text->bytes + start, " \t")] != '{'; lines++)
+        start = next_line_start(text->bytes, start, bytes);
+    json_error_t error;
+    json_t *json = json_loadb(text->bytes + start, bytes - start, JSON_DISABLE_EOF_CHECK, &error);
+    if (json && memmem(text->bytes + start + error.position, bytes - start - (size_t)error.position,
+                       "\"schema\"", 8))
+        fail(ctx, STATUS_BAD_INPUT,
+             "%s holds several results one after another; keep each in a file of its own", path);
+    else if (start == bytes)
+        fail(ctx, STATUS_BAD_INPUT, "%s is no JSON result; a run writes one with -o FILE.json",
+             path);
+    else if (!json && (size_t)error.position + 2 >= bytes - start &&
+             (json = salvage(text->bytes + start, bytes - start)))
+        warn(ctx, "%s is cut off; its whole rows are used", path);
+    else if (!json)
+        fail(ctx, STATUS_BAD_INPUT, "%s, line %d: %s", path, lines + error.line, error.text);
+    return json;
+}
+
+static void read_run(context *ctx, saved_run *run) {
+    whole_text text;
+    if (whole_text_open(ctx, run->name, &text))
+        run->parsed = parse(ctx, run->name, &text);
+    if (whole_text_close(&text))
+        return;
+    convert(run->root = value_new(ctx, VALUE_OBJECT), NULL, run->parsed, 0);
+    double schema = value_real(run->root, "schema", 0);
+    if (schema > SCHEMA)
+        fail(ctx, STATUS_BAD_INPUT, "%s has schema %g, and this Firn reads schema %d", run->name,
+             schema, SCHEMA);
+    else if (schema != SCHEMA)
+        fail(ctx, STATUS_BAD_INPUT, "%s is not one of Firn's results: it has no \"schema\"",
+             run->name);
+}
+
+static void release(void *parsed) {
+    json_decref(parsed);
+}
+#else
+static void read_run(context *ctx, saved_run *run) {
+    fail(ctx, STATUS_BAD_INPUT,
+         "reading %s needs Jansson: install libjansson-dev and run make again", run->name);
+}
+
+static void release(void *parsed) {
+    (void)parsed;
+}
+#endif
+
+static void add_file(context *ctx, saved_runs *list, const char *path) {
+    char *name = NEW(ctx, char, strlen(path) + 1);
+    if (!name || !alloc_grow(ctx, &list->runs, (size_t)(list->count + 1) * sizeof *list->runs)) {
+        alloc_free(name);
+        return;
+    }
+    list->runs[list->count] = (saved_run){memcpy(name, path, strlen(path) + 1)};
+    read_run(ctx, &list->runs[list->count++]);
+}
+
+static int is_result_name(const struct dirent *entry) {
+    return entry->d_name[0] != '.' && text_ends_with(entry->d_name, ".json");
+}
+
+int saved_runs_add(context *ctx, saved_runs *list, const char *path) {
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_result_name, versionsort);
+    if (count < 0)
+        add_file(ctx, list, path);
+    else if (!count)
+        fail(ctx, STATUS_BAD_INPUT, "the folder %s has no .json files", path);
+    for (int i = 0; i < count; i++) {
+        char inside[PATH_MAX];
+        snprintf(inside, sizeof inside, "%s%s%s", path, text_ends_with(path, "/") ? "" : "/",
+                 entries[i]->d_name);
+        if (!ctx->status)
+            add_file(ctx, list, inside);
+        free(entries[i]);
+    }
+    free(entries);
+    return ctx->status;
+}
+
+void saved_runs_free(saved_runs *list) {
+    for (int i = 0; i < list->count; i++) {
+        value_free(list->runs[i].root);
+        release(list->runs[i].parsed);
+        alloc_free(list->runs[i].name);
+    }
+    alloc_free(list->runs);
+}
