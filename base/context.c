@@ -25,6 +25,7 @@ static int adopt_communicator(context *ctx, MPI_Comm comm) {
     CHECKED(MPI_Comm_rank(comm, &ctx->rank));
     CHECKED(MPI_Comm_size(comm, &ctx->ranks));
     ctx->host_comm = MPI_COMM_NULL;
+    simulator_join(ctx);
     ctx->launch_rank = NEW(ctx, int, ctx->ranks);
     ctx->node_of = NEW(ctx, int, ctx->ranks);
     for (int rank = 0; ctx->launch_rank && rank < ctx->ranks; rank++)
@@ -189,6 +190,7 @@ int context_rejoin(context *whole, context *part) {
 void context_close(context *ctx) {
     if (!ctx->ranks)
         return;
+    simulator_leave(ctx);
     if (!SIMULATED)
         free_communicator(&ctx->host_comm);
     free_communicator(&ctx->comm);

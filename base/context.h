@@ -45,6 +45,7 @@ typedef struct context {
     bool quiet;
     size_t memory_limit_bytes; /* for a host; 0 asks the system */
     pulse *pulse;
+    struct board *board; /* under SimGrid */
 
     int status;
     char message[MESSAGE_BYTES];

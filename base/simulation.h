@@ -21,7 +21,15 @@
 #define MPI_Request_get_status(request, done, status) ((void)(status), MPI_ERR_OTHER)
 #define SIMULATED true
 
-/* sim/sst.c and sim/simgrid.c have these. */
+/* Of the types that a simulator build reduces. */
+static inline size_t simulator_item_bytes(MPI_Datatype type) {
+    return type == MPI_INT ? sizeof(int) : type == MPI_DOUBLE_INT ? 2 * sizeof(double) : 8;
+}
+
+/* Each simulator's files in sim/ have the rest. The first two are collective. */
+struct context;
+void simulator_join(struct context *ctx);
+void simulator_leave(struct context *ctx);
 void simulator_host_name(char *name, size_t capacity);
 
 /* A buffer that takes no memory, and whose bytes mean nothing. It may be NULL. */
@@ -33,6 +41,8 @@ void simulator_report_status(int status);
 #else
 #define SIMULATED false
 #define FIRN_SIMULATOR ""
+#define simulator_join(ctx) ((void)0)
+#define simulator_leave(ctx) ((void)0)
 #define simulator_host_name(name, capacity) ((void)0)
 #define simulator_hollow_buffer(bytes) NULL
 #define simulator_free_hollow(buffer) ((void)0)

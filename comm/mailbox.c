@@ -13,7 +13,7 @@ enum { LINE_PAIR_BYTES = 2 * CACHE_LINE_BYTES, PAGE_BYTES = 4096 };
 
 /* A small payload shares its flag's line, and so arrives with it. */
 static size_t flag_room(size_t bytes) {
-    return bytes <= CACHE_LINE_BYTES - sizeof(uint64_t) ? sizeof(uint64_t) : CACHE_LINE_BYTES;
+    return bytes <= MAILBOX_SHORT_BYTES ? sizeof(uint64_t) : CACHE_LINE_BYTES;
 }
 
 static size_t slot_stride(const link_plan *link, bool with_slots) {

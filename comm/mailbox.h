@@ -7,6 +7,9 @@
 #include "comm/waves.h"
 
 /* One on-node link, as either end sees it. Flags hold round numbers. */
+/* This much shares a cache line with its flag. */
+enum { MAILBOX_SHORT_BYTES = 56 };
+
 typedef struct mailbox_link {
     const link_plan *plan;
     int link;

@@ -100,6 +100,12 @@ int trial_begin(slice_timer *timer, trial *t, const plan *p, gpu *g) {
         return ctx->status;
     r->seconds.setup = max_real_over_ranks(ctx, MPI_Wtime() - start);
 
+    /* A simulated round is dear, and a first one is like any other, so one serves as both. */
+    if (SIMULATED && e->rounds == 1 && !e->warmup_rounds && !e->check_rounds) {
+        r->batch_rounds = 1;
+        estimate(t, 0, 1);
+        return STATUS_OK;
+    }
     workload_fill(&t->load);
     r->seconds.cold = timer_run(timer, &t->load, WHOLE_ROUND, 1, false);
     estimate(t, r->seconds.cold, 1);
@@ -190,6 +196,8 @@ int trial_advance(slice_timer *timer, trial *t) {
     double seconds = timer_run(timer, &t->load, WHOLE_ROUND, rounds, true);
     workload_check(&t->load, "timed");
     record_slice(timer, t);
+    if (SIMULATED && t->load.wire.round == 1)
+        t->result.seconds.cold = seconds;
     t->result.rounds += rounds;
     t->result.seconds.timed += seconds;
     estimate(t, seconds, rounds);

@@ -33,11 +33,15 @@ for purpose in "$@"; do
         has_test_python || needed="$needed python3-pytest python3-pytest-xdist python3-networkx python3-scipy"
         has zstd || optional="$optional zstd"
         has gnuplot || optional="$optional gnuplot-nox"
+        has groff || optional="$optional groff-base"
         has gpmetis || optional="$optional metis"
         ;;
     ci)
         has_mpi mpicc.mpich || needed="$needed mpich libmpich-dev"
         has_mpi mpicc.openmpi || needed="$needed openmpi-bin libopenmpi-dev"
+        has smpicc || needed="$needed libsimgrid-dev g++"
+        has chromium || needed="$needed chromium fonts-liberation"
+        has git || needed="$needed git"
         has clang || needed="$needed clang libclang-rt-dev"
         has clang-format || needed="$needed clang-format"
         has clang-tidy || needed="$needed clang-tidy libomp-dev"

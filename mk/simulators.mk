@@ -15,7 +15,7 @@ REAL_ONLY := base/primitives.c base/watchdog.c comm/mailbox.c comm/node_route.c 
 	$(addprefix measure/,allreduce.c matmul.c kernel_case.c memory_limit.c repeat.c transfer_checks.c) \
 	$(addprefix cli/,allreduce_command.c matmul_command.c kernel_command.c kernel_rows.c probe.c result_commands.c) \
 	$(wildcard neve/*.c)
-SIMULATOR_SOURCES := $(filter-out sim/sst.c sim/simgrid.c,$(wildcard sim/*.c)) sim/$(SIM:-objects=).c
+SIMULATOR_SOURCES := $(filter-out sim/sst% sim/simgrid%,$(wildcard sim/*.c)) $(wildcard sim/$(SIM:-objects=)*.c)
 
 ifeq ($(SIM),simgrid)
 override MPICC := smpicc

@@ -10,7 +10,9 @@ void simulator_host_name(char *name, size_t capacity) {
 }
 
 void sleep_seconds(double seconds) {
+    smpi_bench_end();
     sg_actor_sleep_for(seconds);
+    smpi_bench_begin();
 }
 
 /* All such buffers are folded onto the same few pages. */

@@ -17,11 +17,21 @@ def read_pattern(path):
 def write_pattern(path, ranks, flows):
     """`flows` has rows of source, target, messages and size."""
     rows = "".join(" ".join(map(str, row)) + "\n" for row in flows)
-    path.write_text(f"firn-pattern 1\nkind application\nranks {ranks}\nflows {len(flows)}\n{rows}end\n")
+    path.write_text(
+        f"firn-pattern 1\nkind application\nranks {ranks}\nflows {len(flows)}\n{rows}end\n"
+    )
     return path
 
 
-UNEVEN = [(0, 1, 3, 5), (0, 1, 2, 70_000), (0, 1, 1, 0), (1, 0, 4, 64), (1, 2, 300, 1), (1, 2, 300, 9), (2, 0, 1, 1_200_000)]
+UNEVEN = [
+    (0, 1, 3, 5),
+    (0, 1, 2, 70_000),
+    (0, 1, 1, 0),
+    (1, 0, 4, 64),
+    (1, 2, 300, 1),
+    (1, 2, 300, 9),
+    (2, 0, 1, 1_200_000),
+]
 
 
 def totals(flows):

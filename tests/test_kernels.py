@@ -7,7 +7,18 @@ from collections import defaultdict
 import networkx as nx
 import numpy as np
 import pytest
-from harness import FAULTY, KARATE, LESMIS, as_graph, engines, loaded, measured, refused, report, run
+from harness import (
+    FAULTY,
+    KARATE,
+    LESMIS,
+    as_graph,
+    engines,
+    loaded,
+    measured,
+    refused,
+    report,
+    run,
+)
 
 FAKE_GPU = {"program": FAULTY, "env": {"FAKE_GPUS": 1}}
 
@@ -18,8 +29,13 @@ def run_kernels(folder, source, ranks, options="", **more):
     rows = measured(report(f"kernel {source} --rounds 1 --values {path} {options}", ranks, **more))
     values = defaultdict(dict)
     for line in csv.DictReader(path.open()):
-        values[line["kernel"], line["engine"], line["root"]][int(line["vertex"])] = float(line["value"] or "inf")
-    return [(row, values[row["kernel"], row.get("engine", ""), str(row.get("root", ""))]) for row in rows]
+        values[line["kernel"], line["engine"], line["root"]][int(line["vertex"])] = float(
+            line["value"] or "inf"
+        )
+    return [
+        (row, values[row["kernel"], row.get("engine", ""), str(row.get("root", ""))])
+        for row in rows
+    ]
 
 
 def check_search(graph, row, values):
@@ -47,14 +63,18 @@ def check_against_oracle(graph, results, tolerance=1e-8):
             assert abs(found - list(scores.values())).sum() < tolerance
             assert scores[row["top_vertex"]] == pytest.approx(max(scores.values()))
         elif row["kernel"] == "max":
-            assert list(found) == [max((w for *_, w in graph.edges(v, "weight")), default=0) for v in graph]
+            assert list(found) == [
+                max((w for *_, w in graph.edges(v, "weight")), default=0) for v in graph
+            ]
         else:
             x = 1 + np.arange(len(graph)) % 8 if row["kernel"] == "spmv" else np.ones(len(graph))
             np.testing.assert_allclose(found, matrix @ x, rtol=1e-11, atol=1e-11)
 
 
 def write_weighted(path, vertices, edges):
-    lines = [f"{vertices} {vertices} {len(edges)}"] + [f"{u + 1} {v + 1} {w!r}" for u, v, w in edges]
+    lines = [f"{vertices} {vertices} {len(edges)}"] + [
+        f"{u + 1} {v + 1} {w!r}" for u, v, w in edges
+    ]
     path.write_text("%%MatrixMarket matrix coordinate real general\n" + "\n".join(lines) + "\n")
     return path
 
@@ -95,8 +115,12 @@ def test_halo_through_every_engine(tmp_path):
 
 def test_far_flung_and_zero_weights(tmp_path):
     edges = [(v, v + 1, 0.0 if v % 7 > 2 else 10.0 ** (v % 41 * 7 - 100)) for v in range(299)]
-    path = write_weighted(tmp_path / "g.mtx", 300, edges + [(0, v, 3.0**v) for v in range(2, 300, 5)])
-    results = run_kernels(tmp_path, path, 3, "--kernel sssp --root 0 --delta 1e-9 --partition random")
+    path = write_weighted(
+        tmp_path / "g.mtx", 300, edges + [(0, v, 3.0**v) for v in range(2, 300, 5)]
+    )
+    results = run_kernels(
+        tmp_path, path, 3, "--kernel sssp --root 0 --delta 1e-9 --partition random"
+    )
     check_against_oracle(as_graph(*loaded(path, tmp_path)), results)
 
 
@@ -112,7 +136,9 @@ def test_roots_follow_the_seed_alone():
     def roots(ranks, options):
         result = report(f"kernel rmat:scale=8 --kernel bfs --roots 9 --rounds 1 {options}", ranks)
         rates = [row["teps"] for row in result["results"]]
-        assert result["searches"][0]["harmonic_mean_teps"] == pytest.approx(9 / sum(1 / r for r in rates))
+        assert result["searches"][0]["harmonic_mean_teps"] == pytest.approx(
+            9 / sum(1 / r for r in rates)
+        )
         return [row["root"] for row in result["results"]]
 
     assert roots(1, "") == roots(3, "--partition random") != roots(1, "--seed 2")
@@ -121,23 +147,41 @@ def test_roots_follow_the_seed_alone():
 
 def test_bytes_and_the_cache_warning():
     copy, add, spmv = report(f"kernel {KARATE} --kernel copy,add,spmv --rounds 1")["results"]
-    assert [row["bytes"] for row in (copy, add, spmv)] == [16 * 156, 8 * 156 + 16 * 34, 12 * 156 + 24 * 34]
+    assert [row["bytes"] for row in (copy, add, spmv)] == [
+        16 * 156,
+        8 * 156 + 16 * 34,
+        12 * 156 + 24 * 34,
+    ]
     assert add["fits_in_cache"] and add["limit_bytes_per_second"] > 0
     assert run(f"kernel {KARATE} --kernel add,max --rounds 1").stderr.count("fits in cache") == 1
 
 
 @pytest.mark.parametrize(
     "options, fault, at",
-    [("--kernel spmv", "empty", 1), ("--kernel spmv", "empty-always", 2), ("--kernel pagerank --sweeps 60", "empty-always", 50), ("--kernel bfs --root 0", "empty-always", 1), ("--kernel sssp --root 0", "empty-always", 1)],
+    [
+        ("--kernel spmv", "empty", 1),
+        ("--kernel spmv", "empty-always", 2),
+        ("--kernel pagerank --sweeps 60", "empty-always", 50),
+        ("--kernel bfs --root 0", "empty-always", 1),
+        ("--kernel sssp --root 0", "empty-always", 1),
+    ],
 )
 def test_validators_catch_a_faulty_exchange(options, fault, at):
     env = {"FAULT": fault, "FAULT_RANK": 0, "FAULT_AT": at}
-    assert "wrong result" in refused(f"kernel {LESMIS} --rounds 2 {options}", 2, program=FAULTY, env=env, status=3)
+    assert "wrong result" in refused(
+        f"kernel {LESMIS} --rounds 2 {options}", 2, program=FAULTY, env=env, status=3
+    )
 
 
 @pytest.mark.parametrize(
     "options, status, cause",
-    [("--root 34", 1, "not a vertex"), ("--kernel bfss", 2, "'bfs'"), ("--memory cuda", 2, "--device cpu"), ("--kernel spmv --engine null", 1, "delivers nothing"), ("--delta 0", 2, "above 0")],
+    [
+        ("--root 34", 1, "not a vertex"),
+        ("--kernel bfss", 2, "'bfs'"),
+        ("--memory cuda", 2, "--device cpu"),
+        ("--kernel spmv --engine null", 1, "delivers nothing"),
+        ("--delta 0", 2, "above 0"),
+    ],
 )
 def test_refusals(options, status, cause):
     assert cause in refused(f"kernel {KARATE} {options}", 2, status=status)
@@ -145,13 +189,21 @@ def test_refusals(options, status, cause):
 
 def test_searches_do_not_pretend_to_use_the_gpu():
     assert "CPU only" in refused(f"kernel {KARATE} --kernel bfs --device cuda", **FAKE_GPU)
-    assert "--device cpu" in refused(f"kernel {KARATE} --device cuda", env={"CUDA_VISIBLE_DEVICES": ""})
+    assert "--device cpu" in refused(
+        f"kernel {KARATE} --device cuda", env={"CUDA_VISIBLE_DEVICES": ""}
+    )
 
 
 @pytest.mark.gpu
 @pytest.mark.parametrize(
     "source, ranks, options",
-    [("rmat:scale=16,edgefactor=4,weights=random", 1, ""), ("rmat:scale=16,edgefactor=4,weights=random", 2, "--precision single"), ("rgg:n=5000,weights=1:9", 3, "--engine isend,cuda-ipc"), ("gnm:n=5000,m=0", 2, ""), ("grid:1025", 1, "")],
+    [
+        ("rmat:scale=16,edgefactor=4,weights=random", 1, ""),
+        ("rmat:scale=16,edgefactor=4,weights=random", 2, "--precision single"),
+        ("rgg:n=5000,weights=1:9", 3, "--engine isend,cuda-ipc"),
+        ("gnm:n=5000,m=0", 2, ""),
+        ("grid:1025", 1, ""),
+    ],
 )
 def test_on_the_card(tmp_path, source, ranks, options):
     results = run_kernels(tmp_path, source, ranks, f"--device cuda {options}")

@@ -6,7 +6,25 @@ import subprocess
 
 import pytest
 import scipy.io
-from harness import FAULTY, KARATE, LESMIS, QUICK, as_graph, blocks, bytes_per_size, cut_figures, engines, loaded, measured, refused, report, run, strict_json, succeed, traffic
+from harness import (
+    FAULTY,
+    KARATE,
+    LESMIS,
+    QUICK,
+    as_graph,
+    blocks,
+    bytes_per_size,
+    cut_figures,
+    engines,
+    loaded,
+    measured,
+    refused,
+    report,
+    run,
+    strict_json,
+    succeed,
+    traffic,
+)
 from patterns import UNEVEN, read_pattern, totals, write_pattern
 
 
@@ -15,12 +33,16 @@ def make_pattern(folder, source, ranks, processes=1, options="", name="g.pattern
     return folder / name
 
 
-@pytest.mark.parametrize("ranks, processes, threads", [(1, 2, 1), (7, 1, 3), (7, 3, 2), (64, 4, 1), (2000, 3, 2)])
+@pytest.mark.parametrize(
+    "ranks, processes, threads", [(1, 2, 1), (7, 1, 3), (7, 3, 2), (64, 4, 1), (2000, 3, 2)]
+)
 def test_flows_match_the_oracle(tmp_path, ranks, processes, threads):
     graph = as_graph(*loaded("rmat:scale=9", tmp_path))
     owner = blocks(len(graph), ranks)
     edges, vertices = traffic(graph, owner)
-    found = read_pattern(make_pattern(tmp_path, "rmat:scale=9", ranks, processes, f"--threads {threads}"))
+    found = read_pattern(
+        make_pattern(tmp_path, "rmat:scale=9", ranks, processes, f"--threads {threads}")
+    )
     assert found["flows"] == [(*pair, edges[pair], vertices[pair]) for pair in sorted(edges)]
     assert [load[0] for load in found["loads"]] == [owner.count(rank) for rank in range(ranks)]
     for source in (f"rmat:scale=9 --ranks {ranks}", tmp_path / "g.pattern"):
@@ -39,7 +61,10 @@ def test_a_pattern_equals_the_real_run(tmp_path, partition):
     for mode in ("latency", "bandwidth", "halo"):
         (row,) = report(f"{mode} {path} --sizes 12 {QUICK}", 5)["results"]
         assert row["verified"] and row["bytes"] == 12 * bytes_per_size(real["partition"], mode)
-    assert report(f"replay {path} {QUICK}", 5)["results"][0]["bytes"] == 8 * real["partition"]["ghost_vertices"]
+    assert (
+        report(f"replay {path} {QUICK}", 5)["results"][0]["bytes"]
+        == 8 * real["partition"]["ghost_vertices"]
+    )
 
 
 def test_a_million_ranks(tmp_path):
@@ -50,7 +75,12 @@ def test_a_million_ranks(tmp_path):
 
 def test_replay_through_every_engine_and_memory(tmp_path):
     path = write_pattern(tmp_path / "a.pattern", 3, UNEVEN)
-    result = report(f"replay {path} --engine all --memory host,cuda-staged {QUICK} --ranks-per-node 2", 3, program=FAULTY, env={"FAKE_GPUS": 1})
+    result = report(
+        f"replay {path} --engine all --memory host,cuda-staged {QUICK} --ranks-per-node 2",
+        3,
+        program=FAULTY,
+        env={"FAKE_GPUS": 1},
+    )
     rows = measured(result)
     assert sum(row["memory"] == "host" for row in rows) >= len(engines()) - 4
     for row in rows:
@@ -62,7 +92,9 @@ def test_replay_through_every_engine_and_memory(tmp_path):
 def test_replay_sends_the_recorded_sizes_and_checks_them(tmp_path):
     path = write_pattern(tmp_path / "a.pattern", 3, UNEVEN)
     env = {"FAULT": "flip", "FAULT_RANK": 0, "FAULT_AT": 5}
-    assert "byte 35000 of message 4" in refused(f"replay {path} {QUICK}", 3, program=FAULTY, env=env, status=3)
+    assert "byte 35000 of message 4" in refused(
+        f"replay {path} {QUICK}", 3, program=FAULTY, env=env, status=3
+    )
 
 
 def test_a_long_recording_is_sampled_aloud(tmp_path):
@@ -75,7 +107,11 @@ def test_a_long_recording_is_sampled_aloud(tmp_path):
 
 def test_modes_take_a_recording(tmp_path):
     path = write_pattern(tmp_path / "a.pattern", 3, UNEVEN)
-    for mode, units in (("latency", 4), ("bandwidth", totals(UNEVEN)[0]), ("halo", totals(UNEVEN)[0])):
+    for mode, units in (
+        ("latency", 4),
+        ("bandwidth", totals(UNEVEN)[0]),
+        ("halo", totals(UNEVEN)[0]),
+    ):
         assert report(f"{mode} {path} --sizes 3 {QUICK}", 3)["results"][0]["bytes"] == 3 * units
 
 
@@ -92,8 +128,19 @@ def test_wrong_uses(tmp_path):
 
 @pytest.mark.parametrize(
     "old, new, cause",
-    [("pattern 1", "pattern 2", "version 2"), ("end\n", "", "ends early"), ("flows 7", "flows 6", "a row more"), ("flows 7", "flows 99999999999", "ends early"), ("2 0 1", "3 0 1", "line 11"),
-     ("2 0 1", "2 2 1", "different ranks"), ("1 0 4 64", "1 0 4", "expected 4"), ("4 64", "4 -64", "line 8"), ("4 64", f"{2**62} 64", "2^61"), ("ranks 3", "ranks 2000000", "1,048,576"), ("kind application\n", "", "after 'kind'")],
+    [
+        ("pattern 1", "pattern 2", "version 2"),
+        ("end\n", "", "ends early"),
+        ("flows 7", "flows 6", "a row more"),
+        ("flows 7", "flows 99999999999", "ends early"),
+        ("2 0 1", "3 0 1", "line 11"),
+        ("2 0 1", "2 2 1", "different ranks"),
+        ("1 0 4 64", "1 0 4", "expected 4"),
+        ("4 64", "4 -64", "line 8"),
+        ("4 64", f"{2**62} 64", "2^61"),
+        ("ranks 3", "ranks 2000000", "1,048,576"),
+        ("kind application\n", "", "after 'kind'"),
+    ],
 )
 def test_damaged_patterns(tmp_path, old, new, cause):
     path = write_pattern(tmp_path / "a.pattern", 3, UNEVEN)
@@ -101,7 +148,15 @@ def test_damaged_patterns(tmp_path, old, new, cause):
     assert cause in refused(f"info {path}", 2)
 
 
-@pytest.mark.parametrize("save", [lambda t: t.replace("\n", "\r\n").encode("utf-8-sig"), lambda t: t.encode("utf-16"), lambda t: gzip.compress(t.encode()), lambda t: t.replace(" ", "\t").rstrip().encode()])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda t: t.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda t: t.encode("utf-16"),
+        lambda t: gzip.compress(t.encode()),
+        lambda t: t.replace(" ", "\t").rstrip().encode(),
+    ],
+)
 def test_patterns_however_saved(tmp_path, save):
     path = write_pattern(tmp_path / "a.pattern", 3, UNEVEN)
     (tmp_path / "renamed.txt").write_bytes(save(path.read_text()))
@@ -115,6 +170,8 @@ MATRICES = {
     "pandas.csv": ",0,1,2,3\n0,0,10,0,0\n1,20,0,0,0\n2,0,0,0,0\n3,0,3000.0,0,0\n",
     "labels.csv": "Bytes sent\n;r0;r1;r2;r3\nr0;0;10,0;0;0\nr1;20;0;0;0\nr2;0;0;0;0\nr3;0;3000;0;0\n",
     "list.csv": "source,target,bytes\n3,1,3000\n0,1,10\n1,0,20\n",
+    "turned.csv": "id,total bytes,dest,src,note\n7,3000,1,3,a\n8,10,1,0,b\n9,20,0,1,c\n",
+    "narrow.csv": "0,10,0,\n20,0,0,\n0,0,0,\n0,3000,0,\n",
     "general.mtx": "%%MatrixMarket matrix coordinate integer general\n4 4 3\n4 2 3000\n1 2 10\n2 1 20\n",
 }
 
@@ -124,15 +181,27 @@ def test_traffic_matrices(tmp_path, name):
     (tmp_path / name).write_text(MATRICES[name])
     succeed(f"pattern {tmp_path / name} --input-format traffic -o {tmp_path}/a.pattern", 2)
     found = read_pattern(tmp_path / "a.pattern")
-    assert (found["ranks"], found["flows"]) == ("4", [(0, 1, 1, 10), (1, 0, 1, 20), (3, 1, 1, 3000)])
+    assert (found["ranks"], found["flows"]) == (
+        "4",
+        [(0, 1, 1, 10), (1, 0, 1, 20), (3, 1, 1, 3000)],
+    )
 
 
 def test_replay_takes_a_symmetric_matrix(tmp_path):
-    (tmp_path / "m.mtx").write_text("%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 500\n")
+    (tmp_path / "m.mtx").write_text(
+        "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 500\n"
+    )
     assert report(f"replay {tmp_path}/m.mtx {QUICK}", 2)["results"][0]["bytes"] == 1000
 
 
-@pytest.mark.parametrize("text, cause", [("0,1\n-2,0\n", "line 2"), ("0,1.5\n2,0\n", "whole number"), ("0,1,2,3\n1,0,2\n1,1,0,1\n1,1,1,0\n", "needs 4 entries")])
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("0,1\n-2,0\n", "line 2"),
+        ("0,1.5\n2,0\n", "whole number"),
+        ("0,1,2,3\n1,0,2\n1,1,0,1\n1,1,1,0\n", "needs 4 entries"),
+    ],
+)
 def test_bad_matrices(tmp_path, text, cause):
     (tmp_path / "m.csv").write_text(text)
     assert cause in refused(f"replay {tmp_path}/m.csv", 2)
@@ -146,7 +215,9 @@ def test_process_graph_for_other_tools(tmp_path):
     both_ways = {(u, v): 8 * (vertices[u, v] + vertices[v, u]) for u, v in vertices if u < v}
     assert loaded(make_pattern(tmp_path, KARATE, 6, name="p.graph"), tmp_path) == (6, both_ways)
     drawing = make_pattern(tmp_path, KARATE, 6, name="p.dot")
-    assert all(f"{u} -- {v} [bytes={size}," in drawing.read_text() for (u, v), size in both_ways.items())
+    assert all(
+        f"{u} -- {v} [bytes={size}," in drawing.read_text() for (u, v), size in both_ways.items()
+    )
     if shutil.which("dot"):
         subprocess.run(["dot", "-Tsvg", "-O", drawing], check=True)
     assert run(f"pattern {KARATE} -o {tmp_path}/p.png").returncode == 2

@@ -20,34 +20,60 @@ def off_node_bytes(graph, order, per_node):
     return 16 * sum(node[u] != node[v] for u, v in graph.edges)
 
 
-@pytest.mark.parametrize("sides, per_node, best_cut", [([8, 8, 8], 64, 192), ([12, 12], 16, 48), ([16, 16], 16, 96), ([5, 7], 4, 29)])
+@pytest.mark.parametrize(
+    "sides, per_node, best_cut",
+    [([8, 8, 8], 64, 192), ([12, 12], 16, 48), ([16, 16], 16, 96), ([5, 7], 4, 29)],
+)
 def test_map_finds_the_blocks(tmp_path, sides, per_node, best_cut):
     graph, path = shuffled_grid(tmp_path / "g.mtx", sides)
     found = report(f"map {path} --ranks {len(graph)} --ranks-per-node {per_node}", 2)["placement"]
     assert sorted(found["order"]) == list(range(len(graph)))
     assert found["off_node_bytes_before"] == off_node_bytes(graph, range(len(graph)), per_node)
-    assert found["off_node_bytes_after"] == off_node_bytes(graph, found["order"], per_node) <= 1.15 * 16 * best_cut
+    assert (
+        found["off_node_bytes_after"]
+        == off_node_bytes(graph, found["order"], per_node)
+        <= 1.15 * 16 * best_cut
+    )
 
 
-@pytest.mark.parametrize("source, per_node", [("grid:40", 8), ("gnm:n=40,m=0", 3), ("grid:40", 1), ("grid:40", 99)])
+@pytest.mark.parametrize(
+    "source, per_node", [("grid:40", 8), ("gnm:n=40,m=0", 3), ("grid:40", 1), ("grid:40", 99)]
+)
 def test_map_keeps_an_order_that_it_cannot_beat(source, per_node):
     found = report(f"map {source} --ranks 40 --ranks-per-node {per_node}")["placement"]
-    assert found["order"] == list(range(40)) and found["off_node_bytes_after"] == found["off_node_bytes_before"]
+    assert (
+        found["order"] == list(range(40))
+        and found["off_node_bytes_after"] == found["off_node_bytes_before"]
+    )
 
 
 def test_the_gain_is_measured(tmp_path):
-    path = write_pattern(tmp_path / "a.pattern", 6, [(0, 4, 2, 500), (4, 0, 1, 7), (1, 5, 1, 900), (3, 2, 1, 800), (5, 2, 1, 3)])
-    found = report(f"map {path} --ranks-per-node 2 --write {tmp_path}/out/placed --hosts a,b,c")["placement"]
+    path = write_pattern(
+        tmp_path / "a.pattern",
+        6,
+        [(0, 4, 2, 500), (4, 0, 1, 7), (1, 5, 1, 900), (3, 2, 1, 800), (5, 2, 1, 3)],
+    )
+    found = report(f"map {path} --ranks-per-node 2 --write {tmp_path}/out/placed --hosts a,b,c")[
+        "placement"
+    ]
     assert (found["off_node_bytes_before"], found["off_node_bytes_after"]) == (1910, 3)
-    files = {file.name: file.read_text().splitlines() for file in (tmp_path / "out/placed").iterdir()}
+    files = {
+        file.name: file.read_text().splitlines() for file in (tmp_path / "out/placed").iterdir()
+    }
     place = [found["order"].index(rank) for rank in range(6)]
-    assert [int(rank) for line in files["MPICH_RANK_ORDER"] for rank in line.split(",")] == found["order"]
+    assert [int(rank) for line in files["MPICH_RANK_ORDER"] for rank in line.split(",")] == found[
+        "order"
+    ]
     assert files["slurm.hosts"] == ["abc"[p // 2] for p in place]
-    assert files["openmpi.rankfile"] == [f"rank {rank}={'abc'[p // 2]} slot={p % 2}" for rank, p in enumerate(place)]
+    assert files["openmpi.rankfile"] == [
+        f"rank {rank}={'abc'[p // 2]} slot={p % 2}" for rank, p in enumerate(place)
+    ]
     assert files["sst.nodes"] == ["6", *(str(p // 2) for p in place)]
     placed = f"--placement {tmp_path}/out/placed/MPICH_RANK_ORDER"
     for option, expected in (("", 1910), (placed, 3)):
-        rows = report(f"replay {path} --ranks-per-node 2 --engine isend,shared,node-aware {QUICK} {option}", 6)["results"]
+        rows = report(
+            f"replay {path} --ranks-per-node 2 --engine isend,shared,node-aware {QUICK} {option}", 6
+        )["results"]
         assert [(row["off_node_bytes"], row["verified"]) for row in rows] == [(expected, True)] * 3
     assert report(f"map {path} --ranks-per-node 2 {placed}")["placement"] == found
 
@@ -58,10 +84,21 @@ def test_a_placement_moves_a_graph_too(tmp_path):
     result = report(f"halo grid:40 {options}", 4)
     assert result["results"][0]["off_node_bytes"] == 4 * 8
     assert [rank["node"] for rank in result["per_rank"]] == [0, 1, 1, 0]
-    assert report(f"latency grid:40 {options} --neighborhood 3", 4)["results"][0]["off_node_bytes"] == 16
+    assert (
+        report(f"latency grid:40 {options} --neighborhood 3", 4)["results"][0]["off_node_bytes"]
+        == 16
+    )
 
 
-@pytest.mark.parametrize("text, cause", [("0,1,1", "listed twice"), ("0,1", "places 2 ranks"), ("0,1,3", "rank 3 is not"), ("0,x,1", "'x'")])
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("0,1,1", "listed twice"),
+        ("0,1", "places 2 ranks"),
+        ("0,1,3", "rank 3 is not"),
+        ("0,x,1", "'x'"),
+    ],
+)
 def test_bad_placements(tmp_path, text, cause):
     (tmp_path / "order").write_text(text)
     assert cause in refused(f"latency {KARATE} --placement {tmp_path}/order", 3)

@@ -21,7 +21,10 @@ def test_every_kind_of_send(tmp_path):
     for rank in range(3):
         expected += [(rank + 1, rank, 1, 100), (rank, rank + 1, 1, 200)]
     assert sorted(read_pattern(tmp_path / "app.pattern")["flows"]) == sorted(expected)
-    assert f"33 point-to-point and 7 neighbourhood messages, {totals(expected)[1]} bytes" in done.stderr
+    assert (
+        f"33 point-to-point and 7 neighbourhood messages, {totals(expected)[1]} bytes"
+        in done.stderr
+    )
     assert "4 collective calls, 0 one-sided calls, 4 messages to the sender itself" in done.stderr
     (row,) = measured(report(f"replay {tmp_path}/app.pattern --rounds 2", 4))
     assert (row["messages"], row["bytes"]) == totals(expected)

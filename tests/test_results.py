@@ -16,7 +16,9 @@ from harness import KARATE, QUICK, ROOT, loaded, refused, report, run, strict_js
 
 SAMPLES = ROOT / "tests/formats"
 RESULT = json.loads((SAMPLES / "result-1.json").read_text())
-HOSTILE = "=<script>document.title='hit'</script><img src=x onerror=\"document.title='hit'\">&amp;\x01"
+HOSTILE = (
+    "=<script>document.title='hit'</script><img src=x onerror=\"document.title='hit'\">&amp;\x01"
+)
 
 # Runs in the page: clicks every button, and measures what was drawn.
 INSPECTION = """<script>
@@ -45,10 +47,25 @@ def in_browser(page):
         pytest.skip("chromium is not installed")
     probe = page.with_name("probe.html")
     probe.write_text(page.read_text() + INSPECTION)
-    words = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", f"--user-data-dir={page.parent}/profile", "--virtual-time-budget=5000", "--dump-dom", probe.as_uri()]
+    words = [
+        "chromium",
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-background-networking",
+        f"--user-data-dir={page.parent}/profile",
+        "--virtual-time-budget=5000",
+        "--dump-dom",
+        probe.as_uri(),
+    ]
     shown = subprocess.run(words, capture_output=True, text=True, timeout=120, check=True).stdout
     found = json.loads(unquote(re.search(r"<body>FOUND(.*)END", shown)[1]))
-    assert (found["title"], found["fetched"], found["images"], found["outside"]) == ("Firn report", 0, 0, [])
+    assert (found["title"], found["fetched"], found["images"], found["outside"]) == (
+        "Firn report",
+        0,
+        0,
+        [],
+    )
     found["titles"] = [ElementTree.fromstring(chart)[0].text for chart in found["charts"]]
     return found
 
@@ -64,22 +81,51 @@ def with_times(times, spread=0.01, **run_facts):
     result = copy.deepcopy(RESULT)
     result["run"].update(run_facts)
     result["results"] = [
-        {**RESULT["results"][0], "engine": engine, "size_bytes": size, "bytes": 12 * size, "rounds": 100, "median_us": time, "ci95_us": [time * (1 - spread), time * (1 + spread)]}
+        {
+            **RESULT["results"][0],
+            "engine": engine,
+            "size_bytes": size,
+            "bytes": 12 * size,
+            "rounds": 100,
+            "median_us": time,
+            "ci95_us": [time * (1 - spread), time * (1 + spread)],
+        }
         for (engine, size), time in times.items()
     ]
     return result
 
 
 def test_the_page_shows_curves_winners_and_ranks(tmp_path):
-    times = {("isend", 0): 2, ("nbx", 0): 5, ("isend", 8): 2, ("nbx", 8): 2.01, ("isend", 4096): 30, ("nbx", 4096): 10}
+    times = {
+        ("isend", 0): 2,
+        ("nbx", 0): 5,
+        ("isend", 8): 2,
+        ("nbx", 8): 2.01,
+        ("isend", 4096): 30,
+        ("nbx", 4096): 10,
+    }
     succeed(f"report {save(tmp_path / 'a.json', with_times(times))} -o {tmp_path}/r.html")
     found = in_browser(tmp_path / "r.html")
-    assert [title.split(":")[0].split(";")[0] for title in found["titles"]] == ["latency", "latency", "Process graph", "Load per rank", "Time per rank"]
-    assert [(row[0], row[1], row[3]) for row in found["winners"]] == [("0 B", "isend", ""), ("8 B", "isend", "nbx"), ("4 KiB", "nbx", "")]
+    assert [title.split(":")[0].split(";")[0] for title in found["titles"]] == [
+        "latency",
+        "latency",
+        "Process graph",
+        "Load per rank",
+        "Time per rank",
+    ]
+    assert [(row[0], row[1], row[3]) for row in found["winners"]] == [
+        ("0 B", "isend", ""),
+        ("8 B", "isend", "nbx"),
+        ("4 KiB", "nbx", ""),
+    ]
     assert found["winners"][2][5] == "3.00 times as long" and RESULT["run"]["mpi"] in found["text"]
     lines = ElementTree.fromstring(found["charts"][0]).findall("{*}polyline")
-    isend, nbx = ([float(point.split(",")[1]) for point in line.get("points").split()] for line in lines)
-    assert (isend[0] - isend[2]) / (isend[0] - nbx[2]) == pytest.approx(math.log(15) / math.log(5), rel=0.01)
+    isend, nbx = (
+        [float(point.split(",")[1]) for point in line.get("points").split()] for line in lines
+    )
+    assert (isend[0] - isend[2]) / (isend[0] - nbx[2]) == pytest.approx(
+        math.log(15) / math.log(5), rel=0.01
+    )
 
 
 def test_names_stay_text(tmp_path):
@@ -89,12 +135,25 @@ def test_names_stay_text(tmp_path):
     path = save(tmp_path / "<b>x&y.json", result)
     succeed(["report", path, "-o", tmp_path / "r.html"])
     found = in_browser(tmp_path / "r.html")
-    assert HOSTILE[:-1] in found["text"] and "<b>x&y.json" in found["text"] and "incomplete" in found["text"]
-    rows = list(csv.DictReader(succeed(["compare", path, path, "--format", "csv"]).stdout.splitlines()))
+    assert (
+        HOSTILE[:-1] in found["text"]
+        and "<b>x&y.json" in found["text"]
+        and "incomplete" in found["text"]
+    )
+    rows = list(
+        csv.DictReader(succeed(["compare", path, path, "--format", "csv"]).stdout.splitlines())
+    )
     assert rows[0]["engine"].startswith("'=<script>") and rows[0]["case"].startswith("'=1+1")
 
 
-@pytest.mark.parametrize("command, chart", [(f"halo {KARATE} --engine all --sizes 8,64 {QUICK}", "halo: data rate"), (f"kernel {KARATE} --rounds 1", "kernel: time of a round"), ("allreduce --rounds 2", "allreduce: time of a round")])
+@pytest.mark.parametrize(
+    "command, chart",
+    [
+        (f"halo {KARATE} --engine all --sizes 8,64 {QUICK}", "halo: data rate"),
+        (f"kernel {KARATE} --rounds 1", "kernel: time of a round"),
+        ("allreduce --rounds 2", "allreduce: time of a round"),
+    ],
+)
 def test_a_command_writes_the_page_itself(tmp_path, command, chart):
     succeed(f"{command} -o {tmp_path}/run.html", 2)
     assert chart in in_browser(tmp_path / "run.html")["titles"]
@@ -110,7 +169,11 @@ def test_4096_ranks_stay_small(tmp_path):
 
 def test_odd_values_draw_nothing_odd(tmp_path):
     result = with_times({("a", 0): 1e-5, ("a", 2**58): 1e14, ("b", 8): 0, ("c", 8): 1e300})
-    result["results"] += [7, {"median_us": "x"}, {"median_us": 1, "ci95_us": ["a", None], "size_bytes": -5, "bytes": 1e308}]
+    result["results"] += [
+        7,
+        {"median_us": "x"},
+        {"median_us": 1, "ci95_us": ["a", None], "size_bytes": -5, "bytes": 1e308},
+    ]
     result["process_graph"].update(cells=[[1e308, "x", -1], 4, []], node_starts=["a", 1e300])
     result["per_rank"] = [{"arcs": 1e308, "mean_us": -1}, None]
     succeed(f"report {save(tmp_path / 'a.json', result)} -o {tmp_path}/r.html")
@@ -119,24 +182,44 @@ def test_odd_values_draw_nothing_odd(tmp_path):
 
 
 def verdicts(arguments):
-    return [(row["engine"], row.get("verdict") or row["skipped"]) for row in report(f"compare {arguments}")["results"]]
+    return [
+        (row["engine"], row.get("verdict") or row["skipped"])
+        for row in report(f"compare {arguments}")["results"]
+    ]
 
 
 def test_compare_two_runs(tmp_path):
-    a = save(tmp_path / "a.json", with_times({("w", 8): 10, ("x", 8): 10, ("y", 8): 10, ("z", 8): 10}))
-    b = save(tmp_path / "b.json", with_times({("y", 8): 13, ("x", 8): 10.15, ("w", 8): 5}, ranks=99))
-    assert verdicts(f"{a} {b}") == [("w", "faster"), ("x", "unclear"), ("y", "slower"), ("z", "measured in A only")]
+    a = save(
+        tmp_path / "a.json", with_times({("w", 8): 10, ("x", 8): 10, ("y", 8): 10, ("z", 8): 10})
+    )
+    b = save(
+        tmp_path / "b.json", with_times({("y", 8): 13, ("x", 8): 10.15, ("w", 8): 5}, ranks=99)
+    )
+    assert verdicts(f"{a} {b}") == [
+        ("w", "faster"),
+        ("x", "unclear"),
+        ("y", "slower"),
+        ("z", "measured in A only"),
+    ]
     done = succeed(f"compare {a} {b} --fail-above 31 --format json")
     assert [row["ratio"] for row in strict_json(done.stdout)["results"][:3]] == [0.5, 1.015, 1.3]
     assert done.stderr.count("warning") == 1 and "run.ranks is 4" in done.stderr
-    assert "latency y host 8 B" in refused(f"compare {a} {b} --fail-above 10% -o {tmp_path}/c.json", status=4)
+    assert "latency y host 8 B" in refused(
+        f"compare {a} {b} --fail-above 10% -o {tmp_path}/c.json", status=4
+    )
     assert json.loads((tmp_path / "c.json").read_text())["regressions"] == 1
 
 
 def test_compare_sets_of_launches(tmp_path):
-    for side, steady, noisy in (("a", [10, 10.2, 9.9, 10.1], [10, 14, 9, 11]), ("b", [11, 11.2, 11.1, 11.3], [13, 10, 15, 12])):
+    for side, steady, noisy in (
+        ("a", [10, 10.2, 9.9, 10.1], [10, 14, 9, 11]),
+        ("b", [11, 11.2, 11.1, 11.3], [13, 10, 15, 12]),
+    ):
         for i, times in enumerate(zip(steady, noisy, strict=True)):
-            save(tmp_path / side / f"{i}.json", with_times(dict(zip([("steady", 8), ("noisy", 8)], times, strict=True))))
+            save(
+                tmp_path / side / f"{i}.json",
+                with_times(dict(zip([("steady", 8), ("noisy", 8)], times, strict=True))),
+            )
     expected = [("steady", "slower"), ("noisy", "unclear")]
     a, b = (" ".join(map(str, (tmp_path / side).iterdir())) for side in "ab")
     assert verdicts(f"{tmp_path}/a {tmp_path}/b") == verdicts(f"{a} --versus {b}") == expected
@@ -146,12 +229,29 @@ def test_compare_sets_of_launches(tmp_path):
 def test_a_killed_run_and_other_savings_are_read(tmp_path):
     text = succeed(f"latency {KARATE} --sizes 1:8 {QUICK} --format json", 2).stdout
     whole = save(tmp_path / "whole.json", json.loads(text))
-    for name, data, rows in (("cut", text[: text.index('"size_bytes": 8')].encode(), 3), ("noisy", f"UCX WARN x\n{text}bye\n".encode(), 4), ("wide", text.encode("utf-16"), 4), ("packed", gzip.compress(text.encode()), 4)):
+    for name, data, rows in (
+        ("cut", text[: text.index('"size_bytes": 8')].encode(), 3),
+        ("noisy", f"UCX WARN x\n{text}bye\n".encode(), 4),
+        ("wide", text.encode("utf-16"), 4),
+        ("packed", gzip.compress(text.encode()), 4),
+    ):
         (tmp_path / name).write_bytes(data)
-        assert [verdict for _, verdict in verdicts(f"{whole} {tmp_path / name}")].count("unclear") == rows
+        assert [verdict for _, verdict in verdicts(f"{whole} {tmp_path / name}")].count(
+            "unclear"
+        ) == rows
 
 
-@pytest.mark.parametrize("text, cause", [("", "is empty"), ("a,b\n1,2\n", "no JSON result"), ('{"a": 1}', "schema"), ('{"schema": 2}', "schema 2"), ('{\n"schema": 1,,\n"a": 1}', "line 2"), ('{"schema": 1}\n{"schema": 1}', "several")])
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("", "is empty"),
+        ("a,b\n1,2\n", "no JSON result"),
+        ('{"a": 1}', "schema"),
+        ('{"schema": 2}', "schema 2"),
+        ('{\n"schema": 1,,\n"a": 1}', "line 2"),
+        ('{"schema": 1}\n{"schema": 1}', "several"),
+    ],
+)
 def test_bad_results(tmp_path, text, cause):
     (tmp_path / "a.json").write_text(text)
     (tmp_path / "r.html").write_text("earlier")
@@ -161,9 +261,15 @@ def test_bad_results(tmp_path, text, cause):
 
 def test_neither_starts_mpi(tmp_path):
     sample = SAMPLES / "result-1.json"
-    done = run(f"compare {sample} {sample}", program="tests/firn-faulty", env={"FAULT": "count", "FAULT_RANK": 0})
+    done = run(
+        f"compare {sample} {sample}",
+        program="tests/firn-faulty",
+        env={"FAULT": "count", "FAULT_RANK": 0},
+    )
     assert done.returncode == 0 and "counted" not in done.stderr
-    assert "input file" in refused(f"compare {sample} {save(tmp_path / 'b.json', RESULT)} -o {tmp_path}/b.json")
+    assert "input file" in refused(
+        f"compare {sample} {save(tmp_path / 'b.json', RESULT)} -o {tmp_path}/b.json"
+    )
 
 
 def test_version_1_files_still_open(tmp_path):
@@ -171,5 +277,9 @@ def test_version_1_files_still_open(tmp_path):
     assert len(verdicts(f"{sample} {sample}")) == len(RESULT["results"]) == 4
     for name in ("graph-64.bin", "graph-32.bin"):
         assert loaded(SAMPLES / name, tmp_path) == (3, {(0, 1): 2.0, (1, 2): 0.5})
-    for name, pairs in (("graph-1.pattern", 10), ("application-1.pattern", 9), ("matrix-1.pattern", 2)):
+    for name, pairs in (
+        ("graph-1.pattern", 10),
+        ("application-1.pattern", 9),
+        ("matrix-1.pattern", 2),
+    ):
         assert report(f"info {SAMPLES / name}")["partition"]["rank_pairs"] == pairs

@@ -19,7 +19,10 @@ def needs(variable):
     return pytest.mark.skipif(not os.environ.get(variable), reason=f"{variable} is not set")
 
 
-SIMULATORS = [pytest.param("simgrid", marks=needs("FIRN_SIMGRID")), pytest.param("sst", marks=needs("FIRN_SST"))]
+SIMULATORS = [
+    pytest.param("simgrid", marks=needs("FIRN_SIMGRID")),
+    pytest.param("sst", marks=needs("FIRN_SST")),
+]
 needs_smpirun = pytest.mark.skipif(not shutil.which("smpirun"), reason="SimGrid is not installed")
 
 
@@ -29,7 +32,9 @@ def export(folder, source, simulator, options=""):
 
 
 def run_script(script, arguments=""):
-    return subprocess.run([script, *arguments.split()], capture_output=True, text=True, timeout=300, check=False)
+    return subprocess.run(
+        [script, *arguments.split()], capture_output=True, text=True, timeout=300, check=False
+    )
 
 
 def simulate(script, arguments):
@@ -42,7 +47,12 @@ def simulate(script, arguments):
 @pytest.mark.parametrize("topology", TOPOLOGIES)
 @pytest.mark.parametrize("ranks", [1, 5, 70])
 def test_the_trace_needs_only_simgrid(tmp_path, topology, ranks):
-    script = export(tmp_path / "it's a $(study)", f"{LESMIS} --ranks {ranks}", "simgrid", f"--topology {topology}")
+    script = export(
+        tmp_path / "it's a $(study)",
+        f"{LESMIS} --ranks {ranks}",
+        "simgrid",
+        f"--topology {topology}",
+    )
     done = run_script(script)
     assert done.returncode == 0, done.stdout
     assert (float(re.fullmatch(r"one round: ([\d.]+) us\n", done.stdout)[1]) > 0.1) == (ranks > 1)
@@ -61,11 +71,19 @@ def test_two_ranks_take_the_time_worked_out_by_hand(tmp_path, size):
 @pytest.mark.parametrize("simulator", SIMULATORS)
 @pytest.mark.parametrize("topology", TOPOLOGIES)
 def test_256_ranks(tmp_path, simulator, topology):
-    script = export(tmp_path, "grid:32x32 --ranks 256", simulator, f"--topology {topology} --ranks-per-node 4")
+    script = export(
+        tmp_path, "grid:32x32 --ranks 256", simulator, f"--topology {topology} --ranks-per-node 4"
+    )
     result = simulate(script, "--engine all")
     assert [row["engine"] for row in measured(result)] == ENGINES
-    assert all(len(row["skipped"]) > 20 for row in result["results"] if row["engine"] not in ENGINES)
-    assert (result["run"]["ranks"], result["run"]["nodes"], result["run"]["simulated"]) == (256, 64, True)
+    assert all(
+        len(row["skipped"]) > 20 for row in result["results"] if row["engine"] not in ENGINES
+    )
+    assert (result["run"]["ranks"], result["run"]["nodes"], result["run"]["simulated"]) == (
+        256,
+        64,
+        True,
+    )
     for row in measured(result)[:3]:
         assert row["verified"] and row["bytes"] == 8 * result["partition"]["ghost_vertices"]
 
@@ -85,15 +103,25 @@ def test_graphs_load_under_a_simulator(tmp_path, simulator, source, partition):
         options = f"{mode} --partition {partition} --engine isend,nbx,persistent --sizes 0,4,9K --rounds 3 --check-rounds 2 --window 32 --delay 1:5us"
         rows = simulate(script, options)["results"]
         assert len(rows) == 9
-        assert all(row["verified"] and row["bytes"] == row["size_bytes"] * bytes_per_size(figures, mode) for row in rows)
+        assert all(
+            row["verified"] and row["bytes"] == row["size_bytes"] * bytes_per_size(figures, mode)
+            for row in rows
+        )
 
 
 @pytest.mark.parametrize("simulator", SIMULATORS)
 def test_leaving_the_payload_out_changes_no_time(tmp_path, simulator):
     script = export(tmp_path / "out", write_pattern(tmp_path / "a.pattern", 3, UNEVEN), simulator)
-    whole, hollow = (simulate(script, f"--engine isend,nbx,persistent --payload {payload}")["results"] for payload in ("checked", "none"))
+    whole, hollow = (
+        simulate(script, f"--engine isend,nbx,persistent --payload {payload}")["results"]
+        for payload in ("checked", "none")
+    )
     for a, b in zip(whole, hollow, strict=True):
-        assert (a["verified"], b["verified"], (b["messages"], b["bytes"])) == (True, False, totals(UNEVEN))
+        assert (a["verified"], b["verified"], (b["messages"], b["bytes"])) == (
+            True,
+            False,
+            totals(UNEVEN),
+        )
         assert a["median_us"] == pytest.approx(b["median_us"], rel=0.01)
 
 
@@ -107,9 +135,16 @@ def test_work_is_charged(tmp_path, simulator):
 
 @pytest.mark.parametrize("simulator", SIMULATORS)
 def test_a_placement_shows_in_the_time(tmp_path, simulator):
-    path = write_pattern(tmp_path / "a.pattern", 8, [(rank, (rank + 4) % 8, 1, 1 << 20) for rank in range(8)])
+    path = write_pattern(
+        tmp_path / "a.pattern", 8, [(rank, (rank + 4) % 8, 1, 1 << 20) for rank in range(8)]
+    )
     succeed(f"map {path} --ranks-per-node 2 --write {tmp_path}")
-    usual, placed = (simulate(export(tmp_path / "out", path, simulator, f"--ranks-per-node 2 {option}"), "")["results"][0] for option in ("", f"--placement {tmp_path}/MPICH_RANK_ORDER"))
+    usual, placed = (
+        simulate(export(tmp_path / "out", path, simulator, f"--ranks-per-node 2 {option}"), "")[
+            "results"
+        ][0]
+        for option in ("", f"--placement {tmp_path}/MPICH_RANK_ORDER")
+    )
     assert (usual["off_node_bytes"], placed["off_node_bytes"]) == (8 << 20, 0)
     assert placed["median_us"] < usual["median_us"] / 1.5
 
@@ -123,16 +158,28 @@ def test_an_error_is_the_exit_code(tmp_path, simulator):
 @needs("FIRN_SST_OBJECTS")
 def test_the_sst_configuration_keeps_to_what_sst_has():
     objects = list(Path(os.environ["FIRN_SST_OBJECTS"]).rglob("*.o"))
-    table = subprocess.run(["objdump", "-t", *objects], capture_output=True, text=True, check=True).stdout
-    allowed = """Abort Alltoall Bcast Comm_dup Comm_free Comm_rank Comm_size Comm_split Finalize Get_count Init_thread Irecv Isend
-        Recv Recv_init Request_free Send Send_init Startall Test Testall Waitall Wtime"""
+    table = subprocess.run(
+        ["objdump", "-t", *objects], capture_output=True, text=True, check=True
+    ).stdout
+    allowed = """Abort Alltoall Bcast Comm_dup Comm_free Comm_rank Comm_size Comm_split Finalize Gather Get_count Init_thread Irecv Isend
+        Recv Recv_init Reduce Request_free Send Send_init Startall Test Testall Waitall Wtime"""
     calls = set(re.findall(r"\*UND\*.* MPI_(\w+)$", table, re.M))
     assert "Isend" in calls and calls <= set(allowed.split())
     assert not re.findall(r" O \.(?:t?bss|t?data(?!\.rel\.ro)\S*)\s.*|\*COM\*.*", table)
-    assert not re.findall(r"\*UND\*.* (?:GOMP_\w+|pthread_create|getopt\w*|strtok|nanosleep)$", table, re.M)
+    assert not re.findall(
+        r"\*UND\*.* (?:GOMP_\w+|pthread_create|getopt\w*|strtok|nanosleep)$", table, re.M
+    )
 
 
-@pytest.mark.parametrize("options, cause", [("", "--to"), ("--to sst --link-bandwidth fast", "25GB/s"), ("--to sst --link-latency 0", "above 0"), ("--to sst --sizes 8:64", "one size")])
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        ("", "--to"),
+        ("--to sst --link-bandwidth fast", "25GB/s"),
+        ("--to sst --link-latency 0", "above 0"),
+        ("--to sst --sizes 8:64", "one size"),
+    ],
+)
 def test_export_refusals(tmp_path, options, cause):
     assert cause in refused(f"export {KARATE} -o {tmp_path}/out {options}", status=2)
     assert not (tmp_path / "out").exists()

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from harness import BUILD, ROOT, SANITIZED, succeed
 
-LAYERS = ["base", "gpu", "comm", "graph", "traffic", "kernels", "measure", "report", "cli"]
+LAYERS = ["base", "gpu", "comm", "graph", "traffic", "kernels", "measure", "report", "cli", "neve"]
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("tests/unit/*.c")))

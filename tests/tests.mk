@@ -86,12 +86,13 @@ bench: bench-programs
 
 # One harness serves every parser; FIRN_FUZZ chooses which.
 FUZZ_SECONDS ?= 600
-FUZZERS := mtx metis dimacs edges vite any partition generator
+FUZZERS := mtx metis dimacs edges vite any partition generator pattern traffic order result
 FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_CC = MPICH_CC=clang OMPI_CC=clang $(MPICC)
-FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter base/% graph/%,$(SOURCES)) comm/sparse.c comm/pattern.c tests/fuzz/fuzz_parsers.c)
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter base/% graph/% traffic/% report/%,$(SOURCES)) \
+	comm/sparse.c comm/pattern.c measure/samples.c measure/verdict.c tests/fuzz/fuzz_parsers.c)
 
-$(BUILD)/fuzz/obj/%.o: %.c $(wildcard base/*.h graph/*.h graph/*/*.h)
+$(BUILD)/fuzz/obj/%.o: %.c $(wildcard */*.h */*/*.h)
 	@mkdir -p $(@D)
 	$(Q)$(FUZZ_CC) $(LANGUAGE) $(DEFINES) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -c -o $@ $<
 
@@ -104,18 +105,23 @@ fuzz-%: $(BUILD)/fuzz/fuzzer
 	@mkdir -p $(BUILD)/fuzz/$*
 	@echo "fuzzing $* for $(FUZZ_SECONDS) s; the log is $(BUILD)/fuzz/$*.log"
 	$(Q)FIRN_FUZZ=$* $(LAUNCH_ENV) UCX_HANDLE_ERRORS=none HWLOC_PLUGINS_PATH=/nonexistent $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 \
-		-max_len=2048 -malloc_limit_mb=4096 -close_fd_mask=2 -artifact_prefix=$(BUILD)/fuzz/$*- $(BUILD)/fuzz/$* tests/fuzz/seeds \
+		-max_len=$(if $(filter result,$*),8192,2048) -malloc_limit_mb=4096 -close_fd_mask=2 -artifact_prefix=$(BUILD)/fuzz/$*- $(BUILD)/fuzz/$* tests/fuzz/seeds tests/formats \
 		> $(BUILD)/fuzz/$*.log 2>&1 || { tail -n 40 $(BUILD)/fuzz/$*.log; exit 1; }
 	@tail -n 1 $(BUILD)/fuzz/$*.log
 
-C_FILES = main.c $(SOURCES) gpu/none.c $(wildcard tests/*/*.c)
+C_FILES = main.c $(SOURCES) gpu/none.c $(wildcard record/*.c tests/*/*.c)
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 LINT_PYTHON ?= python3
 
+# $(call tidy,FILES,FLAGS)
+tidy = echo $(1) | xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(DEFINES) $(2) 2>&1 | \
+	{ ! grep -v "warnings\? generated"; }' tidy
+
 lint:
-	clang-format --dry-run --Werror $(C_FILES) $(wildcard */*.h */*/*.h */*.cu */*.cuh tests/*/*.cu)
-	echo $(C_FILES) | xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(DEFINES) $(MPI_INCLUDES) 2>&1 | \
-		{ ! grep -v "warnings\? generated"; }' tidy
+	clang-format --dry-run --Werror $(C_FILES) $(wildcard sim/*.c sim/*.cc */*.h */*/*.h */*.cu */*.cuh tests/*/*.cu)
+	$(call tidy,$(C_FILES),$(MPI_INCLUDES))
+	$(call tidy,$(filter-out sim/simgrid%,$(wildcard sim/*.c)),$(MPI_INCLUDES) -DFIRN_SST)
+	$(call tidy,$(wildcard sim/simgrid*.c),-isystem /usr/include/smpi -DFIRN_SIMGRID)
 	$(LINT_PYTHON) -m ruff check tests
 	$(LINT_PYTHON) -m ruff format --check tests
 	$(LINT_PYTHON) -m mypy --strict tests/perf

@@ -57,13 +57,16 @@ static void read_matrix_market(context *ctx, const char *path, process_graph *p)
     process_graph_gather(ctx, p);
 }
 
+enum { SOURCE, TARGET, BYTES, LIST_COLUMNS };
+
 typedef struct table {
     context *ctx;
     text_block *block;
     process_graph *p;
     char separator;
-    int columns, labels; /* the second is 1 if each row begins with its name */
-    bool names_source;   /* a heading says that the first column is the source */
+    int columns, cells; /* the most that a row fills; and how many it has, empty ones included */
+    int labels;         /* 1 if each row begins with its name */
+    int named[LIST_COLUMNS]; /* where a heading puts each column of a list, or -1 */
     field *fields;
 } table;
 
@@ -71,18 +74,19 @@ static bool read_bytes(const table *t, field f, double *bytes) {
     *bytes = 0;
     if (f.length &&
         !field_to_weight(t->block, f, t->separator == ';' ? DECIMAL_COMMA : DECIMAL_POINT, bytes))
-        return false;
+        return block_fault(t->block, "'%.*s' is not a number of bytes", FIELD_TEXT(f));
     return is_byte_count(*bytes) || block_fault(t->block, BYTES_FAULT, text_real(*bytes).text);
 }
 
 static bool read_triple(const table *t, int count) {
     int64_t ends[2] = {0};
     double bytes = 0;
-    if (count != 3)
+    const field *f = t->fields;
+    if (count <= GREATER(t->named[SOURCE], GREATER(t->named[TARGET], t->named[BYTES])))
         return block_fault(t->block, "expected a source, a target and the bytes");
-    if (!field_to_count(t->block, t->fields[0], "source", &ends[0]) ||
-        !field_to_count(t->block, t->fields[1], "target", &ends[1]) ||
-        !read_bytes(t, t->fields[2], &bytes))
+    if (!field_to_count(t->block, f[t->named[SOURCE]], "source", &ends[0]) ||
+        !field_to_count(t->block, f[t->named[TARGET]], "target", &ends[1]) ||
+        !read_bytes(t, f[t->named[BYTES]], &bytes))
         return false;
     if (GREATER(ends[0], ends[1]) >= MAX_PATTERN_RANKS)
         return block_fault(t->block, "a rank passes the limit of 1,048,575");
@@ -92,11 +96,15 @@ static bool read_triple(const table *t, int count) {
 }
 
 /* A spreadsheet may leave the cells of zeros empty, but never leaves out their separators. */
-static bool read_square_row(const table *t, row line, int count, int source) {
+static int cells_of(row line) {
     int cells = 1;
-    for (const char *at = line.at; t->separator != SEPARATOR_BLANK && at < line.end; at++)
-        cells += *at == t->separator;
-    if (count > t->columns || GREATER(count, cells) < t->columns)
+    for (const char *at = line.at; line.separator != SEPARATOR_BLANK && at < line.end; at++)
+        cells += *at == line.separator;
+    return cells;
+}
+
+static bool read_square_row(const table *t, row line, int count, int source) {
+    if (count > t->columns || GREATER(count, cells_of(line)) < t->columns)
         return block_fault(t->block,
                            "the table has %d rows, so each needs %d entries; or give rows of "
                            "source, target and bytes",
@@ -110,13 +118,26 @@ static bool read_square_row(const table *t, row line, int count, int source) {
     return true;
 }
 
-static bool is_heading(row line, table *t) {
+static void note_column_names(row line, table *t) {
+    static const char *const beginnings[LIST_COLUMNS][6] = {
+        {"source", "src", "from", "sender"},
+        {"target", "dst", "dest", "to", "receiver"},
+        {"byte", "total", "size", "volume", "weight", "traffic"}};
+    field f;
+    for (int column = 0; row_next(&line, &f); column++) {
+        int role = -1;
+        for (int i = 0; i < LIST_COLUMNS * 6; i++) {
+            const char *word = beginnings[i / 6][i % 6];
+            role = word && text_equals(f.text, LESSER(f.length, strlen(word)), word) ? i / 6 : role;
+        }
+        if (role >= 0 && t->named[role] < 0)
+            t->named[role] = column;
+    }
+}
+
+static bool is_heading(row line) {
     field first[2];
-    const char *const sources[] = {"source", "src", "from", "sender"};
     int count = row_split(line, first, 2);
-    for (size_t i = 0; count && i < COUNT_OF(sources); i++)
-        t->names_source |=
-            text_equals(first[0].text, LESSER(first[0].length, strlen(sources[i])), sources[i]);
     field last = first[count > 1];
     return count && last.length && !field_is_numeric(last);
 }
@@ -127,14 +148,17 @@ static int64_t survey(table *t) {
     text_block before = *t->block;
     for (; next_data_row(t->block, SEPARATOR_BLANK, &line); before = *t->block) {
         t->separator = line.separator = row_guess_separator(line);
-        if (!is_heading(line, t))
+        if (!is_heading(line))
             break;
+        memset(t->named, 0xff, sizeof t->named);
+        note_column_names(line, t);
     }
     *t->block = before;
     int64_t rows = 0;
     for (field unused; next_data_row(&before, t->separator, &line); rows++) {
         int count = row_split(line, &unused, 1);
         t->columns = GREATER(t->columns, count);
+        t->cells = cells_of(line);
         t->labels |= rows && count && unused.length && !field_is_numeric(unused);
     }
     return rows;
@@ -155,22 +179,33 @@ static bool skip_numbered_heading(table *t, int64_t rows) {
     return true;
 }
 
+/* Without a heading, three columns are a list unless the table is square. */
+static bool is_list(table *t, int64_t rows, const char *path) {
+    if (t->named[SOURCE] >= 0 && t->named[TARGET] >= 0) {
+        for (int column = 2; t->named[BYTES] < 0; column--)
+            t->named[BYTES] =
+                column == t->named[SOURCE] || column == t->named[TARGET] ? -1 : column;
+        return true;
+    }
+    bool list = t->columns == 3 && !t->labels && rows != 3 && rows != t->cells;
+    if (t->columns == 3 && !t->labels)
+        warn(t->ctx, "%s is read as %s", path,
+             list ? "a list of source, target and bytes; a heading with those words confirms it"
+                  : "a square table; head it with source,target,bytes if it is a list");
+    memcpy(t->named, (int[]){SOURCE, TARGET, BYTES}, sizeof t->named);
+    return list;
+}
+
 static bool parse_table(table *t, const char *path) {
+    memset(t->named, 0xff, sizeof t->named);
     int64_t rows = survey(t);
-    if (skip_numbered_heading(t, rows))
-        rows--;
-    if (!rows || (rows > MAX_PATTERN_RANKS && t->columns != 3) ||
-        t->columns > MAX_PATTERN_RANKS + 1)
+    rows -= skip_numbered_heading(t, rows);
+    bool triples = is_list(t, rows, path);
+    if (!rows || (rows > MAX_PATTERN_RANKS && !triples))
         return block_fault(t->block, "a traffic matrix has from 1 to 1,048,576 ranks");
-    t->labels |= t->columns == rows + 1 && !(t->columns == 3 && !t->labels);
-    bool triples = t->columns == 3 && !t->labels && (rows != 3 || t->names_source);
-    if (!triples && rows == 3 && !t->labels)
-        warn(t->ctx,
-             "%s is read as the square table of 3 ranks; head it with source,target,bytes if it is "
-             "a list",
-             path);
+    t->labels |= t->columns == rows + 1;
     t->p->ranks = triples ? 0 : (int)rows;
-    t->columns = triples ? 3 : (int)rows + t->labels;
+    t->columns = triples ? t->columns : (int)rows + t->labels;
     t->fields = NEW(t->ctx, field, t->columns);
     row line;
     for (int source = 0; !t->ctx->status && next_data_row(t->block, t->separator, &line);

@@ -8,7 +8,6 @@
 /* A round this large does not stay in a core's cache, so fetching the lines to overwrite is waste.
  */
 enum { STREAMING_BYTES = 2 << 20 };
-enum { SHORT_BYTES = 56 };
 
 typedef struct shared {
     mailbox box;
@@ -48,18 +47,24 @@ static inline void copy_short(char *to, const char *from, size_t bytes) {
         __atomic_store_n((uint64_t *)(to + at), *(const uint64_t *)(from + at), __ATOMIC_RELAXED);
 }
 
+static inline void copy_link(const wire *w, const link_plan *link, char *slot) {
+    const char *from = w->send + link->offset;
+    if (w->plan->out.payload_bytes >= STREAMING_BYTES)
+        host_stream(slot, from, link->bytes);
+    else if (link->bytes <= MAILBOX_SHORT_BYTES)
+        copy_short(slot, from, link->bytes);
+    else
+        memcpy(slot, from, link->bytes);
+}
+
 static inline void send_what_may_go(wire *w) {
     shared *s = w->state;
     const uint64_t round = w->round;
     for (mailbox_link *to = s->box.out, *end = to + s->box.out_count; s->unsent && to < end; to++) {
         if (to->done || !mailbox_may_write(to, round))
             continue;
-        if (!w->packs && w->plan->out.payload_bytes >= STREAMING_BYTES)
-            host_stream(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
-        else if (!w->packs && to->plan->bytes <= SHORT_BYTES)
-            copy_short(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
-        else if (!w->packs)
-            memcpy(to->slots[round & 1], w->send + to->plan->offset, to->plan->bytes);
+        if (!w->packs)
+            copy_link(w, to->plan, to->slots[round & 1]);
         mailbox_raise(to, round);
         to->done = true;
         s->unsent--;

@@ -4,7 +4,7 @@
 #include "report/html/svg.h"
 #include "report/saved_run.h"
 
-enum { SERIES_LABEL_BYTES = 96 };
+enum { SERIES_LABEL_BYTES = 128 };
 
 typedef struct chart_point {
     const value *row;

@@ -64,7 +64,8 @@ static void write_scale(FILE *out, const axis *range, const char *unit) {
         if (i < count)
             fprintf(out, "<rect x=\"%d\" y=\"%d\" width=\"14\" height=\"%d\" fill=\"%s\"/>", x,
                     y - step, step, shades[i]);
-        if (i == 0 || i == count || range->most >= 4 * count)
+        if (i == count ||
+            (range->most > range->least && (i == 0 || range->most >= range->least + 4 * count)))
             svg_label(out, x + 19, y, ANCHOR_START,
                       axis_spell(unit[0] == 'b' ? AXIS_BYTES : AXIS_COUNT, amount).text);
     }
@@ -97,8 +98,8 @@ void html_write_heat_map(FILE *out, const value *process_graph) {
     if (!length_of(cells) || length_of(cells) > MOST_CELLS ||
         !(ranks >= 1 && ranks < 1e10 && cell_ranks >= 1 && cell_ranks <= ranks))
         return;
-    axis range = {0}, x = {AXIS_COUNT, false, LEFT, LEFT + MAP_SIDE, 0, ranks},
-         y = {AXIS_COUNT, false, TOP, TOP + MAP_SIDE, 0, ranks};
+    axis range = {0}, x = {AXIS_COUNT, false, LEFT, LEFT + MAP_SIDE, 0, ranks, true},
+         y = {AXIS_COUNT, false, TOP, TOP + MAP_SIDE, 0, ranks, true};
     for (const value *row = cells->first; row; row = row->next)
         for (const value *cell = row->first; cell; cell = cell->next)
             axis_cover(&range, cell->real);
@@ -147,7 +148,7 @@ static void write_bars(FILE *out, const value *ranks, const char *key, const axi
 static void write_bar_chart(FILE *out, const value *ranks, const char *title, axis_unit unit,
                             const bar_series series[2]) {
     enum { BOTTOM = 200 };
-    axis x = {AXIS_COUNT, false, LEFT, WIDTH - 28, 0, length_of(ranks)},
+    axis x = {AXIS_COUNT, false, LEFT, WIDTH - 28, 0, length_of(ranks), true},
          y = {unit, false, BOTTOM, TOP};
     for (const value *rank = ranks ? ranks->first : NULL; rank; rank = rank->next)
         axis_cover(&y, 1.05 * value_real(rank, series[0].key, 0));

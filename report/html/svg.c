@@ -150,7 +150,7 @@ static double next_tick(const axis *a, double tick) {
 
 static void write_tick(FILE *out, const axis *a, bool horizontal, const double across[2],
                        double tick) {
-    double at = axis_place(a, tick);
+    double at = axis_place(a, tick + 0.5 * a->of_cells);
     svg_line(out, horizontal ? at : across[0], horizontal ? across[0] : at,
              horizontal ? at : across[1], horizontal ? across[1] : at, "#ddd");
     svg_label(out, horizontal ? at : across[0] - 6, horizontal ? across[0] + 14 : at,
@@ -168,7 +168,7 @@ void svg_axis(FILE *out, const axis *a, bool horizontal, double across_from, dou
     } else if (a->logarithmic && !doubles(a) && a->most / a->least > pow(10, 2.5)) {
         tick = pow(10, ceil(log10(tick) - 1e-9));
     }
-    while (tick <= a->most * 1.000001) {
+    while (tick <= (a->most - a->of_cells) * 1.000001) {
         write_tick(out, a, horizontal, across, tick);
         tick = next_tick(a, tick);
     }

@@ -34,6 +34,7 @@ typedef struct axis {
     bool logarithmic;
     double from, to;
     double least, most; /* start as 0 */
+    bool of_cells;      /* whole number i covers i to i + 1, and its tick is in the middle */
     bool has_zero;      /* on a logarithmic axis, it then gets a place before the least */
 } axis;
 

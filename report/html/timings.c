@@ -25,21 +25,28 @@ static bool is_selected(const selection *s, int run, const value *row) {
            (!s->memory || !strcmp(value_text(row, "memory"), s->memory));
 }
 
+static int runs_selected(const saved_runs *runs, const selection *s) {
+    int count = 0;
+    for (int run = 0; run < runs->count; run++) {
+        const value *row = saved_rows(&runs->runs[run]);
+        while (row && !is_selected(s, run, row))
+            row = row->next;
+        count += row != NULL;
+    }
+    return count;
+}
+
 /* The mode is in the chart's name, and host memory goes without saying. */
-static void label_series(const saved_runs *runs, const selection *s, int run, const value *row,
-                         char *label) {
-    char name[SERIES_LABEL_BYTES];
+static void label_series(const selection *s, const char *run_label, const value *row, char *label) {
+    char name[SERIES_LABEL_BYTES / 2 - 2];
     row_case_name(row, false, name, sizeof name);
     size_t skipped = LESSER(strlen(value_text(row, "mode")), strlen(name));
     const char *memory = value_text(row, "memory");
     if (*memory && (s->memory || !strcmp(memory, "host")) && text_ends_with(name, memory) &&
         strlen(name) > skipped + strlen(memory) + 1)
         name[strlen(name) - strlen(memory) - 1] = '\0';
-    label[0] = '\0';
-    if (s->run < 0 && runs->count > 1)
-        html_run_label(runs, run, label, SERIES_LABEL_BYTES / 2);
-    text_append(label, SERIES_LABEL_BYTES, "%s%s", label[0] ? ": " : "",
-                name + skipped + (name[skipped] == ' '));
+    snprintf(label, SERIES_LABEL_BYTES, "%s%s%s", run_label, run_label[0] ? ": " : "",
+             name + skipped + (name[skipped] == ' '));
 }
 
 static void add_point(context *ctx, chart *c, const char *label, const value *row,
@@ -65,11 +72,15 @@ static chart collect(context *ctx, const saved_runs *runs, const selection *s) {
     snprintf(c.name, sizeof c.name, "%.40s%s%.20s%s%s", s->mode,
              s->memory && *s->memory ? " on " : "", s->memory ? s->memory : "",
              label[0] ? ", " : "", label);
+    bool names_runs = runs_selected(runs, s) > 1;
     for (int run = 0; run < runs->count; run++) {
         int first_of_run = c.series_count;
+        char run_label[SERIES_LABEL_BYTES / 2] = "";
+        if (names_runs)
+            html_run_label(runs, run, run_label, sizeof run_label);
         for (const value *row = saved_rows(&runs->runs[run]); row; row = row->next) {
             if (is_selected(s, run, row)) {
-                label_series(runs, s, run, row, label);
+                label_series(s, run_label, row, label);
                 add_point(ctx, &c, label, row, first_of_run);
             }
         }

@@ -11,6 +11,10 @@
 #include "base/machine.h"
 #include "base/random.h"
 #include "graph/load.h"
+#include "report/comparison.h"
+#include "report/html/page.h"
+#include "traffic/pattern_file.h"
+#include "traffic/placement/placement.h"
 
 /* Small enough that a header's or a generator's size cannot make a run slow. */
 enum { ROOM_BYTES = 4 << 20, MAX_DESCRIPTION_BYTES = 200 };
@@ -52,11 +56,63 @@ static void check_graph(const graph *g) {
         abort();
 }
 
+static void try_traffic(bool is_matrix) {
+    process_graph p;
+    pattern_totals totals;
+    affinity a = {0};
+    if (!(is_matrix ? traffic_matrix_read : pattern_read)(&ctx, path, &p) && p.ranks < 1 << 12) {
+        alloc_free(process_graph_count(&ctx, &p, &totals));
+        process_graph_as_sent(&ctx, &p, SEND_USUAL, USUAL_ITEM_BYTES);
+        if (!ctx.status)
+            affinity_of(&ctx, &p, &a);
+    }
+    affinity_free(&a);
+    process_graph_free(&p);
+}
+
+static void try_order(void) {
+    placement p;
+    if (placement_open(&ctx, &p, 6, 2) && !placement_read(&ctx, &p, path))
+        for (int rank = 0; rank < p.ranks; rank++)
+            if (p.order[p.place[rank]] != rank)
+                abort();
+    placement_free(&p);
+}
+
+static void try_result(void) {
+    saved_runs runs = {0};
+    FILE *nowhere = fopen("/dev/null", "we");
+    if (!saved_runs_add(&ctx, &runs, path)) {
+        html_write_page(&ctx, nowhere, &runs);
+        alloc_free(compare_sets(&ctx, (saved_runs[]){runs, runs}, &(int){0}));
+    }
+    fclose(nowhere);
+    saved_runs_free(&runs);
+}
+
+/* Returns false if the target is one of a graph's. */
+static bool try_other_target(void) {
+    if (!strcmp(target, "pattern") || !strcmp(target, "traffic"))
+        try_traffic(target[0] == 't');
+    else if (!strcmp(target, "order"))
+        try_order();
+    else if (!strcmp(target, "result"))
+        try_result();
+    else
+        return false;
+    return true;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char description[MAX_DESCRIPTION_BYTES] = "";
     load_request request = {{.path = path}, "block", 1};
     if (ftruncate(descriptor, 0) || pwrite(descriptor, data, size, 0) != (ssize_t)size)
         abort();
+    ctx.status = STATUS_OK;
+    ctx.message[0] = '\0';
+    ctx.memory_limit_bytes = (size_t)machine_resident_bytes() + ROOM_BYTES;
+    if (try_other_target())
+        return 0;
     if (!strcmp(target, "generator")) {
         memcpy(description, data, LESSER(size, sizeof description - 1));
         /* Only descriptions: anything else would be opened as a path. */
@@ -68,9 +124,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     } else if (strcmp(target, "any") != 0) {
         request.file.format = format_find(&ctx, target);
     }
-    ctx.status = STATUS_OK;
-    ctx.message[0] = '\0';
-    ctx.memory_limit_bytes = (size_t)machine_resident_bytes() + ROOM_BYTES;
     graph g;
     load_report report;
     if (!graph_load(&ctx, &request, &g, &report))

@@ -23,9 +23,13 @@ def rows(arguments: str, ranks: int = 1) -> Any:
 
 def shares_of_limit(device: str, target: int) -> None:
     for graph in LARGE:
-        for row in rows(f"{graph},weights=random --kernel copy,add,max --device {device} --time 0.5s"):
+        for row in rows(
+            f"{graph},weights=random --kernel copy,add,max --device {device} --time 0.5s"
+        ):
             rate, limit = row["bytes_per_second"], row["limit_bytes_per_second"]
-            say(f"  {graph} {row['kernel']}: {row['bytes'] / 1e9:.2f} GB at {rate / 1e9:.0f} of {limit / 1e9:.0f} GB/s: {rate / limit:.0%} (target: {target}%)")
+            say(
+                f"  {graph} {row['kernel']}: {row['bytes'] / 1e9:.2f} GB at {rate / 1e9:.0f} of {limit / 1e9:.0f} GB/s: {rate / limit:.0%} (target: {target}%)"
+            )
 
 
 def stream() -> None:
@@ -46,7 +50,9 @@ def spmv() -> None:
         (row,) = rows(f"{weighted} --kernel spmv --device cuda --rounds 101")
         if not math.isclose(checksum, row["checksum"]):
             raise SystemExit(f"the products differ: {checksum} and {row['checksum']}")
-        say(f"  {graph}: {row['median_us']:.0f} us; cuSPARSE {theirs:.0f} us; {theirs / row['median_us']:.2f}x (target: {target}x)")
+        say(
+            f"  {graph}: {row['median_us']:.0f} us; cuSPARSE {theirs:.0f} us; {theirs / row['median_us']:.2f}x (target: {target}x)"
+        )
 
 
 def seconds(arguments: str, ranks: int = 1) -> float:

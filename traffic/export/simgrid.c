@@ -50,7 +50,8 @@ static void write_script(FILE *out, const export_job *job) {
     fputs(
         "#!/bin/sh\n# ./run.sh                          replays one round, and needs only SimGrid\n"
         "# ./run.sh [MODE] [Firn's options]  runs Firn's build from 'make SIM=simgrid', which "
-        "FIRN_SIMGRID names\n",
+        "FIRN_SIMGRID names\n"
+        "# SIMGRID_PRECISION=1e-8 merges events within 10 ns, which is several times quicker.\n",
         out);
     export_write_preamble(out, job, "FIRN_SIMGRID");
     fprintf(out,
@@ -65,7 +66,7 @@ static void write_script(FILE *out, const export_job *job) {
             "        --cfg=smpi/simulate-computation:no --cfg=smpi/host-speed:1Gf "
             "--cfg=smpi/privatization:no \\\n"
             "        --cfg=smpi/wtime:0 --cfg=smpi/test:0 --cfg=contexts/stack-size:512 "
-            "--cfg=surf/precision:1e-12 \"$@\"\n}\n"
+            "--cfg=surf/precision:\"${SIMGRID_PRECISION:-1e-9}\" \"$@\"\n}\n"
             "if [ \"$options\" = 0 ]; then\n"
             "    # SimGrid's own figure has whole microseconds, so the time is taken from the "
             "log's stamp.\n"

@@ -1,0 +1,109 @@
+/* Under SimGrid the collectives that steer a run send no messages: each would cost as much to
+ * simulate as a round. The ranks share one address space, so they pin pointers to a board and meet.
+ */
+#include <simgrid/barrier.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+
+struct board {
+    sg_bar_t meeting;
+    int users;
+    const void *pinned[];
+};
+
+void simulator_join(context *ctx) {
+    struct board *made = NULL;
+    if (ctx->rank == 0) {
+        if (!(made = calloc(1, sizeof *made + (size_t)ctx->ranks * sizeof(void *))))
+            fail_now(STATUS_BAD_INPUT, "out of memory");
+        *made = (struct board){sg_barrier_init((unsigned)ctx->ranks), ctx->ranks};
+    }
+    CHECKED(MPI_Bcast(&made, sizeof(void *), MPI_BYTE, 0, ctx->comm));
+    ctx->board = made;
+}
+
+void simulator_leave(context *ctx) {
+    if (--ctx->board->users)
+        return;
+    sg_barrier_destroy(ctx->board->meeting);
+    free(ctx->board);
+}
+
+/* SMPI may be timing this rank's computation, and must not charge it with the others'. */
+static void meet(const context *ctx) {
+    smpi_bench_end();
+    sg_barrier_wait(ctx->board->meeting);
+    smpi_bench_begin();
+}
+
+static const void *const *pin(const context *ctx, const void *mine) {
+    ctx->board->pinned[ctx->rank] = mine;
+    meet(ctx);
+    return ctx->board->pinned;
+}
+
+void broadcast(const context *ctx, void *data, size_t bytes, int root) {
+    const void *const *all = pin(ctx, data);
+    if (ctx->rank != root)
+        memcpy(data, all[root], bytes);
+    meet(ctx);
+}
+
+static void collect(const context *ctx, const void *mine, size_t offset, size_t bytes, char *into) {
+    const void *const *all = pin(ctx, mine);
+    for (int rank = 0; into && rank < ctx->ranks; rank++)
+        memcpy(into + (size_t)rank * bytes, (const char *)all[rank] + offset, bytes);
+    meet(ctx);
+}
+
+void gather(const context *ctx, const void *mine, size_t bytes, void *all, int root) {
+    collect(ctx, mine, 0, bytes, ctx->rank == root ? all : NULL);
+}
+
+void all_to_all(const context *ctx, const void *send, size_t bytes_each, void *receive) {
+    collect(ctx, send, (size_t)ctx->rank * bytes_each, bytes_each, receive);
+}
+
+typedef struct located {
+    double value;
+    int rank;
+} located;
+
+#define COMBINE(item_type, into, other, i, op)                                               \
+    (((item_type *)(into))[i] =                                                              \
+         (op) == MPI_SUM ? ((item_type *)(into))[i] + ((const item_type *)(other))[i]        \
+         : (((item_type *)(into))[i] < ((const item_type *)(other))[i]) == ((op) == MPI_MAX) \
+             ? ((const item_type *)(other))[i]                                               \
+             : ((item_type *)(into))[i])
+
+/* Only the types and operations that a simulator build reduces with. */
+static void combine(void *into, const void *other, size_t count, MPI_Datatype type, MPI_Op op) {
+    for (size_t i = 0; i < count; i++) {
+        if (type == MPI_INT)
+            COMBINE(int, into, other, i, op);
+        else if (type == MPI_DOUBLE)
+            COMBINE(double, into, other, i, op);
+        else if (type == MPI_DOUBLE_INT &&
+                 ((const located *)other)[i].value > ((located *)into)[i].value)
+            ((located *)into)[i] = ((const located *)other)[i];
+        else if (op == MPI_BOR)
+            ((uint64_t *)into)[i] |= ((const uint64_t *)other)[i];
+        else if (type == MPI_UINT64_T)
+            COMBINE(uint64_t, into, other, i, op);
+        else if (type == MPI_INT64_T)
+            COMBINE(int64_t, into, other, i, op);
+    }
+}
+
+/* A simulator has one host, so `comm` is always the context's own. */
+void all_reduce_on(const context *ctx, MPI_Comm comm, void *values, size_t count, MPI_Datatype type,
+                   MPI_Op op) {
+    (void)comm;
+    const void *const *all = pin(ctx, values);
+    for (int rank = 1; ctx->rank == 0 && rank < ctx->ranks; rank++)
+        combine(values, all[rank], count, type, op);
+    broadcast(ctx, values, count * simulator_item_bytes(type), 0);
+}
