@@ -8,6 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 #include "base/compiler.h"
 #include "base/text.h"
@@ -47,6 +51,18 @@ cpu_mask machine_allowed_cpus(void) {
     cpu_mask mask = {{0}};
     if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)&mask))
         mask.words[0] = 1;
+#ifdef _OPENMP
+    /* With OMP_PROC_BIND the runtime has already pinned this thread to the first of its places. */
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int cpus[CPU_LIMIT], count = omp_get_place_num_procs(place);
+        if (count > CPU_LIMIT)
+            continue;
+        omp_get_place_proc_ids(place, cpus);
+        for (int i = 0; i < count; i++)
+            if (cpus[i] < CPU_LIMIT)
+                mask.words[cpus[i] / 64] |= (uint64_t)1 << cpus[i] % 64;
+    }
+#endif
     return mask;
 }
 

@@ -30,7 +30,7 @@ static void reset_vector(kernel_job *job, double *x, double sign) {
 
 static void open_sweep(kernel_job *job) {
     const graph *g = job->graph;
-    sweeper_open(job->state, &job->memory, g, kind_of(job->kernel), 1, job->halo_values);
+    sweeper_open(job->state, &job->memory, g, kind_of(job->kernel), 0, job->halo_values);
     double *x = job->halo_values ? NEW(job->ctx, double, g->owned + g->ghosts) : NULL;
     if (x)
         reset_vector(job, x, -1);

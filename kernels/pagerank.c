@@ -21,7 +21,7 @@ static void open_pagerank(kernel_job *job) {
     pagerank *s = job->state;
     const graph *g = job->graph;
     sweeper_open(&s->sweeper, &job->memory, g,
-                 job->settings.single ? SWEEP_GATHER_SINGLE : SWEEP_GATHER, 1, job->halo_values);
+                 job->settings.single ? SWEEP_GATHER_SINGLE : SWEEP_GATHER, 0, job->halo_values);
     s->of_lane = NEW(job->ctx, score_totals, job->ctx->threads);
     s->update = (score_update){
         g->owned,          s->sweeper.rows.offsets,
@@ -39,8 +39,8 @@ static score_totals update_scores(kernel_job *job, double base, double damping) 
     } else {
         PARALLEL_LANES
         for (int lane = 0; lane < lanes; lane++)
-            s->of_lane[lane] =
-                host_update_scores(&s->update, s->sweeper.cuts[lane], s->sweeper.cuts[lane + 1]);
+            s->of_lane[lane] = host_update_scores(&s->update, sweeper_first_row(&s->sweeper, lane),
+                                                  sweeper_first_row(&s->sweeper, lane + 1));
     }
     double totals[2] = {0};
     for (int lane = 0; lane < lanes; lane++) {

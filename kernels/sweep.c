@@ -10,6 +10,12 @@
 /* A row costs about as much as this many arcs. */
 enum { ROW_COST = 4 };
 
+enum {
+    PIECE_ARCS = 1 << 16,
+    MOST_PIECES = 64,
+    COUNTER_STRIDE = CACHE_LINE_BYTES / sizeof(int64_t)
+};
+
 static void cut_rows(sweeper *s, const graph *g) {
     int count = s->lanes * s->pieces;
     for (int i = 1; i <= count; i++) {
@@ -46,10 +52,9 @@ static void copy_rows(sweeper *s, const graph *g, const uint32_t *positions) {
     int lanes = ctx->status ? 0 : s->lanes;
     PARALLEL_LANES
     for (int lane = 0; lane < lanes; lane++) {
-        const int64_t *cuts = s->cuts + (int64_t)lane * s->pieces;
-        int64_t first = g->offsets[cuts[0]], end = g->offsets[cuts[s->pieces]];
-        memcpy(offsets + cuts[0] + 1, g->offsets + cuts[0] + 1,
-               (size_t)(cuts[s->pieces] - cuts[0]) * sizeof *offsets);
+        int64_t row = sweeper_first_row(s, lane), end_row = sweeper_first_row(s, lane + 1),
+                first = g->offsets[row], end = g->offsets[end_row];
+        memcpy(offsets + row + 1, g->offsets + row + 1, (size_t)(end_row - row) * sizeof *offsets);
         for (int64_t arc = first; columns && arc < end; arc++)
             columns[arc] = positions ? positions[g->columns[arc]] : g->columns[arc];
         for (int64_t arc = first; weights && arc < end; arc++)
@@ -92,9 +97,16 @@ static double bytes_moved(const sweeper *s, const graph *g) {
 void sweeper_open(sweeper *s, const memory *m, const graph *g, sweep_kind kind, int pieces,
                   const void *x) {
     context *ctx = m->ctx;
-    *s = (sweeper){*m,           kind,   {g->owned, graph_arcs(g)},
-                   ctx->threads, pieces, NEW(ctx, int64_t, ctx->threads * pieces + 1)};
-    if (!s->cuts)
+    if (!pieces)
+        pieces = (int)LESSER(graph_arcs(g) / ctx->threads / PIECE_ARCS + 1, MOST_PIECES);
+    *s = (sweeper){*m,
+                   kind,
+                   {g->owned, graph_arcs(g)},
+                   ctx->threads,
+                   pieces,
+                   NEW(ctx, int64_t, ctx->threads * pieces + 1),
+                   NEW(ctx, int64_t, ctx->threads * COUNTER_STRIDE)};
+    if (!s->cuts || !s->taken)
         return;
     cut_rows(s, g);
     column_order order = sweep_reads_vector(kind) ? column_order_of(ctx, g) : (column_order){0};
@@ -117,7 +129,25 @@ void sweeper_close(sweeper *s) {
     for (int i = 0; i < s->array_count; i++)
         memory_free(&s->memory, s->arrays[i]);
     alloc_free(s->cuts);
+    alloc_free(s->taken);
     *s = (sweeper){0};
+}
+
+/* A lane that has done its own pieces helps with the others', since cores rarely run equally fast.
+ */
+static void run_lane(const sweeper *s, int lane, void (*between)(void *), void *data) {
+    bool first = true;
+    for (int turn = 0; turn < (s->pieces > 1 ? s->lanes : 1); turn++) {
+        int64_t owner = (lane + turn) % s->lanes;
+        for (int64_t piece; (piece = __atomic_fetch_add(&s->taken[owner * COUNTER_STRIDE], 1,
+                                                        __ATOMIC_RELAXED)) < s->pieces;
+             first = false) {
+            if (between && !first)
+                between(data);
+            const int64_t *cut = &s->cuts[owner * s->pieces + piece];
+            host_sweep(s->kind, &s->rows, cut[0], cut[1]);
+        }
+    }
 }
 
 void sweeper_run(const sweeper *s, void (*between)(void *), void *data) {
@@ -131,15 +161,11 @@ void sweeper_run(const sweeper *s, void (*between)(void *), void *data) {
             host_order_vector(s->kind, &s->rows, share_start(s->rows.ordered, lane, s->lanes),
                               share_start(s->rows.ordered, lane + 1, s->lanes));
     }
+    memset(s->taken, 0, (size_t)s->lanes * CACHE_LINE_BYTES);
     /* Lane 0 runs on the calling thread, the only one that may call MPI. */
     PARALLEL_LANES
-    for (int lane = 0; lane < s->lanes; lane++) {
-        for (int piece = lane * s->pieces; piece < (lane + 1) * s->pieces; piece++) {
-            if (piece && lane == 0 && between)
-                between(data);
-            host_sweep(s->kind, &s->rows, s->cuts[piece], s->cuts[piece + 1]);
-        }
-    }
+    for (int lane = 0; lane < s->lanes; lane++)
+        run_lane(s, lane, lane ? NULL : between, data);
 }
 
 void sweeper_finish(const sweeper *s) {
