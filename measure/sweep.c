@@ -74,7 +74,7 @@ static void take_turns(sweep *s, entrant **group, int count) {
                 continue;
             more = !trial_advance(&s->timer, t);
             if (MPI_Wtime() - s->shown_at > 5) {
-                show_progress(s->ctx, "%s at %s: %s rounds so far", t->result.engine,
+                show_progress(s->ctx, "%s at %s: round %s", t->result.engine,
                               experiment_size_text(s->e, t->result.size_bytes).text,
                               text_count(t->result.rounds).text);
                 s->shown_at = MPI_Wtime();

@@ -148,11 +148,15 @@ def test_roots_follow_the_seed_alone():
 
 def test_threads_and_their_cores():
     cores = len(os.sched_getaffinity(0))
-    unbound, bound = (report(f"info {KARATE}", env=env)["run"] for env in ({}, {"OMP_PROC_BIND": "true"}))
+    unbound, bound = (
+        report(f"info {KARATE}", env=env)["run"] for env in ({}, {"OMP_PROC_BIND": "true"})
+    )
     assert (bound["threads"], bound["binding"]) == (unbound["threads"], unbound["binding"])
     warning = "more threads than cores"
     assert warning in run(f"kernel {KARATE} --kernel bfs --threads {cores + 1} --rounds 1").stderr
-    assert warning not in run(f"info {KARATE} --threads {cores}", env={"OMP_PROC_BIND": "true"}).stderr
+    assert (
+        warning not in run(f"info {KARATE} --threads {cores}", env={"OMP_PROC_BIND": "true"}).stderr
+    )
 
 
 def test_bytes_and_the_cache_warning():

@@ -14,8 +14,14 @@
 
 enum { USUAL_HEAD_BYTES = 1 << 18, LONGEST_HEAD_BYTES = 1 << 26, BINARY_HEAD_BYTES = 32 };
 
-static const graph_format *const formats[] = {&matrix_market_format, &dimacs_format, &metis_format,
-                                              &edge_list_format, &vite_format};
+#define FORMATS(X) X(matrix_market) X(dimacs) X(metis) X(edge_list) X(vite)
+
+#define DECLARE(name) extern const graph_format name##_format;
+#define LIST(name) &name##_format,
+
+FORMATS(DECLARE) // NOLINT(readability-redundant-declaration)
+
+static const graph_format *const formats[] = {FORMATS(LIST)};
 
 const graph_format *format_find(context *ctx, const char *name) {
     name_hint hint = {.typed = name};

@@ -104,8 +104,7 @@ def simulators() -> None:
     cases = [("sst", 1024, "1M", topology, "1K") for topology in ("fat-tree", "dragonfly", "torus")]
     cases += [
         ("simgrid", 4096, vertices, "fat-tree", size)
-        for vertices in ("16M", "1M")
-        for size in ("8", "1K")
+        for vertices, size in (("16M", "1K"), ("4M", "1K"), ("1M", "8"))
     ]
     say("targets on a fat tree: SST/macro 60 s and 1 GiB; SimGrid 120 s")
     for simulator, ranks, vertices, topology, size in cases:
