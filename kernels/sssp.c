@@ -202,8 +202,7 @@ SPECIALISED void fetch_ahead(const sssp *s, const list *taken, int64_t i) {
 
 /* A lane works off its own entries, then helps with the others'. */
 CPU_TUNED static void relax_taken(sssp *s, int lane, int64_t chunk) {
-    offers o;
-    o.count = 0;
+    offers o = {0};
     for (int turn = 0; turn < s->lanes; turn++) {
         lane_lists *owner = &s->lists[(lane + turn) % s->lanes];
         const list taken = owner->of[TAKEN];

@@ -36,7 +36,9 @@ static void merge_from(const reduction *r, int to, int from) {
 
 /* The ranks past the last power of two hand in their numbers first, and get the result last. */
 static void by_recursive_doubling(const reduction *r) {
-    int rank = r->ctx->rank, core = 1 << (bits_below((uint64_t)r->ctx->ranks + 1) - 1);
+    int rank = r->ctx->rank, core = 1;
+    while (core <= r->ctx->ranks / 2)
+        core *= 2;
     bool has_guest = rank + core < r->ctx->ranks;
     memcpy(r->result, r->given, (size_t)r->count * sizeof *r->result);
     if (rank >= core) {

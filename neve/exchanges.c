@@ -16,7 +16,7 @@ typedef struct test {
     neve_table table;
 } test;
 
-static int run_sizes(context *ctx, test *t, const pattern *p) {
+static int run_sizes(context *ctx, const test *t, const pattern *p) {
     const neve_flags *f = t->flags;
     bool bandwidth = t->table.bandwidth, once = bandwidth && f->one_round && !t->table.clique;
     experiment e = {bandwidth ? &bandwidth_mode : &latency_mode,
@@ -33,8 +33,9 @@ static int run_sizes(context *ctx, test *t, const pattern *p) {
                     .sleep_seconds = -1,
                     .delayed_rank = -1};
     char stopped[MESSAGE_BYTES];
-    t->table.ctx = ctx;
-    neve_table_begin(&t->table, t->variant);
+    neve_table table = t->table;
+    table.ctx = ctx;
+    neve_table_begin(&table, t->variant);
     for (int64_t size = GREATER(f->least_bytes, bandwidth); size <= f->most_bytes && !ctx->status;
          size = size ? 2 * size : 1) {
         bool few = size > LARGE_BYTES || t->few_rounds;
@@ -42,7 +43,7 @@ static int run_sizes(context *ctx, test *t, const pattern *p) {
         e.rounds = once ? 1 : bandwidth ? (few ? 20 : 100) : (few ? 1000 : 10000);
         e.warmup_rounds = once ? 0 : e.rounds / (bandwidth ? 10 : 100);
         sweep_run(ctx, &e, &(traffic){p, t->graph, graph_arcs(t->graph)}, &(devices){0},
-                  neve_table_add, &t->table, stopped);
+                  neve_table_add, &table, stopped);
     }
     return ctx->status;
 }

@@ -50,6 +50,8 @@ static void run_mpi(context *ctx, const neve_flags *f, graph *g) {
                  f->balanced ? "Trying to balance the edge distribution (#edges/p)"
                              : "Standard edge distribution (#vertices/p)",
                  f->file);
+    if (!f->vertices && f->balanced)
+        neve_say(ctx, "Trying to achieve equal edge distribution across processes.\n");
     neve_show_rank_statistics(ctx, g);
     if (neve_write_files(ctx, f, g))
         return;

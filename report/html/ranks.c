@@ -18,6 +18,8 @@ enum {
 static const char *const shades[] = {"#f4e98b", "#b9dd7c", "#72c488", "#39a395",
                                      "#2b7c97", "#35538a", "#352a66"};
 
+enum { SHADES = COUNT_OF(shades) };
+
 static int length_of(const value *list) {
     int length = 0;
     for (const value *item = list ? list->first : NULL; item; item = item->next)
@@ -29,7 +31,7 @@ static int shade_of(const axis *range, double amount) {
     double share = range->most > range->least
                        ? log(amount / range->least) / log(range->most / range->least)
                        : 1;
-    return amount > 0 ? (int)fmax(fmin(share * COUNT_OF(shades), COUNT_OF(shades) - 1), 0) : -1;
+    return amount > 0 ? (int)fmax(fmin(share * SHADES, SHADES - 1), 0) : -1;
 }
 
 /* One path for each shade, with a stroke for each run of cells, keeps a dense map small. */
@@ -56,7 +58,7 @@ static void write_shade(FILE *out, const value *cells, const axis *range, int sh
 }
 
 static void write_scale(FILE *out, const axis *range, const char *unit) {
-    const int count = (int)COUNT_OF(shades), step = 30, x = LEFT + MAP_SIDE + 16;
+    const int count = SHADES, step = 30, x = LEFT + MAP_SIDE + 16;
     svg_label(out, x, TOP + 6, ANCHOR_START, unit);
     for (int i = range->most > range->least ? 0 : count - 1; i <= count && range->most > 0; i++) {
         int y = TOP + 26 + (count - i) * step;
@@ -115,7 +117,7 @@ void html_write_heat_map(FILE *out, const value *process_graph) {
             "<svg x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" viewBox=\"0 -0.5 %.4f %.4f\" "
             "shape-rendering=\"crispEdges\">",
             LEFT, TOP, MAP_SIDE, MAP_SIDE, ranks / cell_ranks, ranks / cell_ranks);
-    for (int shade = 0; shade < (int)COUNT_OF(shades); shade++)
+    for (int shade = 0; shade < SHADES; shade++)
         write_shade(out, cells, &range, shade);
     fprintf(
         out,
