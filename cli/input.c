@@ -73,7 +73,7 @@ static int derive(session *s, input *in) {
     partition_request request = {.seed = (uint64_t)o->seed,
                                  .parts = o->ranks > 0 ? (int)o->ranks : ctx->ranks};
     const partition_method *method = partition_find(ctx, o->partition, &request.argument);
-    if (!method || load(s, "block", in))
+    if (!method || ctx->status || load(s, "block", in))
         return ctx->status;
     double start = MPI_Wtime();
     pattern_derive(ctx, &in->graph, method, &request, &in->pattern);

@@ -1,12 +1,26 @@
 """Each of these gives one error that names the cause, a non-zero exit, and no hang."""
 
 import gzip
+import os
 import shutil
 import struct
 import subprocess
 
 import pytest
-from harness import BUILD, FAULTY, KARATE, QUICK, counted, environment, is_mpich, refused, run
+from harness import (
+    BUILD,
+    FAULTY,
+    KARATE,
+    QUICK,
+    ROOT,
+    counted,
+    environment,
+    finish,
+    is_mpich,
+    refused,
+    run,
+    start,
+)
 from test_formats import SPELLINGS, random_graph, vite_bytes, zstd
 
 PATTERN = "%%MatrixMarket matrix coordinate pattern general\n"
@@ -177,3 +191,31 @@ def test_an_mpi_failure_names_the_call_the_rank_and_the_host():
         and "firn: error: rank 1 on " in done.stderr
         and "MPI_Isend failed" in done.stderr
     )
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "kernel {graph} --rounds 1 --partition random --values {out}/v.csv",
+        "allreduce --rounds 1",
+        "matmul --device cpu --plain-loop --size 4 --rounds 1",
+        "pattern {graph} --ranks 5 --partition random --threads 2 -o {out}/a.pattern",
+        "map {graph} --ranks 9 --ranks-per-node 4 --write {out} --hosts a,b,c",
+        "export {graph} --ranks 4 --to simgrid -o {out}",
+        "halo {samples}/matrix-1.pattern --sizes 8 --rounds 1 -o {out}/a.html",
+        "neve-mpi -f {graph} -b -i 1 -o 11 -w -s 0 -x 1",
+    ],
+)
+def test_other_commands_run_out_of_memory_cleanly(tmp_path, job):
+    job = job.format(graph=KARATE, out=tmp_path, samples=ROOT / "tests/formats")
+    steps = int(os.environ.get("FIRN_ALLOCATION_STEPS", "2"))
+    for rank in (0, 1):
+        fault = {"FAULT": "alloc", "FAULT_RANK": rank}
+        total = counted(run(job, 2, FAULTY, fault))["allocations"]
+        for at in {total * step // (steps + 1) + 1 for step in range(1, steps + 1)}:
+            done = finish(start(job, 2, FAULTY, {**fault, "FAULT_AT": at}), 30)
+            assert (done.returncode, done.stderr.count("firn: error: out of memory")) == (1, 1), (
+                rank,
+                at,
+                done.stderr[-600:],
+            )

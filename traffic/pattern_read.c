@@ -20,13 +20,12 @@ static bool next_words(text_block *block, field words[2]) {
     return next_data_row(block, SEPARATOR_BLANK, &line) && row_split_words(line, words, 2);
 }
 
-static bool begins_like_a_pattern(const char *path) {
+static bool begins_like_a_pattern(context *ctx, const char *path) {
     enum { HEAD_BYTES = 1024 };
-    context aside = {0};
     struct stat status;
     /* Looking into a pipe would take its bytes away. */
     stream *in = strcmp(path, "-") != 0 && !stat(path, &status) && S_ISREG(status.st_mode)
-                     ? stream_open(&aside, path, vite_fits_size)
+                     ? stream_open(ctx, path, vite_fits_size)
                      : NULL;
     char head[HEAD_BYTES + 1 + BLOCK_PADDING] = "";
     size_t bytes = in ? stream_read(in, head, HEAD_BYTES) : 0;
@@ -39,8 +38,10 @@ static bool begins_like_a_pattern(const char *path) {
 bool pattern_file_is_named(context *ctx, const char *path) {
     char name[PATH_NAME_BYTES];
     codec_strip_suffix(path, name);
-    return text_ends_with(name, ".pattern") ||
-           any_rank(ctx, ctx->rank == 0 && begins_like_a_pattern(path));
+    if (text_ends_with(name, ".pattern"))
+        return true;
+    bool found = ctx->rank == 0 && begins_like_a_pattern(ctx, path);
+    return !agree(ctx) && any_rank(ctx, found);
 }
 
 static bool read_row(text_block *block, const char *const *names, int count, int64_t *numbers) {
