@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/modelling.h"
+#include "cli/products.h"
 #include "traffic/export/export.h"
 #include "traffic/pattern_file.h"
 

@@ -1,3 +1,4 @@
+/* Tells a graph from a pattern, and loads either. */
 #include "cli/input.h"
 
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/modelling.h"
+#include "cli/products.h"
 #include "traffic/placement/placement.h"
 
 static const column placement_columns[] = {

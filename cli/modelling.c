@@ -1,9 +1,7 @@
+/* --mode and --sizes, as the commands that only model a round read them. */
 #include "cli/modelling.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -25,47 +23,4 @@ int model_round(session *s, input *in) {
     if (!process_graph_gather(ctx, &in->pattern) && ctx->rank == 0)
         process_graph_as_sent(ctx, &in->pattern, (sending)o->mode, modelled_size(ctx, o));
     return agree(ctx);
-}
-
-void files_begin(session *s) {
-    static const column columns[] = {
-        {"file", "file", UNIT_TEXT, 32}, {"use", "use", UNIT_TEXT, 0}, {NULL}};
-    output_list(&s->output, "files", columns, 0);
-}
-
-void files_note(session *s, const char *path, const char *use) {
-    if (s->ctx->status)
-        return;
-    value *row = output_row_begin(&s->output);
-    put_text(row, "file", path);
-    put_text(row, "use", use);
-    output_row_end(&s->output);
-}
-
-int files_make_folder(context *ctx, const char *folder) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/", folder);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, 0777) && errno != EEXIST && access(path, F_OK))
-            return fail(ctx, STATUS_BAD_INPUT, "cannot make the folder %s: %s", path,
-                        strerror(errno));
-    }
-    if (access(path, W_OK))
-        fail(ctx, STATUS_BAD_INPUT, "cannot write into %s: %s", folder, strerror(errno));
-    return ctx->status;
-}
-
-FILE *folder_file_open(context *ctx, folder_file *f, const char *folder, const char *name) {
-    snprintf(f->path, sizeof f->path, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/",
-             name);
-    return ctx->status || safe_file_open(ctx, &f->file, f->path) ? NULL : f->file.stream;
-}
-
-void folder_file_finish(session *s, folder_file *f, const char *use) {
-    if (s->ctx->status)
-        safe_file_discard(&f->file);
-    else
-        safe_file_commit(s->ctx, &f->file);
-    files_note(s, f->path, use);
 }

@@ -1,7 +1,6 @@
-/* What `pattern`, `map` and `export` share. */
+/* The round that `pattern`, `map` and `export` model. */
 #pragma once
 
-#include "base/safe_file.h"
 #include "cli/input_facts.h"
 
 /* Local. Reads --sizes as one size, and fails if it or --mode is wrong. */
@@ -9,17 +8,3 @@ int64_t modelled_size(context *ctx, const options *o);
 
 /* Collective. Leaves process 0 with the messages of one round, as --mode and --sizes say. */
 int model_round(session *s, input *in);
-
-/* For the process that has the output. Failures are noted in the context. */
-void files_begin(session *s);
-void files_note(session *s, const char *path, const char *use);
-int files_make_folder(context *ctx, const char *folder);
-
-typedef struct folder_file {
-    char path[PATH_MAX];
-    safe_file file;
-} folder_file;
-
-/* NULL on failure. */
-FILE *folder_file_open(context *ctx, folder_file *f, const char *folder, const char *name);
-void folder_file_finish(session *s, folder_file *f, const char *use);

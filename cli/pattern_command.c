@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/modelling.h"
+#include "cli/products.h"
 #include "traffic/drawings.h"
 #include "traffic/pattern_file.h"
 

@@ -1,3 +1,4 @@
+/* Reads --rounds and --time, and names the times of rounds that stand alone. */
 #include "cli/repeat_rows.h"
 
 #include "base/error.h"

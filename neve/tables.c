@@ -1,3 +1,4 @@
+/* The widths and the formulas are NEVE's, so that old scripts and figures carry over. */
 #include "neve/tables.h"
 
 #include <math.h>

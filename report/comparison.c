@@ -1,3 +1,4 @@
+/* Matches rows by their case's name, and pools each side's launches. */
 #include "report/comparison.h"
 
 #include <math.h>

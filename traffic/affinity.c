@@ -1,3 +1,4 @@
+/* Merges each rank's flows with those that it receives. */
 #include "traffic/affinity.h"
 
 static bool affinity_open(context *ctx, affinity *a, int ranks, int64_t arcs) {
@@ -40,7 +41,7 @@ bool affinity_of(context *ctx, const process_graph *sent, affinity *a) {
             bool sends = out < end && out->source == rank, receives = from < in.offsets[rank + 1];
             if (!sends && !receives)
                 break;
-            sends &= !receives || out->target <= in.neighbors[from];
+            sends = sends && (!receives || out->target <= in.neighbors[from]);
             int32_t neighbor = sends ? out->target : in.neighbors[from];
             if (arcs == a->offsets[rank] || a->neighbors[arcs - 1] != neighbor)
                 a->neighbors[arcs++] = neighbor;

@@ -173,6 +173,8 @@ static bool parse(context *ctx, text_block *block, process_graph *p) {
 }
 
 int pattern_finish_reading(context *ctx, const char *path, process_graph *p) {
+    if (!p->flows)
+        p->flows = NEW(ctx, flow, 0);
     double total = 0;
     for (const flow *f = p->flows; !ctx->status && f < p->flows + p->count; f++)
         total += (double)f->count * (p->kind == FROM_GRAPH ? 1 : (double)GREATER(f->amount, 1));

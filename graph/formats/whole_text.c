@@ -1,3 +1,4 @@
+/* Reads through a stream, so whatever wraps a graph may wrap these files too. */
 #include "graph/formats/whole_text.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Curves against size, and dots for a single size. */
 #include "report/html/charts.h"
 
 #include <math.h>

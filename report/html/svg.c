@@ -1,3 +1,4 @@
+/* Escaping, the styles of series, and axes. */
 #include "report/html/svg.h"
 
 #include <math.h>
