@@ -211,9 +211,9 @@ def test_other_commands_run_out_of_memory_cleanly(tmp_path, job):
     steps = int(os.environ.get("FIRN_ALLOCATION_STEPS", "2"))
     for rank in (0, 1):
         fault = {"FAULT": "alloc", "FAULT_RANK": rank}
-        total = counted(run(job, 2, FAULTY, fault))["allocations"]
+        total = counted(run(job, 2, FAULTY, fault, cwd=tmp_path))["allocations"]
         for at in {total * step // (steps + 1) + 1 for step in range(1, steps + 1)}:
-            done = finish(start(job, 2, FAULTY, {**fault, "FAULT_AT": at}), 30)
+            done = finish(start(job, 2, FAULTY, {**fault, "FAULT_AT": at}, cwd=tmp_path), 30)
             assert (done.returncode, done.stderr.count("firn: error: out of memory")) == (1, 1), (
                 rank,
                 at,
