@@ -34,7 +34,11 @@ def test_running_out_of_device_memory():
     assert "of device memory on GPU 0" in refused(
         f"latency {KARATE} --memory cuda-staged --sizes 4M", 2, FAULTY, small
     )
-    error = refused(f"latency {KARATE} --engine cuda-ipc --memory cuda --sizes 8", 2, FAULTY, small)
+    # Even the shortest buffers take a huge page each.
+    assert "needs about" in refused(
+        f"latency {KARATE} --engine cuda-ipc --memory cuda --sizes 8", 2, FAULTY, small
+    )
+    error = refused(f"kernel {KARATE} --kernel add --device cuda", 2, FAULTY, small)
     assert "rank 0 on " in error and "cudaMalloc failed: out of memory" in error
 
 
