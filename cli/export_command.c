@@ -114,8 +114,7 @@ static void export_input(session *s, input *in, double bytes_per_second) {
     files_begin(s);
     if (!ctx->status && ctx->rank == 0)
         files_make_folder(ctx, o->output);
-    snprintf(path, sizeof path, "%s%s" EXPORTED_PATTERN, o->output,
-             text_ends_with(o->output, "/") ? "" : "/");
+    folder_path(path, o->output, EXPORTED_PATTERN);
     if (!agree(ctx) && !pattern_write(ctx, path, o->arguments[0], &in->pattern) &&
         !model_round(s, in) && ctx->rank == 0) {
         files_note(s, path, "the traffic");

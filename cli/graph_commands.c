@@ -41,9 +41,7 @@ static void show_info(session *s, input *in) {
 
 int run_info(session *s) {
     input in = {0};
-    if (!session_try_outputs(s) &&
-        !(s->options->ranks > 0 || input_is_traffic(s) ? input_load_pattern
-                                                       : input_load_graph)(s, &in))
+    if (!session_try_outputs(s) && !input_load_for_info(s, &in))
         show_info(s, &in);
     input_free(&in);
     return s->ctx->status;

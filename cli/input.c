@@ -32,10 +32,6 @@ static source source_of(session *s) {
                : SOURCE_GRAPH;
 }
 
-bool input_is_traffic(session *s) {
-    return source_of(s) != SOURCE_GRAPH;
-}
-
 static int load(session *s, const char *partition, input *in) {
     context *ctx = s->ctx;
     const options *o = s->options;
@@ -48,17 +44,11 @@ static int load(session *s, const char *partition, input *in) {
         return ctx->status;
     if (!graph_load(ctx, &request, &in->graph, &in->report))
         watchdog_note_signal(ctx);
-    in->weighted = in->graph.weights != NULL;
     return agree(ctx);
 }
 
-int input_load_graph(session *s, input *in) {
+static int load_graph(session *s, input *in) {
     context *ctx = s->ctx;
-    if (input_is_traffic(s))
-        return fail(ctx, STATUS_BAD_INPUT,
-                    "'%s' needs a graph, and %s holds only traffic; 'firn pattern' writes that in "
-                    "other formats",
-                    s->options->command->name, s->options->arguments[0]);
     in->ranks = ctx->ranks;
     in->shares = alloc_array(ctx, ctx->rank ? 0 : (size_t)ctx->ranks, sizeof *in->shares);
     if (agree(ctx) || load(s, s->options->partition, in))
@@ -113,6 +103,21 @@ static int load_pattern(session *s, source from, input *in) {
     return ctx->status;
 }
 
+int input_load_graph(session *s, input *in) {
+    if (source_of(s) == SOURCE_GRAPH)
+        return load_graph(s, in);
+    return fail(s->ctx, STATUS_BAD_INPUT,
+                "'%s' needs a graph, and %s holds only traffic; 'firn pattern' writes that in "
+                "other formats",
+                s->options->command->name, s->options->arguments[0]);
+}
+
+int input_load_for_info(session *s, input *in) {
+    source from = source_of(s);
+    return from == SOURCE_GRAPH && s->options->ranks < 1 ? load_graph(s, in)
+                                                         : load_pattern(s, from, in);
+}
+
 int input_load_pattern(session *s, input *in) {
     return load_pattern(s, source_of(s), in);
 }
@@ -121,7 +126,7 @@ int input_load_for_exchange(session *s, const mode *m, input *in, traffic *t) {
     context *ctx = s->ctx;
     source from = source_of(s);
     if (from == SOURCE_GRAPH) {
-        if (!input_load_graph(s, in))
+        if (!load_graph(s, in))
             *t = (traffic){&in->graph.pattern, &in->graph, graph_arcs(&in->graph)};
         return ctx->status;
     }

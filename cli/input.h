@@ -11,7 +11,6 @@ typedef struct input {
 
     int ranks;
     pattern_totals totals;
-    bool weighted;
     load_report report;
     double derive_seconds;
     int64_t (*shares)[SHARE_KINDS]; /* each rank's, on process 0 */
@@ -19,14 +18,14 @@ typedef struct input {
 
 /* All are collective. The caller has zeroed the input, and frees it in any case. */
 
-/* Whether the INPUT is a pattern file or a traffic matrix. */
-bool input_is_traffic(session *s);
-
 /* A graph on the ranks that are running. */
 int input_load_graph(session *s, input *in);
 
 /* The traffic of --ranks ranks. Its flows may be spread. */
 int input_load_pattern(session *s, input *in);
+
+/* Whichever the INPUT is; with --ranks, a graph becomes a pattern. */
+int input_load_for_info(session *s, input *in);
 
 /* Whichever the INPUT is, for the ranks that are running. */
 int input_load_for_exchange(session *s, const mode *m, input *in, traffic *t);

@@ -53,7 +53,7 @@ static void describe_graph(session *s, const input *in) {
         put_integer(whole, "components", stats->components);
     put_real(whole, "load_seconds", report->total_seconds);
     if (in->graph.offsets) {
-        put_bool(whole, "weighted", in->weighted);
+        put_bool(whole, "weighted", in->graph.weights != NULL);
         put_real(whole, "read_seconds", report->read_seconds);
         put_real(whole, "build_seconds", report->build_seconds);
         put_real(whole, "partition_seconds", report->partition_seconds + in->derive_seconds);

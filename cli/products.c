@@ -38,9 +38,12 @@ int files_make_folder(context *ctx, const char *folder) {
     return ctx->status;
 }
 
+void folder_path(char path[PATH_MAX], const char *folder, const char *name) {
+    snprintf(path, PATH_MAX, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/", name);
+}
+
 FILE *folder_file_open(context *ctx, folder_file *f, const char *folder, const char *name) {
-    snprintf(f->path, sizeof f->path, "%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/",
-             name);
+    folder_path(f->path, folder, name);
     return ctx->status || safe_file_open(ctx, &f->file, f->path) ? NULL : f->file.stream;
 }
 

@@ -9,6 +9,8 @@ void files_begin(session *s);
 void files_note(session *s, const char *path, const char *use);
 int files_make_folder(context *ctx, const char *folder);
 
+void folder_path(char path[PATH_MAX], const char *folder, const char *name);
+
 typedef struct folder_file {
     char path[PATH_MAX];
     safe_file file;

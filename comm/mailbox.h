@@ -6,10 +6,10 @@
 #include "comm/slots.h"
 #include "comm/waves.h"
 
-/* One on-node link, as either end sees it. Flags hold round numbers. */
 /* This much shares a cache line with its flag. */
 enum { MAILBOX_SHORT_BYTES = 56 };
 
+/* One on-node link, as either end sees it. Flags hold round numbers. */
 typedef struct mailbox_link {
     const link_plan *plan;
     int link;

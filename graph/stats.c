@@ -19,7 +19,7 @@ graph_stats graph_describe(const context *ctx, const graph *g) {
     for (int i = 0; i < g->pattern.out.count; i++)
         stats.mine[SHARE_CUT_EDGES] += g->pattern.out.peers[i].edges;
     for (int64_t v = 0; v < g->owned; v++) {
-        int64_t degree = g->offsets[v + 1] - g->offsets[v];
+        int64_t degree = graph_degree(g, v);
         stats.max_degree = GREATER(stats.max_degree, degree);
         stats.isolated_vertices += degree == 0;
     }
