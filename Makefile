@@ -21,9 +21,13 @@ CFLAGS ?= -O3 -g
 
 include mk/detect.mk
 
-FOLDERS := base comm comm/engines graph graph/formats graph/generators traffic traffic/placement traffic/export \
-	kernels measure report report/html cli neve
-SOURCES := $(filter-out $(REAL_ONLY),$(wildcard $(FOLDERS:=/*.c))) $(SIMULATOR_SOURCES)
+# Every build has the first folders. A simulator build has its own in place of the second.
+COMMON_FOLDERS := base comm comm/engines io graph graph/formats graph/generators kernels/rows traffic \
+	traffic/placement traffic/export measure measure/exchange report report/html \
+	cli cli/options cli/session cli/commands/exchange
+PORT_FOLDERS ?= comm/port/mpi comm/engines/native kernels measure/native measure/kernels measure/machine \
+	cli/commands cli/neve
+SOURCES := $(wildcard $(addsuffix /*.c,$(COMMON_FOLDERS) $(PORT_FOLDERS)))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 # Without contraction into fused multiply-adds, a seed gives one graph on every processor.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -pthread -I.
@@ -35,7 +39,7 @@ LIBRARIES = $(OPTIONAL_LIBRARIES) $(LDLIBS) -ldl -lm
 CORE := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN := $(BUILD)/obj/main.o
 ifeq ($(CUDA),1)
-GPU := $(patsubst %.cu,$(BUILD)/obj/%.o,$(wildcard gpu/*.cu))
+GPU := $(patsubst %.cu,$(BUILD)/obj/%.o,$(wildcard gpu/*.cu gpu/compute/*.cu))
 else
 GPU := $(BUILD)/obj/gpu/none.o
 endif
@@ -52,7 +56,7 @@ endif
 # SST/macro loads a shared object; sst++ would link one, but drops the libraries. An exported run.sh
 # finds the simulator through the note.
 ifeq ($(SIM),sst)
-$(BUILD)/firn: sim/sst_main.cc $(MAIN) $(CORE) $(GPU)
+$(BUILD)/firn: comm/port/sst/main.cc $(MAIN) $(CORE) $(GPU)
 	$(SAY) link $@
 	$(Q)$(SST)/bin/sst++ -fPIC -c $< -o $(BUILD)/obj/sst_main.o
 	$(Q)$(CXX) -shared -Wl,-Bsymbolic $(LDFLAGS) -o $@ $(BUILD)/obj/sst_main.o $(filter %.o,$^) $(LIBRARIES)

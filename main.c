@@ -1,11 +1,11 @@
 /* Starts MPI, runs a command, prints any error once, and sets the exit code. */
 #include "base/collective.h"
 #include "base/error.h"
-#include "base/safe_file.h"
 #include "base/watchdog.h"
-#include "cli/experiment_options.h"
+#include "cli/commands/exchange/experiment_options.h"
 #include "cli/launcher.h"
-#include "neve/neve.h"
+#include "cli/neve/neve.h"
+#include "io/safe_file.h"
 
 /* SST/macro's header has its own use for the name. */
 #ifdef FIRN_SST

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/safe_file.h"
 #include "base/text.h"
 #include "base/watchdog.h"
-#include "cli/conditions.h"
+#include "cli/session/conditions.h"
+#include "io/safe_file.h"
 
 enum {
     SHOWS = FOR_ALL | FOR_OUTPUT,

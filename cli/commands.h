@@ -1,10 +1,10 @@
 /* The commands, and the state that they run in. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 #include "comm/devices.h"
 #include "graph/load.h"
-#include "measure/experiment.h"
+#include "measure/exchange/experiment.h"
 #include "report/output.h"
 
 typedef struct session {

@@ -4,7 +4,7 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "base/machine.h"
-#include "cli/conditions.h"
+#include "cli/session/conditions.h"
 
 typedef struct launcher {
     const char *name, *size_variable, *rank_variable;

@@ -1,7 +1,7 @@
 /* What `kernel`, `allreduce` and `matmul` share: their effort, and the columns of their times. */
 #pragma once
 
-#include "cli/conditions.h"
+#include "cli/session/conditions.h"
 #include "measure/repeat.h"
 
 #define REPEAT_COLUMNS                                                              \

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "base/row_work.h"
 #include "base/transfer.h"
+#include "gpu/compute/row_work.h"
 
 #ifdef __cplusplus
 extern "C" {

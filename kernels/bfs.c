@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "kernels/relay.h"
+#include "kernels/ghost_updates.h"
 #include "kernels/validate.h"
 
 /* Claiming a ghost costs a notice and several cache misses, so many ranks turn upward sooner. */

@@ -3,7 +3,7 @@
 
 #include "base/collective.h"
 #include "base/error.h"
-#include "kernels/sweep.h"
+#include "kernels/rows/row_kernel.h"
 #include "kernels/validate.h"
 
 static sweep_kind kind_of(const kernel *k) {

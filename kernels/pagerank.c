@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/collective.h"
-#include "kernels/host_sweep.h"
-#include "kernels/sweep.h"
+#include "kernels/rows/host_rows.h"
+#include "kernels/rows/row_kernel.h"
 #include "kernels/validate.h"
 
 /* The change shrinks by the damping with each sweep, so by now only rounding is left. */

@@ -6,7 +6,7 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "kernels/relay.h"
+#include "kernels/ghost_updates.h"
 #include "kernels/validate.h"
 
 /* After the window's buckets, each lane has these lists. */

@@ -6,7 +6,7 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "graph/ghosts.h"
-#include "kernels/sweep.h"
+#include "kernels/rows/row_kernel.h"
 
 static void note_wrong(context *ctx, const graph *g, int64_t v, double found, double expected) {
     fail(ctx, STATUS_WRONG_DATA,

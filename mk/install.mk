@@ -2,6 +2,7 @@
 
 .PHONY: install uninstall dist
 
+TOP_FOLDERS := include base gpu comm io graph kernels traffic measure report cli record
 VERSION := $(shell sed -n 's/.*define FIRN_VERSION "\(.*\)"/\1/p' base/compiler.h)
 ROOT = $(DESTDIR)$(PREFIX)
 MANUAL := README.md LICENSE CITATION.cff CONTRIBUTING.md $(wildcard docs/*)
@@ -40,5 +41,5 @@ dist:
 	$(SAY) tar $(BUILD)/firn-$(VERSION).tar.gz
 	$(Q)tar --create --gzip --file $(BUILD)/firn-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
 		--exclude=__pycache__ --exclude='.*_cache' --transform 's,^,firn-$(VERSION)/,' \
-		$(sort $(foreach folder,$(FOLDERS),$(firstword $(subst /, ,$(folder))))) gpu record sim mk tests docs inputs examples .ci \
+		$(TOP_FOLDERS) mk tests docs inputs examples .ci \
 		main.c Makefile pyproject.toml .clang-format .clang-tidy .gitignore $(filter-out docs/%,$(MANUAL))

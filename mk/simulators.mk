@@ -9,13 +9,8 @@ override CUDA := 0
 override OPENMP :=
 override JANSSON := 0
 
-REAL_ONLY := base/primitives.c base/watchdog.c comm/mailbox.c comm/node_route.c comm/window.c \
-	$(patsubst %,comm/engines/%.c,cuda_ipc nbx neighbor node_aware partitioned rma_active rma_lock sendrecv shared) \
-	$(filter-out %sweep.c %/column_order.c,$(wildcard kernels/*.c)) \
-	$(addprefix measure/,allreduce.c matmul.c kernel_case.c memory_limit.c repeat.c transfer_checks.c) \
-	$(addprefix cli/,allreduce_command.c matmul_command.c kernel_command.c kernel_rows.c probe.c result_commands.c) \
-	$(wildcard neve/*.c)
-SIMULATOR_SOURCES := $(filter-out sim/sst% sim/simgrid%,$(wildcard sim/*.c)) $(wildcard sim/$(SIM:-objects=)*.c)
+PORT_FOLDERS := comm/port/simulated comm/port/$(SIM:-objects=) comm/engines/simulated measure/simulated \
+	cli/simulated
 
 ifeq ($(SIM),simgrid)
 override MPICC := smpicc

@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "measure/samples.h"
-#include "measure/verdict.h"
+#include "report/ranking.h"
 #include "report/writers.h"
 
 /* From this many launches a side, their own spread is a fair measure of the noise. */

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
-#include "base/safe_file.h"
 #include "base/text.h"
+#include "io/safe_file.h"
 #include "report/html/page.h"
 
 int output_format_of(context *ctx, const char *path, output_format *format) {

@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "graph/formats/whole_text.h"
+#include "io/whole_text.h"
 
 #ifdef FIRN_WITH_JANSSON
 #include <jansson.h>

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from harness import BUILD, ROOT, SANITIZED, succeed
 
-LAYERS = ["base", "gpu", "comm", "graph", "traffic", "kernels", "measure", "report", "cli", "neve"]
+LAYERS = "include base gpu comm io graph traffic kernels measure report cli".split()
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("tests/unit/*.c")))
@@ -26,10 +26,10 @@ def test_includes_point_one_way():
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers add globals of their own")
 def test_only_the_watchdog_has_mutable_globals():
     objects = [
-        BUILD / "obj" / path.relative_to(ROOT).with_suffix(".o")
+        path
         for folder in LAYERS
         if folder != "gpu"
-        for path in (ROOT / folder).rglob("*.c")
+        for path in (BUILD / "obj" / folder).rglob("*.o")
     ]
     table = subprocess.run(
         ["objdump", "-t", *objects], capture_output=True, text=True, check=True
@@ -39,5 +39,5 @@ def test_only_the_watchdog_has_mutable_globals():
 
 def test_manual_names_every_option():
     manual = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
-    for option in re.findall(r'\{"(--[\w-]+)"', (ROOT / "cli/option_table.c").read_text()):
+    for option in re.findall(r'\{"(--[\w-]+)"', (ROOT / "cli/options/table.c").read_text()):
         assert f"`{option}" in manual, option

@@ -4,6 +4,8 @@
 
 PYTHON ?= $(shell for python in python3 /usr/bin/python3; do \
 	$$python -c 'import pytest, xdist, networkx, scipy' 2>/dev/null && echo $$python && break; done)
+HEADERS := $(shell find $(TOP_FOLDERS) tests -name '*.h')
+
 object = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 FAKE_GPU := $(call object,tests/support/fake_gpu.c)
@@ -89,10 +91,10 @@ FUZZ_SECONDS ?= 600
 FUZZERS := mtx metis dimacs edges vite any partition generator pattern traffic order result
 FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_CC = MPICH_CC=clang OMPI_CC=clang $(MPICC)
-FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter base/% graph/% traffic/% report/%,$(SOURCES)) \
-	comm/sparse.c comm/pattern.c measure/samples.c measure/verdict.c tests/fuzz/fuzz_parsers.c)
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter base/% comm/port/% io/% graph/% traffic/% report/%,$(SOURCES)) \
+	comm/sparse.c comm/pattern.c measure/samples.c measure/native/watchdog.c tests/fuzz/fuzz_parsers.c)
 
-$(BUILD)/fuzz/obj/%.o: %.c $(wildcard */*.h */*/*.h)
+$(BUILD)/fuzz/obj/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
 	$(Q)$(FUZZ_CC) $(LANGUAGE) $(DEFINES) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -c -o $@ $<
 
@@ -110,6 +112,7 @@ fuzz-%: $(BUILD)/fuzz/fuzzer
 	@tail -n 1 $(BUILD)/fuzz/$*.log
 
 C_FILES = main.c $(SOURCES) gpu/none.c $(wildcard record/*.c tests/*/*.c)
+SIMULATED_FILES = $(wildcard */simulated/*.c */*/simulated/*.c comm/port/sst/*.c)
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 LINT_PYTHON ?= python3
 
@@ -118,10 +121,11 @@ tidy = echo $(1) | xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(
 	{ ! grep -v "warnings\? generated"; }' tidy
 
 lint:
-	clang-format --dry-run --Werror $(C_FILES) $(wildcard sim/*.c sim/*.cc */*.h */*/*.h */*.cu */*.cuh tests/*/*.cu)
+	clang-format --dry-run --Werror $(C_FILES) $(SIMULATED_FILES) $(HEADERS) \
+		$(shell find gpu comm tests -name '*.cu' -o -name '*.cuh' -o -name '*.cc') $(wildcard comm/port/simgrid/*.c)
 	$(call tidy,$(C_FILES),$(MPI_INCLUDES))
-	$(call tidy,$(filter-out sim/simgrid%,$(wildcard sim/*.c)),$(MPI_INCLUDES) -DFIRN_SST)
-	$(call tidy,$(wildcard sim/simgrid*.c),-isystem /usr/include/smpi -DFIRN_SIMGRID)
+	$(call tidy,$(SIMULATED_FILES),$(MPI_INCLUDES) -DFIRN_SST)
+	$(call tidy,$(wildcard comm/port/simgrid/*.c),-isystem /usr/include/smpi -DFIRN_SIMGRID)
 	$(LINT_PYTHON) -m ruff check tests
 	$(LINT_PYTHON) -m ruff format --check tests
 	$(LINT_PYTHON) -m mypy --strict tests/perf

@@ -2,7 +2,7 @@
  * collective; a failure is noted in the context. */
 #pragma once
 
-#include "traffic/process_graph.h"
+#include "traffic/matrix.h"
 
 typedef struct affinity {
     int ranks;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/partition.h"
-#include "traffic/process_graph.h"
+#include "traffic/matrix.h"
 
 /* Collective. `g` is in blocks, and `request` has the rank count. The flows end up spread. */
 int pattern_derive(context *ctx, const graph *g, const partition_method *method,

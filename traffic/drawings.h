@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "traffic/process_graph.h"
+#include "traffic/matrix.h"
 
 typedef struct drawing {
     const char *suffix;

@@ -6,8 +6,8 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "graph/formats/codec.h"
-#include "graph/formats/whole_text.h"
+#include "io/codec.h"
+#include "io/whole_text.h"
 #include "traffic/pattern_file.h"
 
 #define BYTES_FAULT "%s is not a whole number of bytes from 0 to 2^53"

@@ -1,7 +1,7 @@
 /* The `.pattern` file, and plain traffic matrices. All of it is collective. */
 #pragma once
 
-#include "traffic/process_graph.h"
+#include "traffic/matrix.h"
 
 /* By its name or its first line. */
 bool pattern_file_is_named(context *ctx, const char *path);

@@ -5,9 +5,9 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "graph/formats/codec.h"
-#include "graph/formats/whole_text.h"
 #include "graph/partition.h"
+#include "io/codec.h"
+#include "io/whole_text.h"
 #include "traffic/pattern_file.h"
 #include "traffic/pattern_format.h"
 

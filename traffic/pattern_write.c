@@ -1,8 +1,8 @@
 /* Every lane of every process spells its own flows; process 0 only writes. */
 #include "base/collective.h"
 #include "base/error.h"
-#include "base/safe_file.h"
 #include "base/text.h"
+#include "io/safe_file.h"
 #include "traffic/pattern_file.h"
 #include "traffic/pattern_format.h"
 

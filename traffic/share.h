@@ -1,7 +1,7 @@
 /* One rank's share of a pattern, in the form that a loaded graph would have. */
 #pragma once
 
-#include "traffic/process_graph.h"
+#include "traffic/matrix.h"
 
 typedef struct pattern_share {
     /* It has no arcs. A pattern does not say which vertices go to whom, so those of each neighbour

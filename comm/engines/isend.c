@@ -1,5 +1,5 @@
 /* `isend`: MPI_Irecv and MPI_Isend for every message. `null` makes the same calls to nobody. */
-#include "comm/waves.h"
+#include "comm/engines/waves.h"
 
 static int open_isend(wire *w) {
     waves_open(w->state, w, ALL_LINKS);

@@ -1,6 +1,6 @@
 /* `persistent`: a request for every message, made once and started a wave at a time. */
 #include "base/alloc.h"
-#include "comm/wire.h"
+#include "comm/channel.h"
 
 typedef struct persistent {
     wire *w;

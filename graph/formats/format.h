@@ -2,8 +2,8 @@
  * ranks and threads, decoding it and numbering its lines is the text reader's job. */
 #pragma once
 
-#include "graph/formats/stream.h"
 #include "graph/graph.h"
+#include "io/stream.h"
 
 enum { FAULT_BYTES = 400, MAX_LINE_BYTES = 1 << 20, BLOCK_PADDING = 64 };
 

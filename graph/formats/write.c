@@ -7,12 +7,12 @@
 
 #include "base/collective.h"
 #include "base/error.h"
-#include "base/safe_file.h"
 #include "base/text.h"
 #include "base/watchdog.h"
-#include "graph/formats/codec.h"
 #include "graph/formats/printers.h"
 #include "graph/stats.h"
+#include "io/codec.h"
+#include "io/safe_file.h"
 
 enum { PIECE_BYTES = 4 << 20 };
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "measure/verdict.h"
 #include "report/html/charts.h"
 #include "report/html/page.h"
+#include "report/ranking.h"
 
 /* With more lines than this, each run and memory gets a chart of its own. */
 enum { MOST_SERIES = 16, MOST_MODES = 16 };

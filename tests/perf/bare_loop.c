@@ -7,7 +7,7 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "graph/load.h"
-#include "measure/trial.h"
+#include "measure/exchange/trial.h"
 
 enum { TURNS = 201, MAX_PEERS = 64 };
 

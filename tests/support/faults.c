@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/machine.h"
-#include "measure/trial.h"
+#include "measure/exchange/trial.h"
 
 static struct {
     const char *name; /* "" on the other ranks */

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "measure/sweep.h"
+#include "measure/exchange/size_scan.h"
 
 /* Each rank sends to all higher ones but the last, which has no neighbours. */
 static bool sends(const context *ctx, int from, int to) {

@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "measure/samples.h"
-#include "measure/verdict.h"
+#include "report/ranking.h"
 
 UNIT_TEST(summary_takes_the_stated_order_statistics) {
     context ctx = {0};

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "kernels/validate.h"
-#include "measure/allreduce.h"
+#include "measure/machine/allreduce.h"
 #include "tests/unit/unit.h"
 
 /* 0 -2- 1 -3- 2 -0- 3, and 4 alone. */

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "graph/formats/whole_text.h"
+#include "io/whole_text.h"
 #include "traffic/placement/placement.h"
 
 /* Gives each word of each line in turn, up to any comment. */

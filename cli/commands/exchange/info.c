@@ -1,0 +1,59 @@
+/* `info` and `convert`. */
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/session/input_facts.h"
+#include "graph/formats/write.h"
+
+enum { MOST_SHOWN_RANKS = 256 };
+
+static void list_shares(session *s, const input *in) {
+    output *out = &s->output;
+    output_list(out, "per_rank", share_columns, in->pattern.kind == FROM_GRAPH ? 1 : 2);
+    out->most_table_rows = MOST_SHOWN_RANKS;
+    for (int rank = 0; out->root && rank < LESSER(in->ranks, MOST_LISTED_RANKS); rank++) {
+        describe_share(output_row_begin(out), in, rank);
+        output_row_end(out);
+    }
+    if (in->ranks > MOST_SHOWN_RANKS)
+        output_line(out, "note", "the table ends after %d ranks, and CSV and JSON after %s",
+                    MOST_SHOWN_RANKS, text_count(MOST_LISTED_RANKS).text);
+}
+
+static void show_info(session *s, input *in) {
+    context *ctx = s->ctx;
+    const options *o = s->options;
+    int *modelled = in->pattern.ranks && o->ranks_per_node > 0 ? NEW(ctx, int, in->ranks) : NULL;
+    for (int rank = 0; modelled && rank < in->ranks; rank++)
+        modelled[rank] = rank / (int)o->ranks_per_node;
+    if (o->components && !in->graph.offsets)
+        fail(ctx, STATUS_USAGE, "--components needs a graph, and %s holds only traffic",
+             o->arguments[0]);
+    if (!agree(ctx) && o->components)
+        graph_count_components(ctx, &in->graph, &in->totals.stats.components);
+    if (!ctx->status && !session_begin_output(s, ctx, NULL)) {
+        describe_input(s, in);
+        list_shares(s, in);
+        describe_process_graph(s, in, in->pattern.ranks ? modelled : ctx->node_of);
+    }
+    session_finish_output(s, ctx);
+    alloc_free(modelled);
+}
+
+int run_info(session *s) {
+    input in = {0};
+    if (!session_try_outputs(s) && !input_load_for_info(s, &in))
+        show_info(s, &in);
+    input_free(&in);
+    return s->ctx->status;
+}
+
+int run_convert(session *s) {
+    const char *path = s->options->arguments[1];
+    input in = {0};
+    if (!graph_check_output_name(s->ctx, path) && !session_try_outputs(s) &&
+        !input_load_graph(s, &in) && !graph_write(s->ctx, &in.graph, path, s->options->bits == 1))
+        show_progress(s->ctx, "wrote %s: %s vertices, %s edges", path,
+                      text_count(in.graph.vertices).text, text_count(in.graph.edges).text);
+    input_free(&in);
+    return s->ctx->status;
+}

@@ -1,0 +1,151 @@
+/* Tells a graph from a pattern, and loads either. */
+#include "cli/session/input.h"
+
+#include <string.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/watchdog.h"
+#include "io/codec.h"
+#include "traffic/derive.h"
+#include "traffic/pattern_file.h"
+
+typedef enum { SOURCE_GRAPH, SOURCE_PATTERN, SOURCE_MATRIX } source;
+
+/* A table or a matrix could be either; `replay` needs sizes, and so takes it for traffic. */
+static source source_of(session *s) {
+    const options *o = s->options;
+    const char *named = o->input_format;
+    if (named)
+        return !strcmp(named, "pattern")   ? SOURCE_PATTERN
+               : !strcmp(named, "traffic") ? SOURCE_MATRIX
+                                           : SOURCE_GRAPH;
+    if (pattern_file_is_named(s->ctx, o->arguments[0]))
+        return SOURCE_PATTERN;
+    char name[PATH_NAME_BYTES];
+    codec_strip_suffix(o->arguments[0], name);
+    return o->command->mode == &replay_mode &&
+                   (text_ends_with(name, ".csv") || text_ends_with(name, ".tsv") ||
+                    text_ends_with(name, ".mtx"))
+               ? SOURCE_MATRIX
+               : SOURCE_GRAPH;
+}
+
+static int load(session *s, const char *partition, input *in) {
+    context *ctx = s->ctx;
+    const options *o = s->options;
+    load_request request = {{.path = o->arguments[0],
+                             .decimal = (decimal_mark)o->decimal,
+                             .ignore_weights = o->ignore_weights},
+                            partition,
+                            (uint64_t)o->seed};
+    if (o->input_format && !(request.file.format = format_find(ctx, o->input_format)))
+        return ctx->status;
+    if (!graph_load(ctx, &request, &in->graph, &in->report))
+        watchdog_note_signal(ctx);
+    return agree(ctx);
+}
+
+static int load_graph(session *s, input *in) {
+    context *ctx = s->ctx;
+    in->ranks = ctx->ranks;
+    in->shares = alloc_array(ctx, ctx->rank ? 0 : (size_t)ctx->ranks, sizeof *in->shares);
+    if (agree(ctx) || load(s, s->options->partition, in))
+        return ctx->status;
+    in->totals.stats = graph_describe(ctx, &in->graph);
+    gather(ctx, in->totals.stats.mine, sizeof *in->shares, in->shares, 0);
+    return STATUS_OK;
+}
+
+static int derive(session *s, input *in) {
+    context *ctx = s->ctx;
+    const options *o = s->options;
+    partition_request request = {.seed = (uint64_t)o->seed,
+                                 .parts = o->ranks > 0 ? (int)o->ranks : ctx->ranks};
+    const partition_method *method = partition_find(ctx, o->partition, &request.argument);
+    if (!method || ctx->status || load(s, "block", in))
+        return ctx->status;
+    double start = MPI_Wtime();
+    pattern_derive(ctx, &in->graph, method, &request, &in->pattern);
+    in->derive_seconds = max_real_over_ranks(ctx, MPI_Wtime() - start);
+    return ctx->status;
+}
+
+static int read_traffic(session *s, source from, input *in) {
+    context *ctx = s->ctx;
+    const options *o = s->options;
+    if (option_was_given(o, "--partition"))
+        return fail(ctx, STATUS_USAGE, "--partition applies to a graph, and %s holds only traffic",
+                    o->arguments[0]);
+    double start = MPI_Wtime();
+    if ((from == SOURCE_PATTERN ? pattern_read : traffic_matrix_read)(ctx, o->arguments[0],
+                                                                      &in->pattern))
+        return ctx->status;
+    in->report = (load_report){from == SOURCE_PATTERN ? "pattern" : "traffic",
+                               .total_seconds = MPI_Wtime() - start};
+    if (o->ranks > 0 && o->ranks != in->pattern.ranks)
+        fail(ctx, STATUS_BAD_INPUT, "%s holds the traffic of %d ranks, not of --ranks %lld",
+             o->arguments[0], in->pattern.ranks, (long long)o->ranks);
+    return ctx->status;
+}
+
+static int load_pattern(session *s, source from, input *in) {
+    context *ctx = s->ctx;
+    if (from == SOURCE_GRAPH ? derive(s, in) : read_traffic(s, from, in))
+        return ctx->status;
+    in->ranks = in->pattern.ranks;
+    if (ctx->rank == 0 || in->pattern.spread)
+        in->shares = process_graph_count(ctx, &in->pattern, &in->totals);
+    watchdog_note_signal(ctx);
+    if (!agree(ctx))
+        broadcast(ctx, &in->totals, sizeof in->totals, 0);
+    return ctx->status;
+}
+
+int input_load_graph(session *s, input *in) {
+    if (source_of(s) == SOURCE_GRAPH)
+        return load_graph(s, in);
+    return fail(s->ctx, STATUS_BAD_INPUT,
+                "'%s' needs a graph, and %s holds only traffic; 'firn pattern' writes that in "
+                "other formats",
+                s->options->command->name, s->options->arguments[0]);
+}
+
+int input_load_for_info(session *s, input *in) {
+    source from = source_of(s);
+    return from == SOURCE_GRAPH && s->options->ranks < 1 ? load_graph(s, in)
+                                                         : load_pattern(s, from, in);
+}
+
+int input_load_pattern(session *s, input *in) {
+    return load_pattern(s, source_of(s), in);
+}
+
+int input_load_for_exchange(session *s, const mode *m, input *in, traffic *t) {
+    context *ctx = s->ctx;
+    source from = source_of(s);
+    if (from == SOURCE_GRAPH) {
+        if (!load_graph(s, in))
+            *t = (traffic){&in->graph.pattern, &in->graph, graph_arcs(&in->graph)};
+        return ctx->status;
+    }
+    if (load_pattern(s, from, in))
+        return ctx->status;
+    if (in->ranks != ctx->ranks)
+        return fail(ctx, STATUS_BAD_INPUT,
+                    "%s holds the traffic of %d ranks, and this run has %d; start %d ranks, or "
+                    "simulate them with 'firn export'",
+                    s->options->arguments[0], in->ranks, ctx->ranks, in->ranks);
+    pattern_share_out(ctx, &in->pattern, m->halo, &in->share);
+    *t = (traffic){&in->share.stand_in.pattern, &in->share.stand_in, in->share.arcs,
+                   in->pattern.kind == FROM_MATRIX};
+    return ctx->status;
+}
+
+void input_free(input *in) {
+    graph_free(&in->graph);
+    process_graph_free(&in->pattern);
+    pattern_share_free(&in->share);
+    alloc_free(in->shares);
+}

@@ -1,0 +1,26 @@
+/* --mode and --sizes, as the commands that only model a round read them. */
+#include "cli/session/modelling.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+int64_t modelled_size(context *ctx, const options *o) {
+    int64_t size = USUAL_ITEM_BYTES;
+    if (o->sizes && (!parse_count(o->sizes, strlen(o->sizes), &size) || size > MAX_SIZE_BYTES))
+        fail(ctx, STATUS_USAGE, "for '%s', --sizes takes one size up to 1G, not '%s'",
+             o->command->name, o->sizes);
+    return size;
+}
+
+int model_round(session *s, input *in) {
+    context *ctx = s->ctx;
+    const options *o = s->options;
+    if (o->sizes && o->mode == SEND_USUAL && in->pattern.kind != FROM_GRAPH)
+        fail(ctx, STATUS_USAGE, "%s has its own sizes; add --mode to use --sizes instead",
+             o->arguments[0]);
+    if (!process_graph_gather(ctx, &in->pattern) && ctx->rank == 0)
+        process_graph_as_sent(ctx, &in->pattern, (sending)o->mode, modelled_size(ctx, o));
+    return agree(ctx);
+}

@@ -1,0 +1,163 @@
+/* Each incoming link has an area in its receiver's part of a shared window: the acknowledgement,
+ * then each slot behind its flag. */
+#include "comm/engines/native/mailbox.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "comm/channel.h"
+
+/* Processors fetch cache lines in pairs, so what two ranks write is kept a pair apart. */
+enum { LINE_PAIR_BYTES = 2 * CACHE_LINE_BYTES, PAGE_BYTES = 4096 };
+
+/* A small payload shares its flag's line, and so arrives with it. */
+static size_t flag_room(size_t bytes) {
+    return bytes <= MAILBOX_SHORT_BYTES ? sizeof(uint64_t) : CACHE_LINE_BYTES;
+}
+
+static size_t slot_stride(const link_plan *link, bool with_slots) {
+    size_t bytes = with_slots ? link->bytes : 0;
+    return round_up(flag_room(bytes) + bytes, LINE_PAIR_BYTES);
+}
+
+static size_t area_bytes(const link_plan *link, bool with_slots) {
+    return link->same_node ? LINE_PAIR_BYTES + link_slots(link) * slot_stride(link, with_slots) : 0;
+}
+
+static size_t own_bytes(const plan *p, bool with_slots) {
+    size_t bytes = LINE_PAIR_BYTES;
+    for (int link = 0; link < p->in.count; link++)
+        bytes += area_bytes(&p->in.links[link], with_slots);
+    return round_up(bytes, PAGE_BYTES);
+}
+
+void mailbox_needs(context *ctx, const plan *p, bool with_slots, engine_needs *need) {
+    need->bytes = side_spare_bytes(&p->in);
+    need->window_bytes = (double)own_bytes(p, with_slots);
+    if (!ctx->nodes_share_memory)
+        snprintf(need->refusal, sizeof need->refusal,
+                 "--ranks-per-node joins ranks that cannot share memory");
+}
+
+/* Returns how many of the side's links are on this node. */
+static int find_links(const plan_side *side, char *base, const int64_t *offsets, bool with_slots,
+                      int after_rank, mailbox_link *links) {
+    int count = 0, first = 0;
+    while (first < side->count && side->links[first].rank < after_rank)
+        first++;
+    /* Starting after this rank keeps the ranks from all writing to the same one first. */
+    for (int i = 0; i < side->count; i++) {
+        int link = (first + i) % side->count;
+        const link_plan *planned = &side->links[link];
+        if (!planned->same_node)
+            continue;
+        char *area = base + offsets[link];
+        mailbox_link *found = &links[count++];
+        *found = (mailbox_link){planned, link, link_needs_acknowledgement(planned),
+                                .begun = (void *)area};
+        for (unsigned parity = 0; parity < 2; parity++) {
+            char *slot = area + LINE_PAIR_BYTES +
+                         link_slot(planned, parity) * slot_stride(planned, with_slots);
+            found->flags[parity] = (void *)slot;
+            found->slots[parity] = slot + flag_room(planned->bytes);
+        }
+    }
+    return count;
+}
+
+static void map_window(mailbox *m, bool with_slots) {
+    const context *ctx = m->w->ctx;
+    int unit = 0, ranks = 0;
+    MPI_Aint bytes = 0;
+    char *last = NULL;
+    m->own_bytes = own_bytes(m->w->plan, with_slots);
+    CHECKED(MPI_Comm_split(ctx->comm, ctx->node_of[ctx->rank], ctx->rank, &m->node));
+    CHECKED(MPI_Comm_size(m->node, &ranks));
+    CHECKED(MPI_Win_allocate_shared((MPI_Aint)m->own_bytes, 1, MPI_INFO_NULL, m->node, &m->own,
+                                    &m->win));
+    CHECKED(MPI_Win_shared_query(m->win, 0, &bytes, &unit, &m->all));
+    CHECKED(MPI_Win_shared_query(m->win, ranks - 1, &bytes, &unit, &last));
+    m->all_bytes = (size_t)(last + bytes - m->all);
+    memset(m->own, 0, m->own_bytes);
+}
+
+/* Only links from other nodes need room in the wire's own receive buffer. */
+static void place_off_node_links(wire *w) {
+    const plan_side *in = &w->plan->in;
+    size_t bytes = 0;
+    for (int link = 0; link < in->count; link++)
+        bytes += in->links[link].same_node ? 0 : round_up(in->links[link].bytes, CACHE_LINE_BYTES);
+    char *next = w->receive = memory_allocate(&w->memory, bytes);
+    for (int link = 0; next && link < in->count; link++) {
+        w->receive_at[link] = next;
+        next += in->links[link].same_node ? 0 : round_up(in->links[link].bytes, CACHE_LINE_BYTES);
+    }
+}
+
+int mailbox_open(mailbox *m, wire *w, bool with_slots) {
+    context *ctx = w->ctx;
+    const plan *p = w->plan;
+    *m = (mailbox){.w = w,
+                   .out = NEW(ctx, mailbox_link, p->out.count),
+                   .in = NEW(ctx, mailbox_link, p->in.count)};
+    int64_t *told = NEW(ctx, int64_t, p->in.count), *heard = NEW(ctx, int64_t, p->out.count);
+    waves_open(&m->off_node, w, OFF_NODE_LINKS);
+    place_off_node_links(w);
+    map_window(m, with_slots);
+
+    /* Ranks map the window at different addresses, so they share offsets. */
+    int64_t offset = m->own - m->all + (int64_t)(-(uintptr_t)m->own % LINE_PAIR_BYTES);
+    for (int link = 0; told && link < p->in.count; link++) {
+        told[link] = offset;
+        offset += (int64_t)area_bytes(&p->in.links[link], with_slots);
+    }
+    if (!wire_tell_sources(w, told, heard, sizeof *told)) {
+        m->in_count = find_links(&p->in, m->all, told, with_slots, ctx->rank, m->in);
+        m->out_count = find_links(&p->out, m->all, heard, with_slots, ctx->rank, m->out);
+        int on_node_links = 0;
+        w->messages = waves_messages(&m->off_node, &on_node_links);
+        w->messages += on_node_links;
+    }
+    alloc_free(told);
+    alloc_free(heard);
+    return ctx->status;
+}
+
+void mailbox_close(mailbox *m) {
+    CHECKED(MPI_Win_free(&m->win));
+    CHECKED(MPI_Comm_free(&m->node));
+    waves_close(&m->off_node);
+    alloc_free(m->out);
+    alloc_free(m->in);
+}
+
+void mailbox_claim(mailbox *m) {
+    wire *w = m->w;
+    mailbox_announce(m);
+    for (const mailbox_link *to = m->out; to < m->out + m->out_count; to++) {
+        for (unsigned polls = 0; !mailbox_may_write(to, w->round); polls++)
+            mailbox_idle(m, polls);
+        w->send_at[to->link] = to->slots[w->round & 1];
+    }
+}
+
+void mailbox_idle(mailbox *m, unsigned polls) {
+    const wire *w = m->w;
+    if (m->off_node.current < m->off_node.count)
+        waves_progress(&m->off_node);
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+    if (!idle_is_overdue(w->ctx, polls))
+        return;
+    awaited lacking = {0};
+    for (const mailbox_link *to = m->out; to < m->out + m->out_count; to++)
+        if (!mailbox_may_write(to, w->round))
+            awaited_add(&lacking, to->plan->rank);
+    for (const mailbox_link *from = m->in; from < m->in + m->in_count; from++)
+        if (!mailbox_is_full(from, w->round))
+            awaited_add(&lacking, from->plan->rank);
+    awaited_add_requests(&lacking, &m->off_node.pending);
+    awaited_report(w->ctx, &lacking);
+}

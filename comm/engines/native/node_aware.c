@@ -1,0 +1,175 @@
+/* `node-aware`: all traffic from one node to another travels as one message (Bienz, Gropp and
+ * Olson, 2019). On a node it is `isend`. Only MPI touches the bytes, so any memory will do. */
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/alloc.h"
+#include "comm/engines/native/node_route.h"
+#include "comm/engines/waves.h"
+
+/* Scattered pieces go as one derived datatype. */
+typedef struct hop_message {
+    hop_kind hop;
+    bool incoming;
+    int rank, count;
+    char *buffer;
+    MPI_Datatype type;
+} hop_message;
+
+typedef struct node_aware {
+    waves on_node;
+    char *gateway;
+    hop_message *messages;
+    int count;
+    request_set arriving[HOP_KINDS], leaving;
+    int hop; /* whose arrivals are awaited; at HOP_KINDS only the sends remain, and after it nothing
+              */
+} node_aware;
+
+static void needs(context *ctx, const plan *p, const memory *m, const devices *d,
+                  engine_needs *need) {
+    (void)m, (void)d;
+    node_route route;
+    if (!node_route_find(ctx, p, &route))
+        need->bytes = (double)route.gateway_bytes;
+    for (int i = 0; i < route.count; i++)
+        if (route.pieces[i].bytes > INT_MAX)
+            snprintf(need->refusal, sizeof need->refusal,
+                     "the merged message between two nodes would pass 2 GiB");
+    node_route_free(&route);
+}
+
+static char *piece_address(const wire *w, const route_piece *piece) {
+    if (piece->link < 0)
+        return ((node_aware *)w->state)->gateway + piece->offset;
+    return (piece->incoming ? w->receive_at : w->send_at)[piece->link];
+}
+
+static hop_message describe_message(const wire *w, const route_piece *pieces, int count,
+                                    int *lengths, MPI_Aint *offsets) {
+    hop_message message = {pieces->hop, pieces->incoming,         pieces->rank,
+                           0,           piece_address(w, pieces), MPI_BYTE};
+    int blocks = 0;
+    for (const route_piece *piece = pieces; piece < pieces + count; piece++) {
+        MPI_Aint offset = piece_address(w, piece) - message.buffer;
+        if (blocks && offsets[blocks - 1] + lengths[blocks - 1] == offset &&
+            piece->bytes <= (size_t)(INT_MAX - lengths[blocks - 1])) {
+            lengths[blocks - 1] += (int)piece->bytes;
+        } else {
+            offsets[blocks] = offset;
+            lengths[blocks++] = (int)piece->bytes;
+        }
+    }
+    message.count = blocks > 1 ? 1 : lengths[0];
+    if (blocks > 1) {
+        CHECKED(MPI_Type_create_hindexed(blocks, lengths, offsets, MPI_BYTE, &message.type));
+        CHECKED(MPI_Type_commit(&message.type));
+    }
+    return message;
+}
+
+static void describe_messages(wire *w, const node_route *route) {
+    node_aware *s = w->state;
+    int *lengths = NEW(w->ctx, int, route->count);
+    MPI_Aint *offsets = NEW(w->ctx, MPI_Aint, route->count);
+    for (int first = 0, end = 0; !w->ctx->status && first < route->count; first = end) {
+        while (end < route->count && route_same_message(&route->pieces[first], &route->pieces[end]))
+            end++;
+        hop_message message =
+            describe_message(w, &route->pieces[first], end - first, lengths, offsets);
+        s->messages[s->count++] = message;
+        w->messages += !message.incoming && message.rank != w->ctx->rank;
+    }
+    alloc_free(lengths);
+    alloc_free(offsets);
+}
+
+static int open_node_aware(wire *w) {
+    node_aware *s = w->state;
+    node_route route;
+    int off_node_links = 0;
+    waves_open(&s->on_node, w, ON_NODE_LINKS);
+    w->messages = waves_messages(&s->on_node, &off_node_links);
+    if (!node_route_find(w->ctx, w->plan, &route)) {
+        s->gateway = memory_allocate(&w->memory, route.gateway_bytes);
+        s->messages = NEW(w->ctx, hop_message, route.count);
+        requests_open(w->ctx, &s->leaving, route.count);
+        for (int hop = 0; hop < HOP_KINDS; hop++)
+            requests_open(w->ctx, &s->arriving[hop], route.count);
+        describe_messages(w, &route);
+    }
+    node_route_free(&route);
+    return w->ctx->status;
+}
+
+static void close_node_aware(wire *w) {
+    node_aware *s = w->state;
+    for (int i = 0; i < s->count; i++)
+        if (s->messages[i].type != MPI_BYTE)
+            CHECKED(MPI_Type_free(&s->messages[i].type));
+    for (int hop = 0; hop < HOP_KINDS; hop++)
+        requests_close(&s->arriving[hop]);
+    requests_close(&s->leaving);
+    alloc_free(s->messages);
+    memory_free(&w->memory, s->gateway);
+    waves_close(&s->on_node);
+}
+
+static void send_hop(wire *w, int hop) {
+    node_aware *s = w->state;
+    s->hop = hop;
+    for (const hop_message *m = s->messages; m < s->messages + s->count; m++)
+        if ((int)m->hop == hop && !m->incoming)
+            CHECKED(MPI_Isend(m->buffer, m->count, m->type, m->rank, TAG_GATHER + hop, w->ctx->comm,
+                              requests_add(&s->leaving, m->rank)));
+}
+
+static void start(wire *w) {
+    node_aware *s = w->state;
+    s->leaving.count = 0;
+    for (int hop = 0; hop < HOP_KINDS; hop++)
+        s->arriving[hop].count = 0;
+    for (const hop_message *m = s->messages; m < s->messages + s->count; m++)
+        if (m->incoming)
+            CHECKED(MPI_Irecv(m->buffer, m->count, m->type, m->rank, TAG_GATHER + (int)m->hop,
+                              w->ctx->comm, requests_add(&s->arriving[m->hop], m->rank)));
+    send_hop(w, HOP_GATHER);
+    waves_start(&s->on_node);
+}
+
+static const request_set *awaited_set(const node_aware *s) {
+    return s->hop < HOP_KINDS ? &s->arriving[s->hop] : &s->leaving;
+}
+
+/* A gateway forwards only here, so both kinds of traffic are always driven together. */
+static bool advance(wire *w) {
+    node_aware *s = w->state;
+    while (s->hop <= HOP_KINDS && requests_test(awaited_set(s)))
+        send_hop(w, s->hop + 1);
+    return waves_progress(&s->on_node) && s->hop > HOP_KINDS;
+}
+
+static void progress(wire *w) {
+    advance(w);
+}
+
+static void finish(wire *w) {
+    node_aware *s = w->state;
+    for (unsigned polls = 0; !advance(w); polls++) {
+        if (idle_is_overdue(w->ctx, polls)) {
+            awaited lacking = {0};
+            awaited_add_requests(&lacking, awaited_set(s));
+            awaited_add_requests(&lacking, &s->on_node.pending);
+            awaited_report(w->ctx, &lacking);
+        }
+    }
+}
+
+const engine node_aware_engine = {"node-aware",
+                                  .state_bytes = sizeof(node_aware),
+                                  .needs = needs,
+                                  .open = open_node_aware,
+                                  .close = close_node_aware,
+                                  .start = start,
+                                  .progress = progress,
+                                  .wait = finish};

@@ -1,0 +1,112 @@
+/* `shared`: on a node, the sender copies (or packs) straight into the receiver's shared window and
+ * raises a flag there. Between nodes it is `isend`. */
+#include <string.h>
+
+#include "base/host_transfer.h"
+#include "comm/engines/native/mailbox.h"
+
+/* A round this large does not stay in a core's cache, so fetching the lines to overwrite is waste.
+ */
+enum { STREAMING_BYTES = 2 << 20 };
+
+typedef struct shared {
+    mailbox box;
+    int unsent;
+    bool pinned;
+} shared;
+
+static void needs(context *ctx, const plan *p, const memory *m, const devices *d,
+                  engine_needs *need) {
+    (void)m, (void)d;
+    mailbox_needs(ctx, p, true, need);
+}
+
+static int open_shared(wire *w) {
+    shared *s = w->state;
+    if (!mailbox_open(&s->box, w, true))
+        s->pinned = memory_adopt(&w->memory, s->box.own, s->box.own_bytes);
+    return w->ctx->status;
+}
+
+static void close_shared(wire *w) {
+    shared *s = w->state;
+    if (s->pinned)
+        gpu_unpin(w->memory.gpu, s->box.own);
+    mailbox_close(&s->box);
+}
+
+static void claim(wire *w) {
+
+    mailbox_claim(&((shared *)w->state)->box);
+}
+
+/* Both buffers are padded to whole words. With no call in between, these stores and the flag's
+ * reach the cache line before the polling receiver takes it back. */
+static inline void copy_short(char *to, const char *from, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += sizeof(uint64_t))
+        __atomic_store_n((uint64_t *)(to + at), *(const uint64_t *)(from + at), __ATOMIC_RELAXED);
+}
+
+static inline void copy_link(const wire *w, const link_plan *link, char *slot) {
+    const char *from = w->send + link->offset;
+    if (w->plan->out.payload_bytes >= STREAMING_BYTES)
+        host_stream(slot, from, link->bytes);
+    else if (link->bytes <= MAILBOX_SHORT_BYTES)
+        copy_short(slot, from, link->bytes);
+    else
+        memcpy(slot, from, link->bytes);
+}
+
+static inline void send_what_may_go(wire *w) {
+    shared *s = w->state;
+    const uint64_t round = w->round;
+    for (mailbox_link *to = s->box.out, *end = to + s->box.out_count; s->unsent && to < end; to++) {
+        if (to->done || !mailbox_may_write(to, round))
+            continue;
+        if (!w->packs)
+            copy_link(w, to->plan, to->slots[round & 1]);
+        mailbox_raise(to, round);
+        to->done = true;
+        s->unsent--;
+    }
+}
+
+static void start(wire *w) {
+    shared *s = w->state;
+    if (!w->packs)
+        mailbox_announce(&s->box);
+    if (s->box.off_node.count)
+        waves_start(&s->box.off_node);
+    for (mailbox_link *to = s->box.out; to < s->box.out + s->box.out_count; to++)
+        to->done = false;
+    s->unsent = s->box.out_count;
+    send_what_may_go(w);
+}
+
+static void progress(wire *w) {
+    send_what_may_go(w);
+    waves_progress(&((shared *)w->state)->box.off_node);
+}
+
+static void finish(wire *w) {
+    shared *s = w->state;
+    for (unsigned polls = 0; s->unsent; polls++) {
+        mailbox_idle(&s->box, polls);
+        send_what_may_go(w);
+    }
+    mailbox_collect(&s->box);
+}
+
+const engine shared_engine = {"shared",
+                              .state_bytes = sizeof(shared),
+                              .merges = true,
+                              .owns_receive = true,
+                              .no_device = "shared writes with the CPU, so it cannot take device "
+                                           "memory; use --memory cuda-staged, or --engine cuda-ipc",
+                              .needs = needs,
+                              .open = open_shared,
+                              .close = close_shared,
+                              .claim = claim,
+                              .start = start,
+                              .progress = progress,
+                              .wait = finish};

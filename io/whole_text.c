@@ -1,0 +1,42 @@
+/* Reads through a stream, so whatever wraps a graph may wrap these files too. */
+#include "io/whole_text.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+enum { PIECE_BYTES = 1 << 16 };
+
+bool whole_text_open(context *ctx, const char *path, whole_text *text) {
+    *text = (whole_text){ctx, path};
+    stream *in = stream_open(ctx, path, NULL);
+    size_t bytes = 0, got = PIECE_BYTES,
+           expected = in ? (size_t)GREATER(stream_plain_bytes(in), 0) : 0;
+    while (in && got == PIECE_BYTES && !ctx->status &&
+           alloc_grow(ctx, &text->bytes,
+                      (bytes ? GREATER(bytes, expected) : 0) + PIECE_BYTES + 1 + BLOCK_PADDING)) {
+        got = stream_read(in, text->bytes + bytes, PIECE_BYTES);
+        if (memchr(text->bytes + bytes, 0, got))
+            fail(ctx, STATUS_BAD_INPUT, "%s is not a text file", path);
+        bytes += got;
+    }
+    stream_close(in);
+    if (bytes >= 3 && !memcmp(text->bytes, "\xef\xbb\xbf", 3)) {
+        memmove(text->bytes, text->bytes + 3, bytes -= 3);
+        memset(text->bytes + bytes, 0, 3);
+    }
+    if (!bytes)
+        fail(ctx, STATUS_BAD_INPUT, "%s is empty", path);
+    if (!ctx->status)
+        text->rest =
+            (text_block){text->bytes, text->bytes + end_last_line(text->bytes, bytes), true};
+    return !ctx->status;
+}
+
+int whole_text_close(whole_text *text) {
+    if (text->rest.fault[0])
+        fail(text->ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", text->path,
+             (long long)GREATER(text->rest.lines, 1), text->rest.fault);
+    alloc_free(text->bytes);
+    return text->ctx->status;
+}

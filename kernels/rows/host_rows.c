@@ -1,0 +1,138 @@
+/* Most rows are short and their lengths random, so a loop over arcs would mispredict once a row.
+ * Each row instead ends with one step of fixed width, whose surplus is masked. */
+#include "kernels/rows/host_rows.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { WIDTH = 4, STEP = 4 * WIDTH, GATHER_STEP = 2 * WIDTH };
+
+/* Arcs are asked for this far ahead, into the second-level cache; and the entries that they name.
+ */
+enum { AHEAD_BYTES = 4096, SECOND_LEVEL = 2, AHEAD_ARCS = 64 };
+
+typedef double reals __attribute__((vector_size(WIDTH * sizeof(double)), aligned(8), may_alias));
+
+typedef float singles __attribute__((vector_size(WIDTH * sizeof(float))));
+typedef int64_t bit_masks __attribute__((vector_size(sizeof(reals))));
+
+/* From [STEP - n] on: n values that leave a weight as it is, then ones that make it neutral. */
+#define SIXTEEN(x) x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x
+static const double factors[2 * STEP] = {SIXTEEN(1), SIXTEEN(0)},
+                                summands[2 * STEP] = {SIXTEEN(0), SIXTEEN(-INFINITY)};
+
+SPECIALISED void combine(reals *into, const reals *other, sweep_kind kind) {
+    if (kind == SWEEP_ADD) {
+        *into += *other;
+        return;
+    }
+    bit_masks keep = *into > *other;
+    *into = (reals)(((bit_masks)*into & keep) | ((bit_masks)*other & ~keep));
+}
+
+SPECIALISED void add_step(reals *total, const double *weights, int64_t count, sweep_kind kind) {
+    const reals *read = (const reals *)weights,
+                *mask = (const reals *)((kind == SWEEP_ADD ? factors : summands) + STEP - count);
+    reals terms[STEP / WIDTH];
+    for (int line = 0; line < STEP / 8; line++)
+        __builtin_prefetch((const char *)weights + AHEAD_BYTES + 64 * (size_t)line, 0,
+                           SECOND_LEVEL);
+    for (int i = 0; i < STEP / WIDTH; i++)
+        terms[i] = kind == SWEEP_ADD ? read[i] * mask[i] : read[i] + mask[i];
+    combine(&terms[0], &terms[1], kind);
+    combine(&terms[2], &terms[3], kind);
+    combine(&terms[0], &terms[2], kind);
+    combine(total, &terms[0], kind);
+}
+
+SPECIALISED void reduce_row(const sweep_rows *r, int64_t row, sweep_kind kind) {
+    static const double starts[] = {0, -INFINITY};
+    int64_t arc = r->offsets[row], stop = r->offsets[row + 1];
+    double start = starts[kind == SWEEP_MAX && arc < stop];
+    reals total = {start, start, start, start};
+    for (; stop - arc > STEP; arc += STEP)
+        add_step(&total, r->weights + arc, STEP, kind);
+    add_step(&total, r->weights + arc, stop - arc, kind);
+    reals turned = {total[2], total[3], total[0], total[1]};
+    combine(&total, &turned, kind);
+    r->y[row] = kind == SWEEP_ADD ? total[0] + total[1] : GREATER(total[0], total[1]);
+}
+
+SPECIALISED double gather_step(const sweep_rows *r, int64_t arc, int64_t count, sweep_kind kind) {
+    __builtin_prefetch((const char *)(r->columns + arc) + AHEAD_BYTES, 0, SECOND_LEVEL);
+    size_t entry_bytes = kind == SWEEP_GATHER_SINGLE ? sizeof(float) : sizeof(double);
+    reals total = {0};
+    for (int i = 0; i < GATHER_STEP; i++)
+        __builtin_prefetch((const char *)r->x + r->columns[arc + AHEAD_ARCS + i] * entry_bytes);
+    for (int i = 0; i < GATHER_STEP; i += WIDTH) {
+        const uint32_t *at = r->columns + arc + i;
+        const float *narrow = r->x;
+        const double *wide = r->x;
+        reals terms =
+            kind == SWEEP_GATHER_SINGLE
+                ? __builtin_convertvector(
+                      (singles){narrow[at[0]], narrow[at[1]], narrow[at[2]], narrow[at[3]]}, reals)
+                : (reals){wide[at[0]], wide[at[1]], wide[at[2]], wide[at[3]]};
+        if (count < GATHER_STEP || !__builtin_constant_p(count))
+            terms *= *(const reals *)(factors + STEP - count + i);
+        if (kind == SWEEP_SPMV)
+            terms *= *(const reals *)(r->weights + arc + i);
+        total += terms;
+    }
+    return (total[0] + total[2]) + (total[1] + total[3]);
+}
+
+SPECIALISED void multiply_row(const sweep_rows *r, int64_t row, sweep_kind kind) {
+    int64_t arc = r->offsets[row], stop = r->offsets[row + 1];
+    double total = 0;
+    for (; stop - arc > GATHER_STEP; arc += GATHER_STEP)
+        total += gather_step(r, arc, GATHER_STEP, kind);
+    r->y[row] = total + gather_step(r, arc, stop - arc, kind);
+}
+
+SPECIALISED void sweep_rows_of(const sweep_rows r, int64_t first, int64_t end, sweep_kind kind) {
+    for (int64_t row = first; row < end; row++) {
+        if (sweep_reads_vector(kind))
+            multiply_row(&r, row, kind);
+        else
+            reduce_row(&r, row, kind);
+    }
+}
+
+CPU_TUNED static void sweep_range(sweep_kind kind, sweep_rows r, int64_t first, int64_t end) {
+    if (kind == SWEEP_ADD)
+        sweep_rows_of(r, first, end, SWEEP_ADD);
+    else if (kind == SWEEP_MAX)
+        sweep_rows_of(r, first, end, SWEEP_MAX);
+    else if (kind == SWEEP_SPMV)
+        sweep_rows_of(r, first, end, SWEEP_SPMV);
+    else if (kind == SWEEP_GATHER)
+        sweep_rows_of(r, first, end, SWEEP_GATHER);
+    else
+        sweep_rows_of(r, first, end, SWEEP_GATHER_SINGLE);
+}
+
+void host_sweep(sweep_kind kind, const sweep_rows *rows, int64_t first, int64_t end) {
+    sweep_rows r = *rows;
+    r.x = r.order ? r.ordered_x : r.x;
+    if (kind == SWEEP_COPY)
+        memcpy(r.y + r.offsets[first], r.weights + r.offsets[first],
+               (size_t)(r.offsets[end] - r.offsets[first]) * sizeof *r.y);
+    else
+        sweep_range(kind, r, first, end);
+}
+
+void host_order_vector(sweep_kind kind, const sweep_rows *rows, int64_t first, int64_t end) {
+    const sweep_rows r = *rows;
+    bool single = kind == SWEEP_GATHER_SINGLE;
+    for (int64_t i = first; i < end; i++)
+        vector_set(r.ordered_x, i, single, vector_entry(r.x, r.order[i], single));
+}
+
+score_totals host_update_scores(const score_update *update, int64_t first, int64_t end) {
+    const score_update u = *update;
+    score_totals totals = {0};
+    for (int64_t row = first; row < end; row++)
+        update_score(&u, row, &totals);
+    return totals;
+}

@@ -1,0 +1,65 @@
+/* Runs and stamps rounds. */
+#include "measure/exchange/loop.h"
+
+#include "base/collective.h"
+
+void timer_open(context *ctx, slice_timer *timer) {
+    *timer = (slice_timer){.ctx = ctx,
+                           .clock = clock_open(),
+                           .marks = NEW(ctx, round_marks, MAX_SLICE_ROUNDS + 1),
+                           .scratch = NEW(ctx, double, 5 * MAX_SLICE_ROUNDS),
+                           .latest = NEW(ctx, ranked_time, MAX_SLICE_ROUNDS)};
+}
+
+void timer_close(slice_timer *timer) {
+    alloc_free(timer->marks);
+    alloc_free(timer->scratch);
+    alloc_free(timer->latest);
+}
+
+/* A plain round is stamped once, while its messages are already on their way, where the clock
+ * delays nothing. Each then counts from a fixed time before its stamp: the first one's posting. */
+static void run_plain_rounds(slice_timer *timer, wire *x) {
+    const round_clock clock = timer->clock;
+    const context *ctx = timer->ctx;
+    void (*const start)(wire *) = x->engine->start, (*const finish)(wire *) = x->engine->wait;
+    round_marks *first = timer->marks, *end = first + timer->rounds;
+    first->begun = clock_ticks(&clock);
+    for (round_marks *marks = first; marks < end; marks++) {
+        wire_begin(x);
+        start(x);
+        marks->posted = clock_ticks(&clock);
+        context_beat(ctx);
+        finish(x);
+    }
+    end->begun = clock_ticks(&clock);
+    for (round_marks *marks = first + 1; marks < end; marks++)
+        marks->begun = marks->posted - (first->posted - first->begun);
+}
+
+static void run_rounds(slice_timer *timer, workload *w, round_part part) {
+    round_marks *marks = timer->marks;
+    for (round_marks *end = marks + timer->rounds; marks < end; marks++) {
+        marks->begun = clock_ticks(&timer->clock);
+        workload_round(w, part, &timer->clock, marks);
+        context_beat(timer->ctx);
+    }
+    marks->begun = clock_ticks(&timer->clock);
+}
+
+double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, bool for_profilers) {
+    timer->rounds = rounds;
+    double skew = start_together(timer->ctx);
+    if (for_profilers)
+        MPI_Pcontrol(1);
+    if (workload_is_plain(w))
+        run_plain_rounds(timer, &w->wire);
+    else
+        run_rounds(timer, w, part);
+    if (for_profilers)
+        MPI_Pcontrol(0);
+    double most[] = {skew, timer_seconds(timer, timer->marks[0].begun, timer->marks[rounds].begun)};
+    all_reduce(timer->ctx, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX);
+    timer->skew_seconds = most[0];
+    return most[1];
+}

@@ -1,0 +1,38 @@
+/* The only timing loop. A slice is a run of back-to-back rounds after a barrier. */
+#pragma once
+
+#include "measure/exchange/workload.h"
+#include "measure/result.h"
+
+/* A simulator holds every rank's marks in one process. */
+enum { MAX_SLICE_ROUNDS = SIMULATED ? 64 : 8192 };
+
+typedef struct ranked_time {
+    double seconds;
+    int rank;
+} ranked_time;
+
+/* The last slice, on this rank. */
+typedef struct slice_timer {
+    context *ctx;
+    round_clock clock;
+    int rounds;
+    round_marks *marks;  /* rounds + 1: a round ends when the next begins */
+    double skew_seconds; /* bounds how far apart the ranks started */
+    double *scratch;     /* room for 5 times MAX_SLICE_ROUNDS */
+    ranked_time *latest;
+} slice_timer;
+
+/* Local; a failure is noted in the context. */
+void timer_open(context *ctx, slice_timer *timer);
+void timer_close(slice_timer *timer);
+
+/* Collective. Times `rounds` rounds, and returns the slowest rank's seconds for them all. */
+double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, bool for_profilers);
+
+static inline double timer_seconds(const slice_timer *timer, int64_t from_tick, int64_t to_tick) {
+    return (double)(to_tick - from_tick) * timer->clock.tick_seconds;
+}
+
+/* Collective. Adds the last slice to this rank's lateness and blame. */
+void timer_find_lateness(slice_timer *timer, rank_figures *mine);

@@ -1,0 +1,238 @@
+/* At each size, as many cases as the buffer limit allows are open at once, and take slices in a
+ * shuffled order, so that drift favours none of them. */
+#include "measure/exchange/size_scan.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/watchdog.h"
+#include "measure/exchange/admission.h"
+#include "measure/exchange/trial.h"
+
+/* What a default bandwidth or halo sweep may spend on each engine and memory. */
+#define SWEEP_SECONDS 8.0
+
+typedef struct entrant {
+    const engine *engine;
+    const memory_kind *kind;
+    bool admitted, retired; /* at this size; and from now on */
+    char why[MESSAGE_BYTES];
+    case_cost cost;
+    trial trial;
+} entrant;
+
+typedef struct sweep {
+    context *ctx;
+    const experiment *e;
+    const traffic *traffic;
+    const devices *devices;
+    result_sink sink;
+    void *sink_data;
+
+    entrant *entrants;
+    int count;
+    slice_timer timer;
+    resident on_host, on_device;
+    uint64_t shuffles;
+    double shown_at; /* when the user last saw a row or a word of progress */
+} sweep;
+
+static result row_for(const sweep *s, const entrant *n, int64_t size_bytes) {
+    return (result){.mode = s->e->mode->name,
+                    .engine = n->engine->name,
+                    .memory = n->kind->name,
+                    .size_bytes = size_bytes};
+}
+
+static void hand_over(sweep *s, const result *row) {
+    if (s->ctx->rank == 0)
+        s->sink(s->sink_data, row);
+    s->shown_at = MPI_Wtime();
+}
+
+static void hand_over_skipped(sweep *s, const entrant *n, int64_t size_bytes) {
+    result row = row_for(s, n, size_bytes);
+    memcpy(row.skipped, n->why, sizeof row.skipped);
+    hand_over(s, &row);
+}
+
+static void take_turns(sweep *s, entrant **group, int count) {
+    for (bool more = true; more && !s->ctx->status;) {
+        int order[MAX_ENGINES * MAX_MEMORIES] = {0};
+        for (int i = 1; i < count; i++) {
+            int other = (int)(random_at(s->e->seed, s->shuffles++) % (uint64_t)(i + 1));
+            order[i] = order[other];
+            order[other] = i;
+        }
+        more = false;
+        for (int i = 0; i < count && !s->ctx->status; i++) {
+            trial *t = &group[order[i]]->trial;
+            if (trial_is_done(t))
+                continue;
+            more = !trial_advance(&s->timer, t);
+            if (MPI_Wtime() - s->shown_at > 5) {
+                show_progress(s->ctx, "%s at %s: round %s", t->result.engine,
+                              experiment_size_text(s->e, t->result.size_bytes).text,
+                              text_count(t->result.rounds).text);
+                s->shown_at = MPI_Wtime();
+            }
+        }
+    }
+}
+
+static void run_group(sweep *s, const plan *p, int64_t size_bytes, entrant **group, int count) {
+    context *ctx = s->ctx;
+    int begun = 0;
+    for (; begun < count && !ctx->status; begun++) {
+        entrant *n = group[begun];
+        n->trial = (trial){.load = {s->e, s->traffic,
+                                    n->kind->space == SPACE_HOST ? &s->on_host : &s->on_device,
+                                    n->engine, n->kind, (size_t)size_bytes},
+                           .result = row_for(s, n, size_bytes)};
+        trial_begin(&s->timer, &n->trial, p, s->devices->gpu);
+    }
+    take_turns(s, group, count);
+    /* A reader of the output may pause for as long as it likes. */
+    watchdog_disarm(ctx);
+    for (int i = 0; i < count && !agree(ctx) && !trial_conclude(ctx, &group[i]->trial); i++)
+        hand_over(s, &group[i]->trial.result);
+    for (int i = 0; i < begun; i++)
+        trial_close(&group[i]->trial);
+    agree(ctx);
+}
+
+static void run_size(sweep *s, const plan *p, int64_t size_bytes) {
+    entrant *group[MAX_ENGINES * MAX_MEMORIES];
+    int count = 0;
+    case_cost held = {0};
+    for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->status; n++) {
+        if (!n->admitted)
+            continue;
+        if (count && (held.bytes + n->cost.bytes > (double)s->e->buffer_limit_bytes ||
+                      held.requests + n->cost.requests > MAX_HELD_REQUESTS)) {
+            run_group(s, p, size_bytes, group, count);
+            count = 0;
+            held = (case_cost){0};
+        }
+        group[count++] = n;
+        held = (case_cost){held.bytes + n->cost.bytes, held.requests + n->cost.requests};
+    }
+    if (count && !s->ctx->status)
+        run_group(s, p, size_bytes, group, count);
+}
+
+/* Returns how many can run, and leaves the first of the others in `refused`. */
+static int admit(sweep *s, const plan *p, int64_t size_bytes, const entrant **refused) {
+    const experiment *e = s->e;
+    /* A latency sweep is bounded by its neighbours, so only the other modes are cut short. */
+    double limit = e->default_sizes && (e->mode->per_edge || e->mode->halo)
+                       ? (double)e->buffer_limit_bytes
+                       : 0;
+    int admitted = 0;
+    *refused = NULL;
+    for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->status; n++) {
+        n->admitted =
+            !n->retired &&
+            gate_admits_plan(s->ctx, p, workload_value_bytes(e, s->traffic, size_bytes), n->engine,
+                             e->hollow ? &(memory_kind){"", SPACE_HOLLOW} : n->kind, s->devices,
+                             limit, &n->cost, n->why);
+        admitted += n->admitted;
+        if (!n->admitted && !n->retired && !*refused)
+            *refused = n;
+    }
+    return admitted;
+}
+
+/* Each refusal is told once: what is too large now would be at every later size. */
+static void retire_refused(sweep *s, int64_t size_bytes, bool first_size) {
+    for (entrant *n = s->entrants; n < s->entrants + s->count; n++) {
+        if (!n->admitted && (!n->retired || first_size))
+            hand_over_skipped(s, n, n->retired ? -1 : size_bytes);
+        n->retired |= !n->admitted && s->e->default_sizes;
+    }
+    agree(s->ctx);
+}
+
+static void run_sizes(sweep *s, char *stopped) {
+    context *ctx = s->ctx;
+    const experiment *e = s->e;
+    double spent = 0, took_before = 0; /* for each case: so far, and at the last size */
+    for (int i = 0; i < e->size_count && !ctx->status && !stopped[0]; i++) {
+        const entrant *refused = NULL;
+        short_text size = experiment_size_text(e, e->sizes[i]);
+        double start = MPI_Wtime();
+        plan p;
+        int admitted = experiment_plan(ctx, e, s->traffic, e->sizes[i], &p)
+                           ? 0
+                           : admit(s, &p, e->sizes[i], &refused);
+        if (!admitted && refused && i == 0)
+            fail(ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run at %s: %s",
+                 refused->engine->name, refused->kind->name, size.text, refused->why);
+        else if (!admitted && refused && e->default_sizes)
+            snprintf(stopped, MESSAGE_BYTES, "the sweep stops before %s: %.800s", size.text,
+                     refused->why);
+        else if (!ctx->status)
+            retire_refused(s, e->sizes[i], i == 0);
+        run_size(s, &p, e->sizes[i]);
+        plan_free(&p);
+
+        double took = max_real_over_ranks(ctx, MPI_Wtime() - start) / GREATER(admitted, 1);
+        /* While messages cost more than their bytes, doubling the size does not double the time. */
+        double next = took * (i ? fmin(fmax(took / took_before, 1.2), 2) : 1.2);
+        spent += took_before = took;
+        if (admitted && e->default_sizes && e->default_effort &&
+            (e->mode->per_edge || e->mode->halo) && i + 1 < e->size_count &&
+            spent + next > SWEEP_SECONDS)
+            snprintf(stopped, MESSAGE_BYTES,
+                     "the sweep stops after %s: rounds have grown too long for its time budget; "
+                     "--sizes asks for more",
+                     size.text);
+    }
+}
+
+static void enter_all(sweep *s) {
+    const experiment *e = s->e;
+    bool on_host = false, on_device = false;
+    for (int i = 0; i < s->count; i++) {
+        entrant *n = &s->entrants[i];
+        n->kind = e->memories[i / e->engine_count];
+        n->engine = e->engines[i % e->engine_count];
+        n->retired = !gate_admits_combination(e->mode, n->engine, n->kind, s->devices, n->why);
+        *(n->kind->space == SPACE_HOST ? &on_host : &on_device) |= !n->retired;
+    }
+    if (on_host)
+        resident_open(&s->on_host, &(memory){s->ctx, NULL, SPACE_HOST}, e, s->traffic);
+    if (on_device)
+        resident_open(&s->on_device, &(memory){s->ctx, s->devices->gpu, SPACE_DEVICE}, e,
+                      s->traffic);
+    if (!on_host && !on_device)
+        fail(s->ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run: %s", s->entrants->engine->name,
+             s->entrants->kind->name, s->entrants->why);
+}
+
+int sweep_run(context *ctx, const experiment *e, const traffic *t, const devices *d,
+              result_sink sink, void *data, char stopped[MESSAGE_BYTES]) {
+    sweep s = {ctx,
+               e,
+               t,
+               d,
+               sink,
+               data,
+               .count = e->engine_count * e->memory_count,
+               .shown_at = MPI_Wtime()};
+    stopped[0] = '\0';
+    MPI_Pcontrol(0);
+    timer_open(ctx, &s.timer);
+    if ((s.entrants = NEW(ctx, entrant, s.count)))
+        enter_all(&s);
+    if (!agree(ctx))
+        run_sizes(&s, stopped);
+    resident_close(&s.on_host);
+    resident_close(&s.on_device);
+    timer_close(&s.timer);
+    alloc_free(s.entrants);
+    return ctx->status;
+}

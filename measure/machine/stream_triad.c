@@ -1,0 +1,75 @@
+/* Bytes are counted as STREAM counts them: each array once, and no reads for write-allocation. */
+#include "measure/machine/stream_triad.h"
+
+#include "base/alloc.h"
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/machine.h"
+
+/* The arrays together take this many times the cache. A card is too fast to be timed on less. */
+enum { HOST_CACHE_TIMES = 6, DEVICE_CACHE_TIMES = 24 };
+
+static int array_count(const memory_limit *limit) {
+    return limit->memory.gpu ? 2 : 3;
+}
+
+CPU_TUNED static void triad(double *restrict a, const double *restrict b, const double *restrict c,
+                            int64_t first, int64_t end) {
+    for (int64_t i = first; i < end; i++)
+        a[i] = b[i] + 3 * c[i];
+}
+
+static void on_host(const memory_limit *limit, bool first_touch) {
+    int lanes = limit->memory.ctx->threads;
+    PARALLEL_LANES
+    for (int lane = 0; lane < lanes; lane++) {
+        int64_t first = share_start(limit->length, lane, lanes),
+                end = share_start(limit->length, lane + 1, lanes);
+        for (int64_t i = first; first_touch && i < end; i++)
+            limit->arrays[1][i] = limit->arrays[2][i] = (double)i;
+        triad(limit->arrays[0], limit->arrays[1], limit->arrays[2], first, end);
+    }
+}
+
+void memory_limit_open(memory_limit *limit, const memory *m, int sharers) {
+    const context *ctx = m->ctx;
+    double cache = m->gpu ? (double)gpu_describe(m->gpu)->cache_bytes : machine_cache_bytes();
+    double room = m->gpu                    ? (double)gpu_free_bytes(m->gpu)
+                  : ctx->memory_limit_bytes ? (double)ctx->memory_limit_bytes
+                                            : machine_available_bytes();
+    double bytes =
+        LESSER(cache * (m->gpu ? DEVICE_CACHE_TIMES : HOST_CACHE_TIMES), room / 4) / sharers;
+    *limit = (memory_limit){*m, .cache_bytes = cache / sharers};
+    limit->length = (int64_t)(bytes / array_count(limit) / sizeof(double)) / 1024 * 1024 + 1024;
+    for (int i = 0; i < array_count(limit); i++)
+        limit->arrays[i] = memory_allocate(m, (size_t)limit->length * sizeof(double));
+    if (!ctx->status && !m->gpu)
+        on_host(limit, true);
+}
+
+void memory_limit_close(memory_limit *limit) {
+    for (int i = 0; i < array_count(limit); i++)
+        memory_free(&limit->memory, limit->arrays[i]);
+}
+
+static void run(void *data, double phases[MAX_PHASES]) { // NOLINT(readability-non-const-parameter)
+    const memory_limit *limit = data;
+    gpu *g = limit->memory.gpu;
+    (void)phases;
+    if (!g) {
+        on_host(limit, false);
+        return;
+    }
+    gpu_copy(g, GPU_WORK, limit->arrays[0], limit->arrays[1],
+             (size_t)limit->length * sizeof(double));
+    gpu_finish(g, GPU_WORK);
+}
+
+double memory_limit_measure(memory_limit *limit, effort asked) {
+    context *ctx = limit->memory.ctx;
+    repeated times;
+    if (repeat_timed(ctx, asked, &(repetition){limit, run}, &times))
+        return 0;
+    return (double)sum_over_ranks(ctx, limit->length) * array_count(limit) * sizeof(double) /
+           times.whole.median;
+}

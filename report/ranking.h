@@ -1,0 +1,29 @@
+/* What a set of results amounts to: a ranking, a cost model, and any rank that slowed the rest.
+ * None of it is collective. */
+#pragma once
+
+#include "measure/result.h"
+
+typedef struct standing {
+    const result *row;
+    int place; /* from 1; tied rows share one */
+    bool tied;
+} standing;
+
+/* Whether one case is slower than another beyond doubt, given the near end of each one's interval.
+ */
+bool verdict_is_slower(double median, double low, double other_median, double other_high);
+
+/* Sorts the rows of one size and memory by their medians, and gives them places. */
+void verdict_rank(standing *standings, int count);
+
+/* median = startup + per_byte × bytes. */
+typedef struct cost_fit {
+    double startup_seconds, per_byte_seconds, worst_error; /* the error is a share of the median */
+} cost_fit;
+
+/* False unless the rows have two or more different byte counts. */
+bool verdict_fit(const standing *rows, int count, cost_fit *fit);
+
+/* Of `count` suspects with these shares of the timed time, the one that stands out, or -1. */
+int verdict_culprit(const double *shares, int count);

@@ -1,0 +1,130 @@
+/* Orders, gathers and counts flows. */
+#include "traffic/matrix.h"
+
+#include "base/collective.h"
+#include "base/error.h"
+#include "base/radix.h"
+#include "base/random.h"
+#include "comm/sparse.h"
+
+void process_graph_free(process_graph *p) {
+    alloc_free(p->loads);
+    alloc_free(p->flows);
+    *p = (process_graph){0};
+}
+
+int process_graph_gather(context *ctx, process_graph *p) {
+    if (!p->spread || ctx->ranks == 1) {
+        p->spread = false;
+        return agree(ctx);
+    }
+    received in;
+    if (!sparse_gather(ctx, p->flows, p->count, sizeof *p->flows, &in)) {
+        void *own = p->flows;
+        p->flows = in.items;
+        p->count = in.starts[ctx->ranks];
+        p->spread = false;
+        in.items = own;
+    }
+    received_free(&in);
+    return ctx->status;
+}
+
+static uint64_t key_of(const process_graph *p, int64_t index) {
+    return (uint64_t)p->flows[index].source * (uint64_t)p->ranks + (uint64_t)p->flows[index].target;
+}
+
+static void sort_flows(context *ctx, process_graph *p) {
+    struct keyed {
+        uint64_t key;
+        int64_t index;
+    } *keys = NEW(ctx, struct keyed, 2 * p->count);
+    flow *sorted = NEW(ctx, flow, p->count);
+    if (keys && sorted) {
+        for (int64_t i = 0; i < p->count; i++)
+            keys[i] = (struct keyed){key_of(p, i), i};
+        const struct keyed *order = radix_sort(keys, keys + p->count, (size_t)p->count,
+                                               sizeof *keys, 2 * bits_below((uint64_t)p->ranks));
+        for (int64_t i = 0; i < p->count; i++)
+            sorted[i] = p->flows[order[i].index];
+        flow *unsorted = p->flows;
+        p->flows = sorted;
+        sorted = unsorted;
+    }
+    alloc_free(keys);
+    alloc_free(sorted);
+}
+
+static void merge_pairs(process_graph *p) {
+    int64_t kept = 0;
+    for (const flow *next = p->flows; next < p->flows + p->count; next++) {
+        if (kept && flows_share_pair(next, &p->flows[kept - 1])) {
+            p->flows[kept - 1].count += next->count;
+            p->flows[kept - 1].amount += next->amount;
+        } else {
+            p->flows[kept++] = *next;
+        }
+    }
+    p->count = kept;
+}
+
+void process_graph_sort(context *ctx, process_graph *p) {
+    int64_t ordered = 1;
+    while (ordered < p->count && key_of(p, ordered - 1) <= key_of(p, ordered))
+        ordered++;
+    if (ordered < p->count)
+        sort_flows(ctx, p);
+    if (p->kind == FROM_GRAPH)
+        merge_pairs(p);
+}
+
+void process_graph_as_sent(context *ctx, process_graph *p, sending way, int64_t size_bytes) {
+    if (p->kind != FROM_GRAPH && way == SEND_USUAL)
+        return;
+    for (flow *f = p->flows; p->kind != FROM_GRAPH && f < p->flows + p->count; f++)
+        f->amount = f->count;
+    merge_pairs(p);
+    double total = 0;
+    for (flow *f = p->flows; f < p->flows + p->count && !ctx->status; f++) {
+        int64_t items = way == SEND_LATENCY || way == SEND_BANDWIDTH ? 1 : f->amount;
+        f->count = way == SEND_BANDWIDTH ? f->count : 1;
+        if ((total += (double)f->count * (double)items * (double)size_bytes) > MAX_PATTERN_TOTAL)
+            fail(ctx, STATUS_BAD_INPUT, "at this size a round would pass the limit of 2^61 bytes");
+        else
+            f->amount = items * size_bytes;
+    }
+    p->kind = FROM_APPLICATION;
+}
+
+static int64_t count_flows(const process_graph *p, int64_t (*shares)[SHARE_KINDS]) {
+    int64_t bytes = 0;
+    for (const flow *f = p->flows; f < p->flows + p->count; f++) {
+        shares[f->source][SHARE_CUT_EDGES] += f->count;
+        shares[f->source][SHARE_NEIGHBORS] += f == p->flows || !flows_share_pair(f, f - 1);
+        shares[f->target][SHARE_GHOSTS] += p->kind == FROM_GRAPH ? f->amount : f->count;
+        bytes += p->kind == FROM_GRAPH ? 0 : f->amount * f->count;
+    }
+    return bytes;
+}
+
+int64_t (*process_graph_count(context *ctx, const process_graph *p,
+                              pattern_totals *totals))[SHARE_KINDS] {
+    int64_t(*shares)[SHARE_KINDS] = alloc_array(ctx, (size_t)p->ranks, sizeof *shares);
+    if (p->spread ? agree(ctx) : ctx->status)
+        return shares;
+    *totals = (pattern_totals){{p->max_degree, p->isolated_vertices, -1}, count_flows(p, shares)};
+    if (p->spread)
+        all_reduce(ctx, shares, (size_t)p->ranks * SHARE_KINDS, MPI_INT64_T, MPI_SUM);
+    graph_stats *stats = &totals->stats;
+    for (int rank = 0; rank < p->ranks; rank++) {
+        shares[rank][SHARE_VERTICES] = p->loads ? p->loads[rank].vertices : 0;
+        shares[rank][SHARE_ARCS] = p->loads ? p->loads[rank].arcs : 0;
+        for (int kind = 0; kind < SHARE_KINDS; kind++) {
+            int64_t share = shares[rank][kind];
+            stats->least[kind] = rank ? LESSER(stats->least[kind], share) : share;
+            stats->most[kind] = GREATER(stats->most[kind], share);
+            stats->total[kind] += share;
+        }
+    }
+    return shares;
+}
