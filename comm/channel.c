@@ -14,7 +14,7 @@ static char **lay_out(context *ctx, const plan_side *side, char *buffer, bool on
     return places;
 }
 
-int wire_open(wire *w) {
+int channel_open(channel *w) {
     context *ctx = w->ctx;
     const plan *p = w->plan;
     w->messages = w->engine->merges ? p->out.count : p->out.messages;
@@ -32,7 +32,7 @@ int wire_open(wire *w) {
     return agree(ctx);
 }
 
-void wire_close(wire *w) {
+void channel_close(channel *w) {
     if (w->state)
         w->engine->close(w);
     memory_free(&w->memory, w->send);
@@ -43,7 +43,7 @@ void wire_close(wire *w) {
     memset(w, 0, sizeof *w);
 }
 
-int wire_tell_sources(wire *w, const void *told, void *heard, size_t item_bytes) {
+int channel_tell_sources(channel *w, const void *told, void *heard, size_t item_bytes) {
     context *ctx = w->ctx;
     const plan *p = w->plan;
     MPI_Request *requests = NEW(ctx, MPI_Request, p->in.count + p->out.count);

@@ -6,22 +6,22 @@
 
 /* Collective. The caller has set ctx, engine, plan, memory and packs (and inner and stages for
  * staging), and calls wire_close whether or not this succeeds. */
-int wire_open(wire *w);
-void wire_close(wire *w);
+int channel_open(channel *w);
+void channel_close(channel *w);
 
 /* Collective among neighbours, for use in `open`. Each source gets its item of `told`, which has
  * one for each incoming link; `heard` gets one for each outgoing link. Agrees on failures first. */
-int wire_tell_sources(wire *w, const void *told, void *heard, size_t item_bytes);
+int channel_tell_sources(channel *w, const void *told, void *heard, size_t item_bytes);
 
-/* Begins a round. If the wire `packs`, the caller now writes its data at send_at. */
-static inline void wire_begin(wire *w) {
+/* Begins a round. If the channel `packs`, the caller now writes its data at send_at. */
+static inline void channel_begin(channel *w) {
     w->round++;
     if (w->packs && w->engine->claim)
         w->engine->claim(w);
 }
 
 /* For a completed set that begins with its receives. */
-static inline void wire_count_arrivals(wire *w, const request_set *done, int receives) {
+static inline void channel_count_arrivals(channel *w, const request_set *done, int receives) {
     for (int i = 0, bytes = 0; SIMULATED && i < receives; i++) {
         CHECKED(MPI_Get_count(&done->statuses[i], MPI_BYTE, &bytes));
         w->arrived_messages += done->statuses[i].MPI_SOURCE == done->ranks[i];
@@ -29,7 +29,7 @@ static inline void wire_count_arrivals(wire *w, const request_set *done, int rec
     }
 }
 
-static inline void wire_progress(wire *w) {
+static inline void channel_progress(channel *w) {
     if (w->engine->progress)
         w->engine->progress(w);
 }

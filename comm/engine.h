@@ -23,7 +23,7 @@ enum {
 typedef struct engine engine;
 
 /* An engine, opened on a plan. */
-typedef struct wire {
+typedef struct channel {
     context *ctx;
     const engine *engine;
     const plan *plan;
@@ -41,7 +41,7 @@ typedef struct wire {
     int64_t messages;                        /* what this rank really sends in a round */
     int64_t arrived_messages, arrived_bytes; /* in all rounds; only a simulator build counts them */
     void *state;
-} wire;
+} channel;
 
 /* What opening would take on this rank, beyond the plan's two buffers. */
 typedef struct engine_needs {
@@ -67,13 +67,13 @@ struct engine {
     void (*needs)(context *ctx, const plan *p, const memory *m, const devices *d,
                   engine_needs *needs);
     /* Collective. `close` accepts whatever a failed `open` left. */
-    int (*open)(wire *w);
-    void (*close)(wire *w);
+    int (*open)(channel *w);
+    void (*close)(channel *w);
 
-    void (*claim)(wire *w); /* optional */
-    void (*start)(wire *w);
-    void (*progress)(wire *w); /* optional */
-    void (*wait)(wire *w);
+    void (*claim)(channel *w); /* optional */
+    void (*start)(channel *w);
+    void (*progress)(channel *w); /* optional */
+    void (*wait)(channel *w);
 };
 
 /* The registry. NULL past the last. */
@@ -84,13 +84,13 @@ const engine *engine_named(const char *name);
 /* Not in the registry: one wraps any engine for `cuda-staged`, and the other is `ring`'s. */
 extern const engine staging_engine, sendrecv_engine;
 
-static inline char *wire_send_message(const wire *w, int link, int64_t message) {
+static inline char *channel_send_message(const channel *w, int link, int64_t message) {
     if (SIMULATED && !w->send_at[link])
         return NULL;
     return w->send_at[link] + link_message_start(&w->plan->out.links[link], message);
 }
 
-static inline char *wire_receive_message(const wire *w, int link, int64_t message) {
+static inline char *channel_receive_message(const channel *w, int link, int64_t message) {
     if (SIMULATED && !w->receive_at[link])
         return NULL;
     return w->receive_at[link] + link_message_start(&w->plan->in.links[link], message);

@@ -63,7 +63,7 @@ static void survey(const context *ctx, plan_side *side, const plan_side *other,
     }
 }
 
-int plan_seal(context *ctx, plan *p, int window) {
+int plan_seal(context *ctx, plan *p, int in_flight) {
     if (agree(ctx))
         return ctx->status;
     int64_t most[EXTREMES] = {[DEGREE] = 1};
@@ -71,8 +71,8 @@ int plan_seal(context *ctx, plan *p, int window) {
     survey(ctx, &p->in, &p->out, most);
     int64_t own_messages = most[MESSAGES];
     all_reduce(ctx, most, EXTREMES, MPI_INT64_T, MPI_MAX);
-    p->window = window;
-    p->per_wave = (int)LESSER(GREATER(window / most[DEGREE], 1), MAX_WAVE_MESSAGES);
+    p->in_flight = in_flight;
+    p->per_wave = (int)LESSER(GREATER(in_flight / most[DEGREE], 1), MAX_WAVE_MESSAGES);
     p->waves = (own_messages + p->per_wave - 1) / p->per_wave;
     p->most_waves = (most[MESSAGES] + p->per_wave - 1) / p->per_wave;
     p->largest_link_bytes = (size_t)most[LINK_BYTES];

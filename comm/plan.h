@@ -6,7 +6,7 @@
 /* MPI promises tags only up to 32,767, and one engine needs a tag for each message of a wave. */
 enum { MAX_WAVE_MESSAGES = 16384 };
 
-enum { USUAL_WINDOW = 256 };
+enum { USUAL_IN_FLIGHT = 256 };
 
 typedef struct link_plan {
     int rank;
@@ -45,7 +45,7 @@ typedef struct plan_side {
  * every link. Both ends derive the same waves, so finishing one before the next cannot deadlock. */
 typedef struct plan {
     plan_side out, in;
-    int window, per_wave;
+    int in_flight, per_wave;
     bool walks;                                       /* sends follow out.order */
     int64_t waves;                                    /* in which this rank has messages */
     int64_t most_waves;                               /* on any rank */
@@ -60,8 +60,8 @@ void plan_add(plan_side *side, int rank, int64_t messages, size_t message_bytes)
 void plan_add_uneven(context *ctx, plan_side *side, int rank, int64_t messages,
                      const size_t *starts);
 
-/* Collective, and agrees on any earlier failure. Aims at `window` sends in flight on a rank. */
-int plan_seal(context *ctx, plan *p, int window);
+/* Collective, and agrees on any earlier failure. Aims at `in_flight` sends in flight on a rank. */
+int plan_seal(context *ctx, plan *p, int in_flight);
 
 /* Local. Within each wave, sends will follow `walk`: a link for each message, and maybe more. */
 void plan_follow_walk(context *ctx, plan *p, const int *walk, int64_t length);

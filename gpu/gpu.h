@@ -78,7 +78,7 @@ void gpu_fill(gpu *g, char *buffer, const payload *p);
 int64_t gpu_check(gpu *g, const char *buffer, const payload *p);
 
 /* On GPU_WORK. Every array is on the device. */
-void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows);
+void gpu_run_rows(gpu *g, row_operation kind, const row_arrays *rows);
 /* Finishes GPU_WORK. */
 score_totals gpu_update_scores(gpu *g, const score_update *update);
 

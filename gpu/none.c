@@ -49,7 +49,7 @@ UNREACHABLE(void gpu_replay(gpu *g, gpu_recording *recording))
 UNREACHABLE(void gpu_forget(gpu *g, gpu_recording *recording))
 UNREACHABLE(void gpu_fill(gpu *g, char *buffer, const payload *p))
 UNREACHABLE(int64_t gpu_check(gpu *g, const char *buffer, const payload *p))
-UNREACHABLE(void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows))
+UNREACHABLE(void gpu_run_rows(gpu *g, row_operation kind, const row_arrays *rows))
 UNREACHABLE(score_totals gpu_update_scores(gpu *g, const score_update *update))
 UNREACHABLE(bool gpu_load_blas(gpu *g))
 UNREACHABLE(void gpu_multiply(gpu *g, int rows, int inner, int columns, const double *a,

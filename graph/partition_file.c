@@ -4,9 +4,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "comm/sparse.h"
-#include "graph/formats/fields.h"
 #include "graph/formats/format.h"
 #include "graph/partition.h"
+#include "io/fields.h"
 
 /* Skips titles and a heading, whose first field is no number. */
 static bool read_header(text_block *head, text_layout *layout) {

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/error.h"
+#include "io/stream.h"
 
 enum { PIECE_BYTES = 1 << 16 };
 

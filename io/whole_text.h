@@ -2,7 +2,8 @@
  * is collective; failures are noted in the context. */
 #pragma once
 
-#include "graph/formats/fields.h"
+#include "base/context.h"
+#include "io/fields.h"
 
 typedef struct whole_text {
     context *ctx;

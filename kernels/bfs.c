@@ -27,7 +27,7 @@ typedef struct visit {
 
 typedef struct bfs {
     const graph *g;
-    relay relay;
+    ghost_updates ghost_updates;
     int lanes;
     int64_t words;     /* of the owned vertices' bits */
     uint64_t *reached; /* a bit for each column */
@@ -56,7 +56,7 @@ static void open_bfs(kernel_job *job) {
                NEW(ctx, visit, columns),
                NEW(ctx, uint64_t, g->ghosts ? g->owned : 0),
                NEW(ctx, uint32_t, columns)};
-    relay_open(&s->relay, job);
+    ghost_updates_open(&s->ghost_updates, job);
     for (int64_t v = 0; s->linked && v < g->owned; v++)
         s->linked[v / 64] |= (uint64_t)(graph_degree(g, v) > 0) << v % 64;
 }
@@ -66,7 +66,7 @@ static void close_bfs(kernel_job *job) {
     void *arrays[] = {s->reached, s->fresh, s->linked, s->visits, s->told_parents, s->queue};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         alloc_free(arrays[i]);
-    relay_close(&s->relay);
+    ghost_updates_close(&s->ghost_updates);
 }
 
 static void enqueue(bfs *s, const uint32_t *columns, int count) {
@@ -112,15 +112,16 @@ static void trade_ghosts(bfs *s) {
         if (column < g->owned)
             s->queue[kept++] = column;
         else
-            relay_post(&s->relay, column)->parent = (uint64_t)g->first + s->visits[column].parent;
+            ghost_updates_post(&s->ghost_updates, column)->parent =
+                (uint64_t)g->first + s->visits[column].parent;
     }
     s->tail = kept;
-    for (int64_t i = 0, count = relay_deliver(&s->relay); i < count; i++) {
-        uint64_t v = s->relay.incoming[i].vertex;
+    for (int64_t i = 0, count = ghost_updates_deliver(&s->ghost_updates); i < count; i++) {
+        uint64_t v = s->ghost_updates.incoming[i].vertex;
         if (!bit_claim(s->reached, v))
             continue;
         s->visits[v] = (visit){TOLD_PARENT, s->depth};
-        s->told_parents[v] = s->relay.incoming[i].parent;
+        s->told_parents[v] = s->ghost_updates.incoming[i].parent;
         s->queue[s->tail++] = (uint32_t)v;
         s->found_arcs += graph_degree(g, (int64_t)v);
     }
@@ -170,7 +171,7 @@ CPU_TUNED static void seek_parents(bfs *s) {
 }
 
 static void step_up(bfs *s) {
-    relay_share_bits(&s->relay, s->reached);
+    ghost_updates_share_bits(&s->ghost_updates, s->reached);
     s->next = s->found = s->found_arcs = 0;
     PARALLEL_LANES
     for (int lane = 0; lane < s->lanes; lane++)

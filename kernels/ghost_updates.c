@@ -10,15 +10,15 @@
 
 enum { NOTICE_BITS = 8 * sizeof(notice) };
 
-void relay_open(relay *r, kernel_job *job) {
+void ghost_updates_open(ghost_updates *r, kernel_job *job) {
     context *ctx = job->ctx;
     const pattern *p = &job->graph->pattern;
-    *r = (relay){job,
-                 NEW(ctx, notice, job->graph->ghosts),
-                 NEW(ctx, notice, p->send_item_count),
-                 NEW(ctx, int, p->in.count),
-                 {0},
-                 NEW(ctx, MPI_Request, 2 * p->in.count)};
+    *r = (ghost_updates){job,
+                         NEW(ctx, notice, job->graph->ghosts),
+                         NEW(ctx, notice, p->send_item_count),
+                         NEW(ctx, int, p->in.count),
+                         {0},
+                         NEW(ctx, MPI_Request, 2 * p->in.count)};
     if (p->in.count && ranges_open(ctx, &r->runs, p->in.count)) {
         for (int i = 0; i < p->in.count; i++)
             r->runs.starts[i + 1] = r->runs.starts[i] + (uint64_t)p->in.peers[i].items;
@@ -28,7 +28,7 @@ void relay_open(relay *r, kernel_job *job) {
     CHECKED(MPI_Type_commit(&r->notice_type));
 }
 
-void relay_close(relay *r) {
+void ghost_updates_close(ghost_updates *r) {
     CHECKED(MPI_Type_free(&r->notice_type));
     alloc_free(r->outgoing);
     alloc_free(r->incoming);
@@ -37,7 +37,7 @@ void relay_close(relay *r) {
     alloc_free(r->requests);
 }
 
-notice *relay_post(relay *r, uint32_t column) {
+notice *ghost_updates_post(ghost_updates *r, uint32_t column) {
     const graph *g = r->job->graph;
     int64_t ghost = column - g->owned;
     int neighbor = ranges_find(&r->runs, (uint64_t)ghost);
@@ -48,7 +48,7 @@ notice *relay_post(relay *r, uint32_t column) {
 }
 
 /* Sends `posted` notices from each run of `from`. Afterwards `posted` holds how many came. */
-static void swap(relay *r, const notice *from, const peer_list *sent, notice *into,
+static void swap(ghost_updates *r, const notice *from, const peer_list *sent, notice *into,
                  const peer_list *received) {
     context *ctx = r->job->ctx;
     double start = MPI_Wtime();
@@ -72,7 +72,7 @@ static void swap(relay *r, const notice *from, const peer_list *sent, notice *in
     r->job->communication_seconds += MPI_Wtime() - start;
 }
 
-int64_t relay_deliver(relay *r) {
+int64_t ghost_updates_deliver(ghost_updates *r) {
     const pattern *p = &r->job->graph->pattern;
     int64_t count = 0;
     if (p->in.count)
@@ -102,7 +102,7 @@ CPU_TUNED static void pack_bits(const uint64_t *bits, const uint32_t *items, int
     }
 }
 
-void relay_share_bits(relay *r, uint64_t *bits) {
+void ghost_updates_share_bits(ghost_updates *r, uint64_t *bits) {
     const graph *g = r->job->graph;
     const pattern *p = &g->pattern;
     if (!p->in.count)

@@ -5,15 +5,15 @@
 #include "graph/graph.h"
 
 typedef struct kernel_settings {
-    bool single;      /* PageRank's shares are floats */
-    int64_t sweeps;   /* PageRank: exactly so many, or 0 to run until */
-    double tolerance; /* the scores change by less than this */
-    double delta;     /* SSSP's bucket width; 0 chooses one */
+    bool single;        /* PageRank's shares are floats */
+    int64_t iterations; /* PageRank: exactly so many, or 0 to run until */
+    double tolerance;   /* the scores change by less than this */
+    double delta;       /* SSSP's bucket width; 0 chooses one */
 } kernel_settings;
 
 /* A figure that the kernel does not have stays -1. Vertices have their numbers in the input. */
 typedef struct kernel_findings {
-    int64_t root, reached, depth, traversed_edges, top_vertex, sweeps;
+    int64_t root, reached, depth, traversed_edges, top_vertex, iterations;
     double max_distance, top_score, bytes, checksum;
 } kernel_findings;
 

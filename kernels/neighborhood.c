@@ -1,4 +1,4 @@
-/* `copy`, `add`, `max` and `spmv`: one sweep over the rows. */
+/* `copy`, `add`, `max` and `spmv`: one pass over the rows. */
 #include <string.h>
 
 #include "base/collective.h"
@@ -6,11 +6,11 @@
 #include "kernels/rows/row_kernel.h"
 #include "kernels/validate.h"
 
-static sweep_kind kind_of(const kernel *k) {
-    return k == &copy_kernel  ? SWEEP_COPY
-           : k == &add_kernel ? SWEEP_ADD
-           : k == &max_kernel ? SWEEP_MAX
-                              : SWEEP_SPMV;
+static row_operation kind_of(const kernel *k) {
+    return k == &copy_kernel  ? ROW_COPY
+           : k == &add_kernel ? ROW_ADD
+           : k == &max_kernel ? ROW_MAX
+                              : ROW_SPMV;
 }
 
 /* The first run gets the vector negated, so nothing that it leaves in any buffer can pass the
@@ -20,7 +20,7 @@ static void reset_vector(kernel_job *job, double *x, double sign) {
     size_t bytes = (size_t)(g->owned + g->ghosts) * sizeof *x;
     for (int64_t column = 0; column < g->owned + g->ghosts; column++)
         x[column] =
-            column < g->owned ? sign * sweep_test_entry((uint64_t)graph_input_id(g, column)) : 0;
+            column < g->owned ? sign * row_test_entry((uint64_t)graph_input_id(g, column)) : 0;
     if (job->memory.gpu)
         gpu_copy(job->memory.gpu, GPU_MAIN, job->halo_values, x, bytes);
     else
@@ -28,9 +28,9 @@ static void reset_vector(kernel_job *job, double *x, double sign) {
     memory_finish(&job->memory);
 }
 
-static void open_sweep(kernel_job *job) {
+static void open_rows(kernel_job *job) {
     const graph *g = job->graph;
-    sweeper_open(job->state, &job->memory, g, kind_of(job->kernel), 0, job->halo_values);
+    row_kernel_open(job->state, &job->memory, g, kind_of(job->kernel), 0, job->halo_values);
     double *x = job->halo_values ? NEW(job->ctx, double, g->owned + g->ghosts) : NULL;
     if (x)
         reset_vector(job, x, -1);
@@ -40,12 +40,12 @@ static void open_sweep(kernel_job *job) {
 static void run(kernel_job *job) {
     if (job->halo_values)
         kernel_exchange(job);
-    sweeper_run(job->state, NULL, NULL);
-    sweeper_finish(job->state);
+    row_kernel_run(job->state, NULL, NULL);
+    row_kernel_finish(job->state);
 }
 
 /* A vertex's value is the sum of its copies. */
-static void check_copy(kernel_job *job, const sweeper *s, double *values) {
+static void check_copy(kernel_job *job, const row_kernel *s, double *values) {
     const graph *g = job->graph;
     double *copies = NEW(job->ctx, double, graph_arcs(g));
     if (!copies)
@@ -62,10 +62,10 @@ static void check_copy(kernel_job *job, const sweeper *s, double *values) {
 
 static void check(kernel_job *job, double *values) {
     const graph *g = job->graph;
-    const sweeper *s = job->state;
+    const row_kernel *s = job->state;
     if (job->halo_values)
         reset_vector(job, values, 1);
-    if (s->kind == SWEEP_COPY) {
+    if (s->kind == ROW_COPY) {
         check_copy(job, s, values);
     } else {
         memory_download(&job->memory, values, s->rows.y, (size_t)g->owned * sizeof *values);
@@ -81,15 +81,15 @@ static void check(kernel_job *job, double *values) {
     job->findings.checksum = totals[1];
 }
 
-static void close_sweep(kernel_job *job) {
-    sweeper_close(job->state);
+static void close_rows(kernel_job *job) {
+    row_kernel_close(job->state);
 }
 
-#define SWEEP_CALLS                                                                   \
-    sizeof(sweeper), .on_gpu = true, .streams = true, .open = open_sweep, .run = run, \
-                     .check = check, .close = close_sweep
+#define ROW_CALLS                                                                       \
+    sizeof(row_kernel), .on_gpu = true, .streams = true, .open = open_rows, .run = run, \
+                        .check = check, .close = close_rows
 
-const kernel copy_kernel = {"copy", SWEEP_CALLS};
-const kernel add_kernel = {"add", SWEEP_CALLS};
-const kernel max_kernel = {"max", SWEEP_CALLS};
-const kernel spmv_kernel = {"spmv", SWEEP_CALLS, .has_halo = true};
+const kernel copy_kernel = {"copy", ROW_CALLS};
+const kernel add_kernel = {"add", ROW_CALLS};
+const kernel max_kernel = {"max", ROW_CALLS};
+const kernel spmv_kernel = {"spmv", ROW_CALLS, .has_halo = true};

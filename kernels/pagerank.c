@@ -1,5 +1,5 @@
-/* PageRank by Jacobi sweeps, without weights. A vertex without neighbours spreads its score evenly
- * over all. */
+/* PageRank by Jacobi iterations, without weights. A vertex without neighbours spreads its score
+ * evenly over all. */
 #include <math.h>
 
 #include "base/collective.h"
@@ -7,11 +7,11 @@
 #include "kernels/rows/row_kernel.h"
 #include "kernels/validate.h"
 
-/* The change shrinks by the damping with each sweep, so by now only rounding is left. */
-enum { MOST_SWEEPS = 250 };
+/* The change shrinks by the damping with each iteration, so by now only rounding is left. */
+enum { MOST_ITERATIONS = 250 };
 
 typedef struct pagerank {
-    sweeper sweeper;
+    row_kernel row_kernel;
     score_update update;
     score_totals *of_lane;
     double change;
@@ -20,18 +20,20 @@ typedef struct pagerank {
 static void open_pagerank(kernel_job *job) {
     pagerank *s = job->state;
     const graph *g = job->graph;
-    sweeper_open(&s->sweeper, &job->memory, g,
-                 job->settings.single ? SWEEP_GATHER_SINGLE : SWEEP_GATHER, 0, job->halo_values);
+    row_kernel_open(&s->row_kernel, &job->memory, g,
+                    job->settings.single ? ROW_GATHER_SINGLE : ROW_GATHER, 0, job->halo_values);
     s->of_lane = NEW(job->ctx, score_totals, job->ctx->threads);
-    s->update = (score_update){
-        g->owned,          s->sweeper.rows.offsets,
-        s->sweeper.rows.y, memory_allocate(&job->memory, (size_t)g->owned * sizeof(double)),
-        job->halo_values,  job->settings.single};
+    s->update = (score_update){g->owned,
+                               s->row_kernel.rows.offsets,
+                               s->row_kernel.rows.y,
+                               memory_allocate(&job->memory, (size_t)g->owned * sizeof(double)),
+                               job->halo_values,
+                               job->settings.single};
 }
 
 static score_totals update_scores(kernel_job *job, double base, double damping) {
     pagerank *s = job->state;
-    int lanes = job->memory.gpu ? 1 : s->sweeper.lanes;
+    int lanes = job->memory.gpu ? 1 : s->row_kernel.lanes;
     s->update.base = base;
     s->update.damping = damping;
     if (job->memory.gpu) {
@@ -39,8 +41,9 @@ static score_totals update_scores(kernel_job *job, double base, double damping) 
     } else {
         PARALLEL_LANES
         for (int lane = 0; lane < lanes; lane++)
-            s->of_lane[lane] = host_update_scores(&s->update, sweeper_first_row(&s->sweeper, lane),
-                                                  sweeper_first_row(&s->sweeper, lane + 1));
+            s->of_lane[lane] =
+                host_update_scores(&s->update, row_kernel_first_row(&s->row_kernel, lane),
+                                   row_kernel_first_row(&s->row_kernel, lane + 1));
     }
     double totals[2] = {0};
     for (int lane = 0; lane < lanes; lane++) {
@@ -56,18 +59,18 @@ static void run(kernel_job *job) {
     const kernel_settings *asked = &job->settings;
     double vertices = (double)job->graph->vertices;
     score_totals totals = update_scores(job, 1 / vertices, 0);
-    int64_t sweeps = 0;
+    int64_t iterations = 0;
     do {
         kernel_exchange(job);
-        sweeper_run(&s->sweeper, NULL, NULL);
+        row_kernel_run(&s->row_kernel, NULL, NULL);
         totals =
             update_scores(job, (1 - PAGERANK_DAMPING + PAGERANK_DAMPING * totals.sunk) / vertices,
                           PAGERANK_DAMPING);
-        sweeps++;
-    } while (asked->sweeps ? sweeps < asked->sweeps
-                           : totals.change >= asked->tolerance && sweeps < MOST_SWEEPS);
+        iterations++;
+    } while (asked->iterations ? iterations < asked->iterations
+                               : totals.change >= asked->tolerance && iterations < MOST_ITERATIONS);
     s->change = totals.change;
-    job->findings.sweeps = sweeps;
+    job->findings.iterations = iterations;
 }
 
 /* Scores that differ only by rounding are tied, and the lowest number wins. */
@@ -91,7 +94,7 @@ static void check(kernel_job *job, double *values) {
     memory_download(&job->memory, values, s->update.scores,
                     (size_t)job->graph->owned * sizeof *values);
     /* Each bound holds for a right result, whatever the run claims about itself. */
-    double change = fmin(s->change, 2 * pow(PAGERANK_DAMPING, (double)job->findings.sweeps));
+    double change = fmin(s->change, 2 * pow(PAGERANK_DAMPING, (double)job->findings.iterations));
     validate_pagerank(job->ctx, job->graph, values, change, asked->single ? 1e-6 : 1e-11);
     find_top(job, values);
 }
@@ -100,7 +103,7 @@ static void close_pagerank(kernel_job *job) {
     pagerank *s = job->state;
     memory_free(&job->memory, s->update.scores);
     alloc_free(s->of_lane);
-    sweeper_close(&s->sweeper);
+    row_kernel_close(&s->row_kernel);
 }
 
 const kernel pagerank_kernel = {"pagerank",       sizeof(pagerank),       .on_gpu = true,

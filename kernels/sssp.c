@@ -32,7 +32,7 @@ typedef struct lane_lists {
 typedef struct sssp {
     context *ctx;
     const graph *g;
-    relay relay;
+    ghost_updates ghost_updates;
     int lanes;
     lane_lists *lists;
     double *distances; /* for each column */
@@ -94,7 +94,7 @@ static void open_sssp(kernel_job *job) {
                 NEW(ctx, uint8_t, columns),
                 NEW(ctx, uint64_t, columns / 64 + 1),
                 fmax(job->settings.delta > 0 ? job->settings.delta : choose_delta(ctx, g), 1e-300)};
-    relay_open(&s->relay, job);
+    ghost_updates_open(&s->ghost_updates, job);
 }
 
 static void close_sssp(kernel_job *job) {
@@ -105,7 +105,7 @@ static void close_sssp(kernel_job *job) {
     alloc_free(s->distances);
     alloc_free(s->bounds);
     alloc_free(s->unsent);
-    relay_close(&s->relay);
+    ghost_updates_close(&s->ghost_updates);
 }
 
 SPECIALISED uint32_t tag_of(double distance) {
@@ -237,11 +237,11 @@ static void trade_ghosts(sssp *s) {
         for (list *ghosts = &l->of[GHOSTS]; ghosts->count;) {
             uint32_t column = ghosts->entries[--ghosts->count].vertex;
             s->unsent[column / 64] = 0;
-            relay_post(&s->relay, column)->distance = s->distances[column];
+            ghost_updates_post(&s->ghost_updates, column)->distance = s->distances[column];
         }
     }
-    for (int64_t i = 0, count = relay_deliver(&s->relay); i < count; i++) {
-        const notice *told = &s->relay.incoming[i];
+    for (int64_t i = 0, count = ghost_updates_deliver(&s->ghost_updates); i < count; i++) {
+        const notice *told = &s->ghost_updates.incoming[i];
         offer(s, s->lists, (uint32_t)told->vertex, fmax(told->distance, s->base));
     }
 }

@@ -1,4 +1,4 @@
-/* The checks of the sweeps and of PageRank. */
+/* The checks of the iterations and of PageRank. */
 #include "kernels/validate.h"
 
 #include <math.h>
@@ -21,18 +21,18 @@ void validate_copy(context *ctx, const graph *g, const double *copies) {
                 note_wrong(ctx, g, v, copies[arc], graph_weight(g, arc));
 }
 
-static void validate_row(context *ctx, const graph *g, sweep_kind kind, const double *x, int64_t v,
-                         double found) {
+static void validate_row(context *ctx, const graph *g, row_operation kind, const double *x,
+                         int64_t v, double found) {
     double expected = 0, magnitude = 0;
     for (int64_t arc = g->offsets[v]; arc < g->offsets[v + 1]; arc++) {
-        double term = graph_weight(g, arc) * (kind == SWEEP_SPMV ? x[g->columns[arc]] : 1);
-        expected = kind != SWEEP_MAX      ? expected + term
+        double term = graph_weight(g, arc) * (kind == ROW_SPMV ? x[g->columns[arc]] : 1);
+        expected = kind != ROW_MAX        ? expected + term
                    : arc == g->offsets[v] ? term
                                           : GREATER(expected, term);
         magnitude += fabs(term);
     }
     /* The most that a sum in another order can differ by. One that overflows has no right value. */
-    double allowed = kind == SWEEP_MAX ? 0 : magnitude * 0x1p-52 * (double)graph_degree(g, v);
+    double allowed = kind == ROW_MAX ? 0 : magnitude * 0x1p-52 * (double)graph_degree(g, v);
     if (!isfinite(allowed))
         fail(ctx, STATUS_BAD_INPUT,
              "the weights at vertex %lld add up to more than a double can hold",
@@ -41,10 +41,10 @@ static void validate_row(context *ctx, const graph *g, sweep_kind kind, const do
         note_wrong(ctx, g, v, found, expected);
 }
 
-void validate_rows(context *ctx, const graph *g, sweep_kind kind, const double *values) {
+void validate_rows(context *ctx, const graph *g, row_operation kind, const double *values) {
     double *x = NEW(ctx, double, g->owned + g->ghosts);
     for (int64_t v = 0; x && v < g->owned; v++)
-        x[v] = sweep_test_entry((uint64_t)graph_input_id(g, v));
+        x[v] = row_test_entry((uint64_t)graph_input_id(g, v));
     int lanes = ghosts_fetch(ctx, g, x) ? 0 : ctx->threads;
     PARALLEL_LANES
     for (int lane = 0; lane < lanes; lane++)

@@ -7,9 +7,10 @@
 #define PAGERANK_DAMPING 0.85
 
 void validate_copy(context *ctx, const graph *g, const double *copies);
-void validate_rows(context *ctx, const graph *g, sweep_kind kind, const double *values);
+void validate_rows(context *ctx, const graph *g, row_operation kind, const double *values);
 
-/* One more sweep may move the scores by at most the damping times `last_change`, plus `rounding`.
+/* One more iteration may move the scores by at most the damping times `last_change`, plus
+ * `rounding`.
  */
 void validate_pagerank(context *ctx, const graph *g, const double *scores, double last_change,
                        double rounding);

@@ -76,8 +76,8 @@ static void judge(context *ctx, const sighting *seen, compared_case *c) {
     const row_times *a = &c->times[0], *b = &c->times[1];
     c->ratio = b->median / a->median;
     c->verdict = !bounded                                                   ? UNCLEAR
-                 : verdict_is_slower(b->median, b->low, a->median, a->high) ? SLOWER
-                 : verdict_is_slower(a->median, a->low, b->median, b->high) ? FASTER
+                 : ranking_is_slower(b->median, b->low, a->median, a->high) ? SLOWER
+                 : ranking_is_slower(a->median, a->low, b->median, b->high) ? FASTER
                                                                             : UNCLEAR;
 }
 

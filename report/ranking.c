@@ -15,16 +15,16 @@ static int compare_medians(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-bool verdict_is_slower(double median, double low, double other_median, double other_high) {
+bool ranking_is_slower(double median, double low, double other_median, double other_high) {
     return low > other_high && median > TIE_RATIO * other_median;
 }
 
-void verdict_rank(standing *standings, int count) {
+void ranking_sort(standing *standings, int count) {
     qsort(standings, (size_t)count, sizeof *standings, compare_medians);
     for (int i = 0, leader = 0; i < count; i++) {
         const result_times *own = &standings[i].row->seconds,
                            *best = &standings[leader].row->seconds;
-        if (verdict_is_slower(own->median, own->low, best->median, best->high))
+        if (ranking_is_slower(own->median, own->low, best->median, best->high))
             leader = i;
         standings[i].place = leader + 1;
         standings[i].tied = standings[leader].tied = i > leader;
@@ -32,7 +32,7 @@ void verdict_rank(standing *standings, int count) {
 }
 
 /* Least squares on relative errors, so that the largest sizes do not decide the start-up cost. */
-bool verdict_fit(const standing *rows, int count, cost_fit *fit) {
+bool ranking_fit(const standing *rows, int count, cost_fit *fit) {
     double uu = 0, uv = 0, vv = 0, u_sum = 0, v_sum = 0;
     bool varied = false;
     for (int i = 0; i < count; i++) {
@@ -62,7 +62,7 @@ bool verdict_fit(const standing *rows, int count, cost_fit *fit) {
     return true;
 }
 
-int verdict_culprit(const double *shares, int count) {
+int ranking_culprit(const double *shares, int count) {
     int first = 0;
     double second = 0;
     for (int i = 1; i < count; i++) {

@@ -12,10 +12,10 @@ typedef struct standing {
 
 /* Whether one case is slower than another beyond doubt, given the near end of each one's interval.
  */
-bool verdict_is_slower(double median, double low, double other_median, double other_high);
+bool ranking_is_slower(double median, double low, double other_median, double other_high);
 
 /* Sorts the rows of one size and memory by their medians, and gives them places. */
-void verdict_rank(standing *standings, int count);
+void ranking_sort(standing *standings, int count);
 
 /* median = startup + per_byte × bytes. */
 typedef struct cost_fit {
@@ -23,7 +23,7 @@ typedef struct cost_fit {
 } cost_fit;
 
 /* False unless the rows have two or more different byte counts. */
-bool verdict_fit(const standing *rows, int count, cost_fit *fit);
+bool ranking_fit(const standing *rows, int count, cost_fit *fit);
 
 /* Of `count` suspects with these shares of the timed time, the one that stands out, or -1. */
-int verdict_culprit(const double *shares, int count);
+int ranking_culprit(const double *shares, int count);

@@ -15,7 +15,7 @@ void affinity_free(affinity *a) {
 }
 
 /* Row r of `received` lists the sources of r's flows, ascending. */
-static void transpose(const process_graph *sent, affinity *received) {
+static void transpose(const traffic_matrix *sent, affinity *received) {
     const flow *end = sent->flows + sent->count;
     /* Counts go two places up, so that filling leaves each start in its own place. */
     for (const flow *f = sent->flows; f < end; f++)
@@ -29,7 +29,7 @@ static void transpose(const process_graph *sent, affinity *received) {
     }
 }
 
-bool affinity_of(context *ctx, const process_graph *sent, affinity *a) {
+bool affinity_of(context *ctx, const traffic_matrix *sent, affinity *a) {
     affinity in;
     bool opened = affinity_open(ctx, &in, sent->ranks, sent->count);
     if ((opened &= affinity_open(ctx, a, sent->ranks, 2 * sent->count)))

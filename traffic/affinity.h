@@ -11,7 +11,7 @@ typedef struct affinity {
 } affinity;
 
 /* From the messages of a round, all on this process. Free it in any case. */
-bool affinity_of(context *ctx, const process_graph *sent, affinity *a);
+bool affinity_of(context *ctx, const traffic_matrix *sent, affinity *a);
 
 /* Among the `members` only, numbered as they are listed. `scratch` has a 0 for each rank. */
 bool affinity_among(context *ctx, const affinity *whole, const int *members, int count,

@@ -15,7 +15,7 @@
 typedef struct derivation {
     context *ctx;
     const graph *g;
-    process_graph *p;
+    traffic_matrix *p;
     int *parts;        /* for each column */
     uint32_t *members; /* the owned vertices, part by part */
     int64_t *starts;
@@ -127,7 +127,7 @@ static void find_flows(const derivation *d, lane_flows *lane) {
     alloc_free(met);
 }
 
-static void join_lanes(context *ctx, lane_flows *lanes, process_graph *p) {
+static void join_lanes(context *ctx, lane_flows *lanes, traffic_matrix *p) {
     for (int lane = 0; lane < ctx->threads; lane++)
         p->count = lanes[lane + 1].below = lanes[lane].below + lanes[lane].count;
     if (ctx->threads == 1) {
@@ -145,7 +145,7 @@ static void join_lanes(context *ctx, lane_flows *lanes, process_graph *p) {
 }
 
 /* Each source's flows go to one process, which adds them up. */
-static int combine(context *ctx, process_graph *p) {
+static int combine(context *ctx, traffic_matrix *p) {
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
     for (int64_t process = 1, i = 0; !ctx->status && process <= ctx->ranks; starts[process++] = i)
         for (int64_t end = share_start(p->ranks, process, ctx->ranks);
@@ -159,22 +159,22 @@ static int combine(context *ctx, process_graph *p) {
         p->flows = in.items;
         p->count = in.starts[ctx->ranks];
         in.items = NULL;
-        process_graph_sort(ctx, p);
+        traffic_matrix_sort(ctx, p);
     }
     received_free(&in);
     alloc_free(starts);
     return agree(ctx);
 }
 
-int pattern_derive(context *ctx, const graph *g, const partition_method *method,
-                   const partition_request *request, process_graph *p) {
+int traffic_derive(context *ctx, const graph *g, const partition_method *method,
+                   const partition_request *request, traffic_matrix *p) {
     graph_stats stats = graph_describe(ctx, g);
-    *p = (process_graph){FROM_GRAPH,
-                         request->parts,
-                         stats.max_degree,
-                         stats.isolated_vertices,
-                         .loads = NEW(ctx, rank_load, request->parts),
-                         .spread = true};
+    *p = (traffic_matrix){FROM_GRAPH,
+                          request->parts,
+                          stats.max_degree,
+                          stats.isolated_vertices,
+                          .loads = NEW(ctx, rank_load, request->parts),
+                          .spread = true};
     snprintf(p->partition, sizeof p->partition, "%.*s", (int)strcspn(method->name, ":"),
              method->name);
     derivation d = {ctx, g, p, NULL, NEW(ctx, uint32_t, g->owned), NEW(ctx, int64_t, p->ranks + 2)};

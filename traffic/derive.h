@@ -5,5 +5,5 @@
 #include "traffic/matrix.h"
 
 /* Collective. `g` is in blocks, and `request` has the rank count. The flows end up spread. */
-int pattern_derive(context *ctx, const graph *g, const partition_method *method,
-                   const partition_request *request, process_graph *p);
+int traffic_derive(context *ctx, const graph *g, const partition_method *method,
+                   const partition_request *request, traffic_matrix *p);

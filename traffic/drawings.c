@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "traffic/affinity.h"
 
-static void write_matrix_market(context *ctx, const process_graph *sent, FILE *out) {
+static void write_matrix_market(context *ctx, const traffic_matrix *sent, FILE *out) {
     (void)ctx;
     const flow *end = sent->flows + sent->count;
     long long pairs = 0, bytes = 0;
@@ -23,7 +23,7 @@ static void write_matrix_market(context *ctx, const process_graph *sent, FILE *o
     }
 }
 
-static void write_metis(context *ctx, const process_graph *sent, FILE *out) {
+static void write_metis(context *ctx, const traffic_matrix *sent, FILE *out) {
     affinity a;
     if (affinity_of(ctx, sent, &a)) {
         long long unit = affinity_divisor(&a);
@@ -40,7 +40,7 @@ static void write_metis(context *ctx, const process_graph *sent, FILE *out) {
     affinity_free(&a);
 }
 
-static void write_graphviz(context *ctx, const process_graph *sent, FILE *out) {
+static void write_graphviz(context *ctx, const traffic_matrix *sent, FILE *out) {
     affinity a;
     if (affinity_of(ctx, sent, &a)) {
         int64_t most = 1;

@@ -8,7 +8,7 @@
 typedef struct drawing {
     const char *suffix;
     /* `sent` holds the messages of a round. A failure is noted in the context. */
-    void (*write)(context *ctx, const process_graph *sent, FILE *out);
+    void (*write)(context *ctx, const traffic_matrix *sent, FILE *out);
 } drawing;
 
 /* By the name's suffix; NULL if there is none. */

@@ -7,13 +7,13 @@
 #include "base/random.h"
 #include "comm/sparse.h"
 
-void process_graph_free(process_graph *p) {
+void traffic_matrix_free(traffic_matrix *p) {
     alloc_free(p->loads);
     alloc_free(p->flows);
-    *p = (process_graph){0};
+    *p = (traffic_matrix){0};
 }
 
-int process_graph_gather(context *ctx, process_graph *p) {
+int traffic_matrix_gather(context *ctx, traffic_matrix *p) {
     if (!p->spread || ctx->ranks == 1) {
         p->spread = false;
         return agree(ctx);
@@ -30,11 +30,11 @@ int process_graph_gather(context *ctx, process_graph *p) {
     return ctx->status;
 }
 
-static uint64_t key_of(const process_graph *p, int64_t index) {
+static uint64_t key_of(const traffic_matrix *p, int64_t index) {
     return (uint64_t)p->flows[index].source * (uint64_t)p->ranks + (uint64_t)p->flows[index].target;
 }
 
-static void sort_flows(context *ctx, process_graph *p) {
+static void sort_flows(context *ctx, traffic_matrix *p) {
     struct keyed {
         uint64_t key;
         int64_t index;
@@ -55,7 +55,7 @@ static void sort_flows(context *ctx, process_graph *p) {
     alloc_free(sorted);
 }
 
-static void merge_pairs(process_graph *p) {
+static void merge_pairs(traffic_matrix *p) {
     int64_t kept = 0;
     for (const flow *next = p->flows; next < p->flows + p->count; next++) {
         if (kept && flows_share_pair(next, &p->flows[kept - 1])) {
@@ -68,7 +68,7 @@ static void merge_pairs(process_graph *p) {
     p->count = kept;
 }
 
-void process_graph_sort(context *ctx, process_graph *p) {
+void traffic_matrix_sort(context *ctx, traffic_matrix *p) {
     int64_t ordered = 1;
     while (ordered < p->count && key_of(p, ordered - 1) <= key_of(p, ordered))
         ordered++;
@@ -78,7 +78,7 @@ void process_graph_sort(context *ctx, process_graph *p) {
         merge_pairs(p);
 }
 
-void process_graph_as_sent(context *ctx, process_graph *p, sending way, int64_t size_bytes) {
+void traffic_matrix_as_sent(context *ctx, traffic_matrix *p, sending way, int64_t size_bytes) {
     if (p->kind != FROM_GRAPH && way == SEND_USUAL)
         return;
     for (flow *f = p->flows; p->kind != FROM_GRAPH && f < p->flows + p->count; f++)
@@ -96,7 +96,7 @@ void process_graph_as_sent(context *ctx, process_graph *p, sending way, int64_t 
     p->kind = FROM_APPLICATION;
 }
 
-static int64_t count_flows(const process_graph *p, int64_t (*shares)[SHARE_KINDS]) {
+static int64_t count_flows(const traffic_matrix *p, int64_t (*shares)[SHARE_KINDS]) {
     int64_t bytes = 0;
     for (const flow *f = p->flows; f < p->flows + p->count; f++) {
         shares[f->source][SHARE_CUT_EDGES] += f->count;
@@ -107,12 +107,12 @@ static int64_t count_flows(const process_graph *p, int64_t (*shares)[SHARE_KINDS
     return bytes;
 }
 
-int64_t (*process_graph_count(context *ctx, const process_graph *p,
-                              pattern_totals *totals))[SHARE_KINDS] {
+int64_t (*traffic_matrix_count(context *ctx, const traffic_matrix *p,
+                               traffic_totals *totals))[SHARE_KINDS] {
     int64_t(*shares)[SHARE_KINDS] = alloc_array(ctx, (size_t)p->ranks, sizeof *shares);
     if (p->spread ? agree(ctx) : ctx->status)
         return shares;
-    *totals = (pattern_totals){{p->max_degree, p->isolated_vertices, -1}, count_flows(p, shares)};
+    *totals = (traffic_totals){{p->max_degree, p->isolated_vertices, -1}, count_flows(p, shares)};
     if (p->spread)
         all_reduce(ctx, shares, (size_t)p->ranks * SHARE_KINDS, MPI_INT64_T, MPI_SUM);
     graph_stats *stats = &totals->stats;

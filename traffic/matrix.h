@@ -8,7 +8,7 @@ enum { MAX_PATTERN_RANKS = 1 << 20, USUAL_ITEM_BYTES = 8 };
 /* So that no sum of bytes or of messages can overflow. */
 #define MAX_PATTERN_TOTAL 0x1p61
 
-typedef enum { FROM_GRAPH, FROM_APPLICATION, FROM_MATRIX, PATTERN_KINDS } pattern_kind;
+typedef enum { FROM_GRAPH, FROM_APPLICATION, FROM_MATRIX, TRAFFIC_ORIGINS } traffic_origin;
 
 /* From a graph: `count` cut edges, which carry `amount` distinct vertices; a pair has one flow.
  * Otherwise: `count` messages of `amount` bytes each; a pair may have several. */
@@ -21,8 +21,8 @@ typedef struct rank_load {
     int64_t vertices, arcs;
 } rank_load;
 
-typedef struct process_graph {
-    pattern_kind kind;
+typedef struct traffic_matrix {
+    traffic_origin kind;
     int ranks;
     int64_t max_degree, isolated_vertices;
     char partition[32];
@@ -31,17 +31,17 @@ typedef struct process_graph {
     flow *flows;      /* by source, then target */
     int64_t count;
     bool spread; /* the flows go on from process to process; or else process 0 has them all */
-} process_graph;
+} traffic_matrix;
 
-void process_graph_free(process_graph *p);
+void traffic_matrix_free(traffic_matrix *p);
 
 /* Collective. Moves all flows to process 0. */
-int process_graph_gather(context *ctx, process_graph *p);
+int traffic_matrix_gather(context *ctx, traffic_matrix *p);
 
 /* The rest is local; a failure is noted in the context. */
 
 /* Sorts the flows, and adds up those of one pair if they are a graph's. */
-void process_graph_sort(context *ctx, process_graph *p);
+void traffic_matrix_sort(context *ctx, traffic_matrix *p);
 
 static inline bool flows_share_pair(const flow *a, const flow *b) {
     return a->source == b->source && a->target == b->target;
@@ -51,14 +51,14 @@ static inline bool flows_share_pair(const flow *a, const flow *b) {
 typedef enum { SEND_USUAL, SEND_LATENCY, SEND_BANDWIDTH, SEND_HALO } sending;
 
 /* Turns the flows into the messages of one round. */
-void process_graph_as_sent(context *ctx, process_graph *p, sending way, int64_t size_bytes);
+void traffic_matrix_as_sent(context *ctx, traffic_matrix *p, sending way, int64_t size_bytes);
 
-typedef struct pattern_totals {
+typedef struct traffic_totals {
     graph_stats stats; /* without a graph, messages stand for cut edges and for ghosts */
     int64_t bytes;
-} pattern_totals;
+} traffic_totals;
 
 /* Collective if the flows are spread; otherwise for process 0 alone. Gives each rank's shares,
  * which the caller frees. */
-int64_t (*process_graph_count(context *ctx, const process_graph *p,
-                              pattern_totals *totals))[SHARE_KINDS];
+int64_t (*traffic_matrix_count(context *ctx, const traffic_matrix *p,
+                               traffic_totals *totals))[SHARE_KINDS];

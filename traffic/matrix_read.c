@@ -6,6 +6,7 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "graph/formats/format.h"
 #include "io/codec.h"
 #include "io/whole_text.h"
 #include "traffic/pattern_file.h"
@@ -17,7 +18,7 @@ static bool is_byte_count(double bytes) {
 }
 
 /* What a rank sends to itself crosses no network. */
-static void add_entry(context *ctx, process_graph *p, uint64_t source, uint64_t target,
+static void add_entry(context *ctx, traffic_matrix *p, uint64_t source, uint64_t target,
                       double bytes) {
     if (source != target && bytes > 0 &&
         alloc_grow(ctx, &p->flows, (size_t)(p->count + 1) * sizeof(flow)))
@@ -25,7 +26,7 @@ static void add_entry(context *ctx, process_graph *p, uint64_t source, uint64_t 
 }
 
 static void add_chunk(context *ctx, const read_request *file, const edge_chunk *chunk,
-                      process_graph *p) {
+                      traffic_matrix *p) {
     for (size_t i = 0; i < chunk->count && !ctx->status; i++) {
         uint64_t from = chunk_end(chunk->ends, 2 * i, chunk->wide),
                  to = chunk_end(chunk->ends, 2 * i + 1, chunk->wide);
@@ -40,7 +41,7 @@ static void add_chunk(context *ctx, const read_request *file, const edge_chunk *
     }
 }
 
-static void read_matrix_market(context *ctx, const char *path, process_graph *p) {
+static void read_matrix_market(context *ctx, const char *path, traffic_matrix *p) {
     read_request file = {path, &matrix_market_format};
     edge_set entries = {0};
     if (!edges_open(ctx, &entries) && !format_read(ctx, &file, &entries) &&
@@ -54,7 +55,7 @@ static void read_matrix_market(context *ctx, const char *path, process_graph *p)
     }
     edges_free(&entries);
     p->spread = true;
-    process_graph_gather(ctx, p);
+    traffic_matrix_gather(ctx, p);
 }
 
 enum { SOURCE, TARGET, BYTES, LIST_COLUMNS };
@@ -62,7 +63,7 @@ enum { SOURCE, TARGET, BYTES, LIST_COLUMNS };
 typedef struct table {
     context *ctx;
     text_block *block;
-    process_graph *p;
+    traffic_matrix *p;
     char separator;
     int columns, cells; /* the most that a row fills; and how many it has, empty ones included */
     int labels;         /* 1 if each row begins with its name */
@@ -217,8 +218,8 @@ static bool parse_table(table *t, const char *path) {
     return true;
 }
 
-int traffic_matrix_read(context *ctx, const char *path, process_graph *p) {
-    *p = (process_graph){FROM_MATRIX};
+int traffic_table_read(context *ctx, const char *path, traffic_matrix *p) {
+    *p = (traffic_matrix){FROM_MATRIX};
     char name[PATH_NAME_BYTES];
     codec_strip_suffix(path, name);
     if (text_ends_with(name, ".mtx") || text_ends_with(name, ".mm")) {

@@ -5,6 +5,7 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "graph/formats/format.h"
 #include "graph/partition.h"
 #include "io/codec.h"
 #include "io/whole_text.h"
@@ -66,7 +67,7 @@ static bool read_length(text_block *block, field f, int64_t *length) {
                         text_count(*length).text));
 }
 
-static bool read_loads(context *ctx, text_block *block, field f, process_graph *p) {
+static bool read_loads(context *ctx, text_block *block, field f, traffic_matrix *p) {
     int64_t length = 0, numbers[2] = {0};
     if (!read_length(block, f, &length))
         return false;
@@ -84,12 +85,12 @@ static bool read_loads(context *ctx, text_block *block, field f, process_graph *
     return p->loads;
 }
 
-static bool read_flows(context *ctx, text_block *block, field f, process_graph *p) {
+static bool read_flows(context *ctx, text_block *block, field f, traffic_matrix *p) {
     bool of_graph = p->kind == FROM_GRAPH;
     const char *const names[] = {"source", "target", of_graph ? "edge count" : "message count",
                                  of_graph ? "vertex count" : "size"};
     int64_t length = 0, n[4] = {0};
-    if (p->flows || !p->ranks || p->kind == PATTERN_KINDS || (of_graph && !p->loads))
+    if (p->flows || !p->ranks || p->kind == TRAFFIC_ORIGINS || (of_graph && !p->loads))
         return block_fault(block,
                            "'flows' comes once, after 'kind', 'ranks' and a graph's 'loads'");
     if (!read_length(block, f, &length) || !(p->flows = NEW(ctx, flow, length)))
@@ -109,7 +110,7 @@ static bool read_flows(context *ctx, text_block *block, field f, process_graph *
     return true;
 }
 
-static bool read_ranks(text_block *block, field f, process_graph *p) {
+static bool read_ranks(text_block *block, field f, traffic_matrix *p) {
     int64_t ranks = 0;
     if (!field_to_count(block, f, "rank count", &ranks))
         return false;
@@ -119,16 +120,16 @@ static bool read_ranks(text_block *block, field f, process_graph *p) {
     return true;
 }
 
-static bool read_kind(text_block *block, field f, process_graph *p) {
+static bool read_kind(text_block *block, field f, traffic_matrix *p) {
     const char *const names[] = PATTERN_KIND_NAMES;
-    bool repeated = p->kind != PATTERN_KINDS;
-    for (p->kind = 0; p->kind < PATTERN_KINDS && !is_word(f, names[p->kind]);)
+    bool repeated = p->kind != TRAFFIC_ORIGINS;
+    for (p->kind = 0; p->kind < TRAFFIC_ORIGINS && !is_word(f, names[p->kind]);)
         p->kind++;
-    return (p->kind < PATTERN_KINDS && !repeated) ||
+    return (p->kind < TRAFFIC_ORIGINS && !repeated) ||
            block_fault(block, "'kind' comes once, and is graph, application or matrix");
 }
 
-static bool read_entry(context *ctx, text_block *block, const field words[2], process_graph *p) {
+static bool read_entry(context *ctx, text_block *block, const field words[2], traffic_matrix *p) {
     if (is_word(words[0], "kind"))
         return read_kind(block, words[1], p);
     if (is_word(words[0], "ranks"))
@@ -149,7 +150,7 @@ static bool read_entry(context *ctx, text_block *block, const field words[2], pr
                        FIELD_TEXT(words[0]));
 }
 
-static bool parse(context *ctx, text_block *block, process_graph *p) {
+static bool parse(context *ctx, text_block *block, traffic_matrix *p) {
     field words[2];
     int64_t version = 0;
     if (!next_words(block, words) || !is_word(words[0], PATTERN_MAGIC))
@@ -172,7 +173,7 @@ static bool parse(context *ctx, text_block *block, process_graph *p) {
     return block_fault(block, "the file ends early, before its 'end'");
 }
 
-int pattern_finish_reading(context *ctx, const char *path, process_graph *p) {
+int pattern_finish_reading(context *ctx, const char *path, traffic_matrix *p) {
     if (!p->flows)
         p->flows = NEW(ctx, flow, 0);
     double total = 0;
@@ -181,7 +182,7 @@ int pattern_finish_reading(context *ctx, const char *path, process_graph *p) {
     if (total > MAX_PATTERN_TOTAL)
         fail(ctx, STATUS_BAD_INPUT, "%s passes the limit of 2^61 bytes or messages in all", path);
     if (!ctx->status && p->count)
-        process_graph_sort(ctx, p);
+        traffic_matrix_sort(ctx, p);
     for (const flow *f = p->flows; !ctx->status && p->kind == FROM_GRAPH && f < p->flows + p->count;
          f++)
         if (f->amount > p->loads[f->source].vertices)
@@ -189,12 +190,12 @@ int pattern_finish_reading(context *ctx, const char *path, process_graph *p) {
                  f->source, f->target);
     if (agree(ctx))
         return ctx->status;
-    broadcast(ctx, p, offsetof(process_graph, loads), 0);
+    broadcast(ctx, p, offsetof(traffic_matrix, loads), 0);
     return STATUS_OK;
 }
 
-int pattern_read(context *ctx, const char *path, process_graph *p) {
-    *p = (process_graph){PATTERN_KINDS, .partition = "unknown"};
+int pattern_read(context *ctx, const char *path, traffic_matrix *p) {
+    *p = (traffic_matrix){TRAFFIC_ORIGINS, .partition = "unknown"};
     if (ctx->rank == 0) {
         whole_text text;
         if (whole_text_open(ctx, path, &text))

@@ -25,7 +25,7 @@ static void spell_flows(context *ctx, const flow *flows, int64_t count, spelling
     out->bytes = (size_t)(at - out->text);
 }
 
-static void write_header(FILE *out, const char *origin, const process_graph *p, int64_t flows) {
+static void write_header(FILE *out, const char *origin, const traffic_matrix *p, int64_t flows) {
     const char *const kinds[] = PATTERN_KIND_NAMES;
     char comment[200];
     snprintf(comment, sizeof comment, "%s", origin);
@@ -69,7 +69,7 @@ static void write_text(const context *ctx, const spelling *lanes, char *piece, F
     fputs("end\n", out);
 }
 
-int pattern_write(context *ctx, const char *path, const char *origin, const process_graph *p) {
+int pattern_write(context *ctx, const char *path, const char *origin, const traffic_matrix *p) {
     safe_file file = {0};
     int64_t flows = sum_over_ranks(ctx, p->count);
     spelling *lanes = NEW(ctx, spelling, ctx->threads);

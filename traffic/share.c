@@ -15,7 +15,7 @@ typedef struct share_sizes {
     rank_load load;
 } share_sizes;
 
-static void measure_shares(const process_graph *p, share_sizes *sizes) {
+static void measure_shares(const traffic_matrix *p, share_sizes *sizes) {
     int64_t of_pair = 0;
     for (const flow *f = p->flows; f < p->flows + p->count; f++) {
         sizes[f->source].out++;
@@ -33,14 +33,14 @@ static void measure_shares(const process_graph *p, share_sizes *sizes) {
 }
 
 /* Leaves each `start` at its share's end. */
-static void lay_out(const process_graph *p, share_sizes *sizes, shared_flow *all) {
+static void lay_out(const traffic_matrix *p, share_sizes *sizes, shared_flow *all) {
     for (int pass = 0; pass < 2; pass++)
         for (const flow *f = p->flows; f < p->flows + p->count; f++)
             all[sizes[pass ? f->target : f->source].start++] =
                 (shared_flow){*f, sizes[f->source].load.vertices};
 }
 
-static void list_peers(context *ctx, pattern_kind kind, const shared_flow *flows, int64_t count,
+static void list_peers(context *ctx, traffic_origin kind, const shared_flow *flows, int64_t count,
                        message_run *runs, peer_list *list) {
     list->peers = NEW(ctx, peer, count);
     int64_t items = 0;
@@ -87,7 +87,7 @@ static void invent_vertices(context *ctx, const shared_flow *incoming, graph *g)
     }
 }
 
-int pattern_share_out(context *ctx, const process_graph *p, bool for_halo, pattern_share *share) {
+int traffic_share_out(context *ctx, const traffic_matrix *p, bool for_halo, traffic_share *share) {
     share_sizes *sizes = NEW(ctx, share_sizes, ctx->rank ? 1 : p->ranks);
     shared_flow *flows = NULL;
     if (!agree(ctx) && ctx->rank == 0)
@@ -98,7 +98,7 @@ int pattern_share_out(context *ctx, const process_graph *p, bool for_halo, patte
         receive_bytes(ctx, sizes, sizeof *sizes, 0);
     if (!ctx->status) {
         flows = NEW(ctx, shared_flow, ctx->rank ? sizes->out + sizes->in : 2 * p->count);
-        *share = (pattern_share){{.owned = sizes->load.vertices},
+        *share = (traffic_share){{.owned = sizes->load.vertices},
                                  sizes->load.arcs,
                                  NEW(ctx, message_run, sizes->out + sizes->in)};
     }
@@ -121,7 +121,7 @@ int pattern_share_out(context *ctx, const process_graph *p, bool for_halo, patte
     return agree(ctx);
 }
 
-void pattern_share_free(pattern_share *share) {
+void traffic_share_free(traffic_share *share) {
     graph_free(&share->stand_in);
     alloc_free(share->runs);
 }

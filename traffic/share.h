@@ -3,15 +3,15 @@
 
 #include "traffic/matrix.h"
 
-typedef struct pattern_share {
+typedef struct traffic_share {
     /* It has no arcs. A pattern does not say which vertices go to whom, so those of each neighbour
      * are spread evenly over the rank's own. */
     graph stand_in;
     int64_t arcs;
     message_run *runs;
-} pattern_share;
+} traffic_share;
 
 /* Collective. The pattern is on process 0, and has as many ranks as the context. The stand-in gets
  * vertices only `for_halo`. The caller frees the share in any case. */
-int pattern_share_out(context *ctx, const process_graph *p, bool for_halo, pattern_share *share);
-void pattern_share_free(pattern_share *share);
+int traffic_share_out(context *ctx, const traffic_matrix *p, bool for_halo, traffic_share *share);
+void traffic_share_free(traffic_share *share);

@@ -94,7 +94,7 @@ static void export_input(session *s, input *in, double bytes_per_second) {
     const options *o = s->options;
     const char *modes[] = {"halo", "latency", "bandwidth", "halo"};
     char arguments[96] = "replay " EXPORTED_PATTERN, program[PATH_MAX], path[PATH_MAX];
-    if (in->pattern.kind == FROM_GRAPH || o->mode != SEND_USUAL)
+    if (in->matrix.kind == FROM_GRAPH || o->mode != SEND_USUAL)
         snprintf(arguments, sizeof arguments, "%s " EXPORTED_PATTERN " --sizes %lld",
                  modes[o->mode], (long long)modelled_size(ctx, o));
     guess_program(o->to == TO_SST ? "sst" : "simgrid", program);
@@ -102,7 +102,7 @@ static void export_input(session *s, input *in, double bytes_per_second) {
     if (placement_open(ctx, &p, in->ranks, (int)GREATER(o->ranks_per_node, 1)) && o->placement &&
         ctx->rank == 0)
         placement_read(ctx, &p, o->placement);
-    export_job job = {&in->pattern,
+    export_job job = {&in->matrix,
                       &p,
                       topology_for((topology_kind)o->topology, placement_nodes(&p)),
                       bytes_per_second,
@@ -111,13 +111,13 @@ static void export_input(session *s, input *in, double bytes_per_second) {
                       program};
     describe_input(s, in);
     describe_network(s, &job);
-    files_begin(s);
+    output_files_begin(s);
     if (!ctx->status && ctx->rank == 0)
-        files_make_folder(ctx, o->output);
+        output_files_make_folder(ctx, o->output);
     folder_path(path, o->output, EXPORTED_PATTERN);
-    if (!agree(ctx) && !pattern_write(ctx, path, o->arguments[0], &in->pattern) &&
+    if (!agree(ctx) && !pattern_write(ctx, path, o->arguments[0], &in->matrix) &&
         !model_round(s, in) && ctx->rank == 0) {
-        files_note(s, path, "the traffic");
+        output_files_note(s, path, "the traffic");
         write_files(s, &job);
     }
     placement_free(&p);
@@ -133,7 +133,7 @@ int run_export(session *s) {
     double bytes_per_second = read_bandwidth(ctx, o->link_bandwidth);
     modelled_size(ctx, o);
     input in = {0};
-    if (!ctx->status && !input_load_pattern(s, &in) && !session_begin_output(s, ctx, NULL))
+    if (!ctx->status && !input_load_traffic(s, &in) && !session_begin_output(s, ctx, NULL))
         export_input(s, &in, bytes_per_second);
     session_finish_output(s, ctx);
     input_free(&in);

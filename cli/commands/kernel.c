@@ -20,7 +20,7 @@ typedef struct kernel_run {
     input input;
     devices devices;
     memory memory;
-    memory_limit limit;
+    stream_triad limit;
     int64_t *roots;
     safe_file values;
     bool warned, ran;
@@ -86,9 +86,9 @@ static void add_row(kernel_run *r, const kernel_case *c) {
     double limit = 0, cache = 0;
     if (c->job.kernel->streams) {
         if (!r->limit.length)
-            memory_limit_open(&r->limit, &r->memory,
+            stream_triad_open(&r->limit, &r->memory,
                               r->memory.gpu ? r->devices.sharers : ctx->host_ranks);
-        limit = memory_limit_measure(
+        limit = stream_triad_measure(
             &r->limit, r->effort.rounds ? (effort){LESSER(r->effort.rounds, 20)} : r->effort);
         cache = r->limit.cache_bytes;
         all_reduce(ctx, &cache, 1, MPI_DOUBLE, MPI_SUM);
@@ -184,7 +184,7 @@ int run_kernel(session *s) {
     if (!session_try_outputs(s) && !open_device(&r) && !input_load_graph(s, &r.input) &&
         !choose_roots(&r))
         measure(&r);
-    memory_limit_close(&r.limit);
+    stream_triad_close(&r.limit);
     alloc_free(r.roots);
     input_free(&r.input);
     devices_close(&r.devices);

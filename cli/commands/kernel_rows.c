@@ -74,9 +74,9 @@ static void put_findings(value *row, const kernel_findings *f, double seconds) {
     } else if (f->top_vertex >= 0) {
         put_integer(row, "top_vertex", f->top_vertex);
         put_exact(row, "top_score", f->top_score);
-        put_integer(row, "sweeps", f->sweeps);
+        put_integer(row, "sweeps", f->iterations);
         text_append(found, sizeof found, "vertex %lld leads after %lld sweeps",
-                    (long long)f->top_vertex, (long long)f->sweeps);
+                    (long long)f->top_vertex, (long long)f->iterations);
     } else {
         put_exact(row, "checksum", f->checksum);
         text_append(found, sizeof found, "sum %.10g", f->checksum);

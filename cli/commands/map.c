@@ -106,11 +106,11 @@ static void map_on_first_process(session *s, const input *in) {
     if (placement_open(ctx, &p, in->ranks, node_size(s, in->ranks)) && o->hosts)
         host_list_read(ctx, o->hosts, placement_nodes(&p), &hosts);
     if (!ctx->status && o->write)
-        files_make_folder(ctx, o->write);
+        output_files_make_folder(ctx, o->write);
 #ifndef FIRN_WITH_METIS
     warn(ctx, "without METIS (libmetis-dev), map finds poorer placements");
 #endif
-    if (!ctx->status && affinity_of(ctx, &in->pattern, &a))
+    if (!ctx->status && affinity_of(ctx, &in->matrix, &a))
         place(s, &p, &a, &hosts);
     for (int rank = 0; !ctx->status && rank < p.ranks; rank++)
         p.order[rank] = placement_node(&p, rank);
@@ -128,7 +128,7 @@ int run_map(session *s) {
     node_size(s, ctx->ranks);
     if (s->options->hosts && !s->options->write)
         fail(ctx, STATUS_USAGE, "--hosts applies only with --write DIR");
-    if (!session_try_outputs(s) && !input_load_pattern(s, &in) &&
+    if (!session_try_outputs(s) && !input_load_traffic(s, &in) &&
         !session_begin_output(s, ctx, NULL)) {
         describe_input(s, &in);
         if (!model_round(s, &in) && ctx->rank == 0)

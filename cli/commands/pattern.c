@@ -10,7 +10,7 @@ static void draw(session *s, const drawing *format, input *in) {
     safe_file file;
     if (model_round(s, in) || s->ctx->rank || safe_file_open(s->ctx, &file, s->options->output))
         return;
-    format->write(s->ctx, &in->pattern, file.stream);
+    format->write(s->ctx, &in->matrix, file.stream);
     if (!s->ctx->status)
         safe_file_commit(s->ctx, &file);
     safe_file_discard(&file);
@@ -29,18 +29,18 @@ int run_pattern(session *s) {
                     "a .pattern file serves every mode and size, so it takes no --mode or --sizes");
     input in = {0};
     modelled_size(ctx, o);
-    if (!session_try_outputs(s) && !input_load_pattern(s, &in) &&
+    if (!session_try_outputs(s) && !input_load_traffic(s, &in) &&
         !session_begin_output(s, ctx, NULL)) {
         describe_input(s, &in);
-        files_begin(s);
+        output_files_begin(s);
         double start = MPI_Wtime();
         if (format)
             draw(s, format, &in);
         else
-            pattern_write(ctx, o->output, o->arguments[0], &in.pattern);
-        files_note(s, o->output,
-                   format ? "the process graph, weighted by the bytes of a round"
-                          : "an INPUT to info, every mode, map and export");
+            pattern_write(ctx, o->output, o->arguments[0], &in.matrix);
+        output_files_note(s, o->output,
+                          format ? "the process graph, weighted by the bytes of a round"
+                                 : "an INPUT to info, every mode, map and export");
         put_real(s->output.root, "write_seconds", MPI_Wtime() - start);
     }
     session_finish_output(s, ctx);

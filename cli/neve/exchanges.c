@@ -26,7 +26,7 @@ static int run_sizes(context *ctx, const test *t, const pattern *p) {
                     {engine_named(t->engine)},
                     {memory_kind_named("host")},
                     .case_seconds = 1,
-                    .window = USUAL_WINDOW,
+                    .in_flight = USUAL_IN_FLIGHT,
                     .keep_percent = 100,
                     .work = t->work,
                     .work_first = true,
@@ -42,8 +42,8 @@ static int run_sizes(context *ctx, const test *t, const pattern *p) {
         e.sizes[0] = size;
         e.rounds = once ? 1 : bandwidth ? (few ? 20 : 100) : (few ? 1000 : 10000);
         e.warmup_rounds = once ? 0 : e.rounds / (bandwidth ? 10 : 100);
-        sweep_run(ctx, &e, &(traffic){p, t->graph, graph_arcs(t->graph)}, &(devices){0},
-                  neve_table_add, &table, stopped);
+        size_scan_run(ctx, &e, &(traffic){p, t->graph, graph_arcs(t->graph)}, &(devices){0},
+                      neve_table_add, &table, stopped);
     }
     return ctx->status;
 }

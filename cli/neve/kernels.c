@@ -41,7 +41,7 @@ int neve_run_search(context *ctx, const graph *g, bool weighted) {
     return ctx->status;
 }
 
-int neve_run_sweeps(context *ctx, const graph *g) {
+int neve_run_row_kernels(context *ctx, const graph *g) {
     static const struct {
         const kernel *kernel;
         const char *name, *memory_name;

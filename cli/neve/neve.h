@@ -24,4 +24,4 @@ int neve_run_exchanges(context *ctx, const neve_flags *flags, const graph *g);
 
 /* -a and -j; and neve_threads's table. */
 int neve_run_search(context *ctx, const graph *g, bool weighted);
-int neve_run_sweeps(context *ctx, const graph *g);
+int neve_run_row_kernels(context *ctx, const graph *g);

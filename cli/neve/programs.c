@@ -88,7 +88,7 @@ static void run_threads(context *ctx, const neve_flags *f, graph *g) {
                  (long long)f->vertices, MPI_Wtime() - start);
     else
         neve_say(ctx, "Time to read input file and create graph (in s): %g\n", MPI_Wtime() - start);
-    neve_run_sweeps(ctx, g);
+    neve_run_row_kernels(ctx, g);
 }
 
 int neve_run(context *ctx, const neve_flags *flags) {

@@ -47,7 +47,7 @@ static void put_heat_map(value *root, const heat_map *h, bool in_bytes) {
 
 int describe_process_graph(session *s, const input *in, const int *node_of) {
     context *ctx = s->ctx;
-    const process_graph *p = &in->pattern;
+    const traffic_matrix *p = &in->matrix;
     bool shared = !p->ranks || p->spread, takes_part = shared || ctx->rank == 0;
     heat_map h = {in->ranks, (in->ranks - 1) / MOST_CELLS + 1};
     h.side = (h.ranks - 1) / h.cell_ranks + 1;

@@ -67,7 +67,7 @@ static int derive(session *s, input *in) {
     if (!method || ctx->status || load(s, "block", in))
         return ctx->status;
     double start = MPI_Wtime();
-    pattern_derive(ctx, &in->graph, method, &request, &in->pattern);
+    traffic_derive(ctx, &in->graph, method, &request, &in->matrix);
     in->derive_seconds = max_real_over_ranks(ctx, MPI_Wtime() - start);
     return ctx->status;
 }
@@ -79,14 +79,14 @@ static int read_traffic(session *s, source from, input *in) {
         return fail(ctx, STATUS_USAGE, "--partition applies to a graph, and %s holds only traffic",
                     o->arguments[0]);
     double start = MPI_Wtime();
-    if ((from == SOURCE_PATTERN ? pattern_read : traffic_matrix_read)(ctx, o->arguments[0],
-                                                                      &in->pattern))
+    if ((from == SOURCE_PATTERN ? pattern_read : traffic_table_read)(ctx, o->arguments[0],
+                                                                     &in->matrix))
         return ctx->status;
     in->report = (load_report){from == SOURCE_PATTERN ? "pattern" : "traffic",
                                .total_seconds = MPI_Wtime() - start};
-    if (o->ranks > 0 && o->ranks != in->pattern.ranks)
+    if (o->ranks > 0 && o->ranks != in->matrix.ranks)
         fail(ctx, STATUS_BAD_INPUT, "%s holds the traffic of %d ranks, not of --ranks %lld",
-             o->arguments[0], in->pattern.ranks, (long long)o->ranks);
+             o->arguments[0], in->matrix.ranks, (long long)o->ranks);
     return ctx->status;
 }
 
@@ -94,9 +94,9 @@ static int load_pattern(session *s, source from, input *in) {
     context *ctx = s->ctx;
     if (from == SOURCE_GRAPH ? derive(s, in) : read_traffic(s, from, in))
         return ctx->status;
-    in->ranks = in->pattern.ranks;
-    if (ctx->rank == 0 || in->pattern.spread)
-        in->shares = process_graph_count(ctx, &in->pattern, &in->totals);
+    in->ranks = in->matrix.ranks;
+    if (ctx->rank == 0 || in->matrix.spread)
+        in->shares = traffic_matrix_count(ctx, &in->matrix, &in->totals);
     watchdog_note_signal(ctx);
     if (!agree(ctx))
         broadcast(ctx, &in->totals, sizeof in->totals, 0);
@@ -118,7 +118,7 @@ int input_load_for_info(session *s, input *in) {
                                                          : load_pattern(s, from, in);
 }
 
-int input_load_pattern(session *s, input *in) {
+int input_load_traffic(session *s, input *in) {
     return load_pattern(s, source_of(s), in);
 }
 
@@ -137,15 +137,15 @@ int input_load_for_exchange(session *s, const mode *m, input *in, traffic *t) {
                     "%s holds the traffic of %d ranks, and this run has %d; start %d ranks, or "
                     "simulate them with 'firn export'",
                     s->options->arguments[0], in->ranks, ctx->ranks, in->ranks);
-    pattern_share_out(ctx, &in->pattern, m->halo, &in->share);
+    traffic_share_out(ctx, &in->matrix, m->halo, &in->share);
     *t = (traffic){&in->share.stand_in.pattern, &in->share.stand_in, in->share.arcs,
-                   in->pattern.kind == FROM_MATRIX};
+                   in->matrix.kind == FROM_MATRIX};
     return ctx->status;
 }
 
 void input_free(input *in) {
     graph_free(&in->graph);
-    process_graph_free(&in->pattern);
-    pattern_share_free(&in->share);
+    traffic_matrix_free(&in->matrix);
+    traffic_share_free(&in->share);
     alloc_free(in->shares);
 }

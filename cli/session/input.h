@@ -6,11 +6,11 @@
 
 typedef struct input {
     graph graph;
-    process_graph pattern; /* no ranks unless the input is taken as a pattern */
-    pattern_share share;
+    traffic_matrix matrix; /* no ranks unless the input is taken as a pattern */
+    traffic_share share;
 
     int ranks;
-    pattern_totals totals;
+    traffic_totals totals;
     load_report report;
     double derive_seconds;
     int64_t (*shares)[SHARE_KINDS]; /* each rank's, on process 0 */
@@ -22,7 +22,7 @@ typedef struct input {
 int input_load_graph(session *s, input *in);
 
 /* The traffic of --ranks ranks. Its flows may be spread. */
-int input_load_pattern(session *s, input *in);
+int input_load_traffic(session *s, input *in);
 
 /* Whichever the INPUT is; with --ranks, a graph becomes a pattern. */
 int input_load_for_info(session *s, input *in);

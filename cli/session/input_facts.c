@@ -21,7 +21,7 @@ const column share_columns[] = {
 
 void describe_share(value *entry, const input *in, int rank) {
     const int64_t *share = in->shares[rank];
-    bool of_graph = in->pattern.kind == FROM_GRAPH;
+    bool of_graph = in->matrix.kind == FROM_GRAPH;
     put_integer(entry, "rank", rank);
     for (int kind = of_graph ? 0 : SHARE_NEIGHBORS; kind < SHARE_KINDS; kind++)
         put_integer(entry, share_columns[1 + kind].key, share[kind]);
@@ -70,7 +70,7 @@ static void describe_graph(session *s, const input *in) {
 
 static void describe_cut(session *s, const input *in, value *parts, const char *neighbors) {
     const int64_t *total = in->totals.stats.total;
-    const char *method = in->graph.offsets ? s->options->partition : in->pattern.partition;
+    const char *method = in->graph.offsets ? s->options->partition : in->matrix.partition;
     int64_t cut = total[SHARE_CUT_EDGES] / 2;
     put_text(parts, "method", method);
     put_integer(parts, "cut_edges", cut);
@@ -92,7 +92,7 @@ static void describe_messages(session *s, const input *in, const char *neighbors
     const int64_t *total = in->totals.stats.total;
     value *sent = put_object(s->output.root, "pattern");
     put_text(sent, "input", s->options->arguments[0]);
-    put_text(sent, "kind", kinds[in->pattern.kind]);
+    put_text(sent, "kind", kinds[in->matrix.kind]);
     put_integer(sent, "messages", total[SHARE_CUT_EDGES]);
     put_integer(sent, "bytes", in->totals.bytes);
     output_line(&s->output, "pattern",
@@ -110,12 +110,12 @@ void describe_input(session *s, const input *in) {
         text_append(neighbors, sizeof neighbors, "%lld to ", (long long)fewest);
     text_append(neighbors, sizeof neighbors, "%lld neighbour%s a rank", (long long)most,
                 most == 1 ? "" : "s");
-    if (in->pattern.kind == FROM_GRAPH)
+    if (in->matrix.kind == FROM_GRAPH)
         describe_graph(s, in);
     else
         describe_messages(s, in, neighbors);
     value *parts = put_object(s->output.root, "partition");
-    if (in->pattern.kind == FROM_GRAPH)
+    if (in->matrix.kind == FROM_GRAPH)
         describe_cut(s, in, parts, neighbors);
     put_integer(parts, "ranks", in->ranks);
     put_integer(parts, "rank_pairs", stats->total[SHARE_NEIGHBORS]);

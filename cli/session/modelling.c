@@ -17,10 +17,10 @@ int64_t modelled_size(context *ctx, const options *o) {
 int model_round(session *s, input *in) {
     context *ctx = s->ctx;
     const options *o = s->options;
-    if (o->sizes && o->mode == SEND_USUAL && in->pattern.kind != FROM_GRAPH)
+    if (o->sizes && o->mode == SEND_USUAL && in->matrix.kind != FROM_GRAPH)
         fail(ctx, STATUS_USAGE, "%s has its own sizes; add --mode to use --sizes instead",
              o->arguments[0]);
-    if (!process_graph_gather(ctx, &in->pattern) && ctx->rank == 0)
-        process_graph_as_sent(ctx, &in->pattern, (sending)o->mode, modelled_size(ctx, o));
+    if (!traffic_matrix_gather(ctx, &in->matrix) && ctx->rank == 0)
+        traffic_matrix_as_sent(ctx, &in->matrix, (sending)o->mode, modelled_size(ctx, o));
     return agree(ctx);
 }

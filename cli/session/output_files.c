@@ -9,13 +9,13 @@
 #include "base/error.h"
 #include "base/text.h"
 
-void files_begin(session *s) {
+void output_files_begin(session *s) {
     static const column columns[] = {
         {"file", "file", UNIT_TEXT, 32}, {"use", "use", UNIT_TEXT, 0}, {NULL}};
     output_list(&s->output, "files", columns, 0);
 }
 
-void files_note(session *s, const char *path, const char *use) {
+void output_files_note(session *s, const char *path, const char *use) {
     if (s->ctx->status)
         return;
     value *row = output_row_begin(&s->output);
@@ -24,7 +24,7 @@ void files_note(session *s, const char *path, const char *use) {
     output_row_end(&s->output);
 }
 
-int files_make_folder(context *ctx, const char *folder) {
+int output_files_make_folder(context *ctx, const char *folder) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/", folder);
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
@@ -52,5 +52,5 @@ void folder_file_finish(session *s, folder_file *f, const char *use) {
         safe_file_discard(&f->file);
     else
         safe_file_commit(s->ctx, &f->file);
-    files_note(s, f->path, use);
+    output_files_note(s, f->path, use);
 }

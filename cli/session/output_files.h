@@ -5,9 +5,9 @@
 #include "io/safe_file.h"
 
 /* For the process that has the output. Failures are noted in the context. */
-void files_begin(session *s);
-void files_note(session *s, const char *path, const char *use);
-int files_make_folder(context *ctx, const char *folder);
+void output_files_begin(session *s);
+void output_files_note(session *s, const char *path, const char *use);
+int output_files_make_folder(context *ctx, const char *folder);
 
 void folder_path(char path[PATH_MAX], const char *folder, const char *name);
 

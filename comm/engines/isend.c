@@ -1,24 +1,24 @@
 /* `isend`: MPI_Irecv and MPI_Isend for every message. `null` makes the same calls to nobody. */
 #include "comm/engines/waves.h"
 
-static int open_isend(wire *w) {
+static int open_isend(channel *w) {
     waves_open(w->state, w, ALL_LINKS);
     return w->ctx->status;
 }
 
-static void close_isend(wire *w) {
+static void close_isend(channel *w) {
     waves_close(w->state);
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     waves_start(w->state);
 }
 
-static void progress(wire *w) {
+static void progress(channel *w) {
     waves_progress(w->state);
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     waves_wait(w->state);
 }
 

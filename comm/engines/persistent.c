@@ -3,7 +3,7 @@
 #include "comm/channel.h"
 
 typedef struct persistent {
-    wire *w;
+    channel *w;
     request_set all;
     int *wave_starts, *receives; /* for each wave */
     int64_t wave;
@@ -24,7 +24,7 @@ static int tag_of(const plan *p, int64_t message) {
 static void make_receive(void *data, int link, int64_t message) {
     persistent *s = data;
     const link_plan *from = &s->w->plan->in.links[link];
-    CHECKED(MPI_Recv_init(wire_receive_message(s->w, link, message),
+    CHECKED(MPI_Recv_init(channel_receive_message(s->w, link, message),
                           link_message_bytes(from, message), MPI_BYTE, from->rank,
                           tag_of(s->w->plan, message), s->w->ctx->comm,
                           requests_add(&s->all, from->rank)));
@@ -33,12 +33,12 @@ static void make_receive(void *data, int link, int64_t message) {
 static void make_send(void *data, int link, int64_t message) {
     persistent *s = data;
     const link_plan *to = &s->w->plan->out.links[link];
-    CHECKED(MPI_Send_init(wire_send_message(s->w, link, message), link_message_bytes(to, message),
-                          MPI_BYTE, to->rank, tag_of(s->w->plan, message), s->w->ctx->comm,
-                          requests_add(&s->all, to->rank)));
+    CHECKED(MPI_Send_init(
+        channel_send_message(s->w, link, message), link_message_bytes(to, message), MPI_BYTE,
+        to->rank, tag_of(s->w->plan, message), s->w->ctx->comm, requests_add(&s->all, to->rank)));
 }
 
-static int open_persistent(wire *w) {
+static int open_persistent(channel *w) {
     persistent *s = w->state;
     const plan *p = w->plan;
     s->w = w;
@@ -55,7 +55,7 @@ static int open_persistent(wire *w) {
     return STATUS_OK;
 }
 
-static void close_persistent(wire *w) {
+static void close_persistent(channel *w) {
     persistent *s = w->state;
     requests_release(&s->all);
     alloc_free(s->wave_starts);
@@ -70,21 +70,21 @@ static void start_wave(persistent *s, int64_t wave) {
     }
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     start_wave(w->state, 0);
 }
 
 static void start_next(persistent *s) {
-    wire_count_arrivals(s->w, &s->current, s->receives[s->wave]);
+    channel_count_arrivals(s->w, &s->current, s->receives[s->wave]);
     start_wave(s, s->wave + 1);
 }
 
-static void progress(wire *w) {
+static void progress(channel *w) {
     for (persistent *s = w->state; s->wave < w->plan->waves && requests_test(&s->current);)
         start_next(s);
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     for (persistent *s = w->state; s->wave < w->plan->waves; start_next(s))
         requests_wait(w->ctx, &s->current);
 }

@@ -6,18 +6,18 @@
 #include "comm/channel.h"
 
 /* A shorter stage costs more in calls than it hides. */
-enum { STAGE_BYTES = 512 << 10, USUAL_MOST_STAGES = 8, LEAST_SLICE_BYTES = 4096 };
+enum { STAGE_BYTES = 512 << 10, USUAL_MOST_STAGES = 8, LEAST_PART_BYTES = 4096 };
 
 /* Where a stage's link lies in the whole link. */
-typedef struct slice {
+typedef struct stage_part {
     int link;
     size_t offset;
-} slice;
+} stage_part;
 
 typedef struct stage {
     plan cut;
-    wire inner;
-    slice *out, *in;
+    channel inner;
+    stage_part *out, *in;
 } stage;
 
 typedef struct staging {
@@ -26,30 +26,30 @@ typedef struct staging {
 } staging;
 
 /* Whole messages are shared out among the stages; a link's only message is itself cut. */
-static slice *cut_side(context *ctx, const plan_side *whole, int index, int stages,
-                       plan_side *part) {
-    slice *slices = NEW(ctx, slice, whole->count);
-    for (int i = 0; slices && part->links && i < whole->count; i++) {
+static stage_part *cut_side(context *ctx, const plan_side *whole, int index, int stages,
+                            plan_side *part) {
+    stage_part *parts = NEW(ctx, stage_part, whole->count);
+    for (int i = 0; parts && part->links && i < whole->count; i++) {
         const link_plan *link = &whole->links[i];
         bool single = link->messages == 1;
         int64_t units = single ? (int64_t)link->bytes : link->messages;
-        int64_t own_stages =
-            single ? LESSER(stages, GREATER(1, units / LEAST_SLICE_BYTES)) : stages;
+        int64_t own_stages = single ? LESSER(stages, GREATER(1, units / LEAST_PART_BYTES)) : stages;
         if (index >= own_stages)
             continue;
         int64_t first = share_start(units, index, own_stages),
                 count = share_start(units, index + 1, own_stages) - first;
-        slices[part->count] = (slice){i, single ? (size_t)first : link_message_start(link, first)};
+        parts[part->count] =
+            (stage_part){i, single ? (size_t)first : link_message_start(link, first)};
         if (link->starts)
             plan_add_uneven(ctx, part, link->rank, count, link->starts + first);
         else
             plan_add(part, link->rank, single ? 1 : count,
                      single ? (size_t)count : link->message_bytes);
     }
-    return slices;
+    return parts;
 }
 
-static int choose_stages(const wire *w) {
+static int choose_stages(const channel *w) {
     /* A posting order belongs to the whole plan. */
     if (w->plan->walks)
         return 1;
@@ -58,7 +58,7 @@ static int choose_stages(const wire *w) {
                            1, LESSER(w->plan->largest_link_bytes / STAGE_BYTES, USUAL_MOST_STAGES));
 }
 
-static int open_staging(wire *w) {
+static int open_staging(channel *w) {
     staging *s = w->state;
     const plan *whole = w->plan;
     int stages = choose_stages(w);
@@ -69,20 +69,20 @@ static int open_staging(wire *w) {
         t->out = cut_side(w->ctx, &whole->out, s->count, stages, &t->cut.out);
         t->in = cut_side(w->ctx, &whole->in, s->count, stages, &t->cut.in);
         s->count++;
-        t->inner = (wire){.ctx = w->ctx,
-                          .engine = w->inner,
-                          .plan = stages == 1 ? whole : &t->cut,
-                          .memory = {w->ctx, w->memory.gpu, SPACE_PINNED}};
-        if (!plan_seal(w->ctx, &t->cut, whole->window) && !wire_open(&t->inner))
+        t->inner = (channel){.ctx = w->ctx,
+                             .engine = w->inner,
+                             .plan = stages == 1 ? whole : &t->cut,
+                             .memory = {w->ctx, w->memory.gpu, SPACE_PINNED}};
+        if (!plan_seal(w->ctx, &t->cut, whole->in_flight) && !channel_open(&t->inner))
             w->messages += t->inner.messages;
     }
     return w->ctx->status;
 }
 
-static void close_staging(wire *w) {
+static void close_staging(channel *w) {
     staging *s = w->state;
     for (stage *t = s->stages; t < s->stages + s->count; t++) {
-        wire_close(&t->inner);
+        channel_close(&t->inner);
         plan_free(&t->cut);
         alloc_free(t->out);
         alloc_free(t->in);
@@ -90,7 +90,7 @@ static void close_staging(wire *w) {
 }
 
 /* Uncut links that lie side by side at both ends go in one copy: a call costs microseconds. */
-static void copy_stage(const wire *w, const stage *t, bool outward) {
+static void copy_stage(const channel *w, const stage *t, bool outward) {
     const plan_side *side = outward ? &t->cut.out : &t->cut.in;
     char *device = NULL, *host = NULL;
     size_t bytes = 0;
@@ -98,7 +98,7 @@ static void copy_stage(const wire *w, const stage *t, bool outward) {
     for (int i = 0; i <= links; i++) {
         char *next_device = NULL, *next_host = NULL;
         if (i < links) {
-            const slice *part = &(outward ? t->out : t->in)[i];
+            const stage_part *part = &(outward ? t->out : t->in)[i];
             next_device = (outward ? w->send_at : w->receive_at)[part->link] + part->offset;
             next_host = (outward ? t->inner.send_at : t->inner.receive_at)[i];
         }
@@ -117,7 +117,7 @@ static void copy_stage(const wire *w, const stage *t, bool outward) {
     }
 }
 
-static void queue_copy_out(wire *w, int index) {
+static void queue_copy_out(channel *w, int index) {
     staging *s = w->state;
     if (index < s->count) {
         copy_stage(w, &s->stages[index], true);
@@ -127,25 +127,25 @@ static void queue_copy_out(wire *w, int index) {
 
 /* Only one stage is queued ahead. A card serves its copies in order, so a rank that queued them all
  * would keep its neighbours on that card from their first. */
-static void start_stage(wire *w, int index) {
-    wire *inner = &((staging *)w->state)->stages[index].inner;
+static void start_stage(channel *w, int index) {
+    channel *inner = &((staging *)w->state)->stages[index].inner;
     gpu_await(w->memory.gpu, index);
     queue_copy_out(w, index + 1);
-    wire_begin(inner);
+    channel_begin(inner);
     inner->engine->start(inner);
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     queue_copy_out(w, 0);
     start_stage(w, 0);
 }
 
-static void progress(wire *w) {
-    wire_progress(&((staging *)w->state)->stages[0].inner);
+static void progress(channel *w) {
+    channel_progress(&((staging *)w->state)->stages[0].inner);
 }
 
 /* The copies in must end before the next round lets a peer overwrite the pinned buffers. */
-static void finish(wire *w) {
+static void finish(channel *w) {
     staging *s = w->state;
     for (int i = 0; i < s->count; i++) {
         if (i)

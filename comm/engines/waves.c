@@ -12,7 +12,7 @@ static int64_t last_wave(const plan *p, const plan_side *side, link_choice choic
     return (most + p->per_wave - 1) / p->per_wave;
 }
 
-void waves_open(waves *v, wire *w, link_choice choice) {
+void waves_open(waves *v, channel *w, link_choice choice) {
     const plan *p = w->plan;
     *v = (waves){.w = w,
                  .listed = -1,
@@ -40,12 +40,13 @@ static inline void list_call(waves *v, const link_plan *link, int64_t message, c
 
 static inline void list_receive(void *data, int link, int64_t message) {
     waves *v = data;
-    list_call(v, &v->w->plan->in.links[link], message, wire_receive_message(v->w, link, message));
+    list_call(v, &v->w->plan->in.links[link], message,
+              channel_receive_message(v->w, link, message));
 }
 
 static inline void list_send(void *data, int link, int64_t message) {
     waves *v = data;
-    list_call(v, &v->w->plan->out.links[link], message, wire_send_message(v->w, link, message));
+    list_call(v, &v->w->plan->out.links[link], message, channel_send_message(v->w, link, message));
 }
 
 __attribute__((noinline)) static void list_wave(waves *v, int64_t wave) {
@@ -80,7 +81,7 @@ void waves_start(waves *v) {
 }
 
 static inline void post_next(waves *v) {
-    wire_count_arrivals(v->w, &v->pending, v->receives);
+    channel_count_arrivals(v->w, &v->pending, v->receives);
     post_wave(v, v->current + 1);
 }
 

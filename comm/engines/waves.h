@@ -1,4 +1,4 @@
-/* Isend and Irecv, a wave at a time, over all of a wire's links or some. */
+/* Isend and Irecv, a wave at a time, over all of a channel's links or some. */
 #pragma once
 
 #include "comm/engine.h"
@@ -12,7 +12,7 @@ typedef struct wave_call {
 } wave_call;
 
 typedef struct waves {
-    wire *w;
+    channel *w;
     link_choice choice;
     int64_t count; /* 0 if no link is chosen */
     int64_t current;
@@ -28,7 +28,7 @@ static inline bool link_is_chosen(const link_plan *link, link_choice choice) {
 }
 
 /* Local; a failure is noted in the context. The chosen links' buffers must not move afterwards. */
-void waves_open(waves *v, wire *w, link_choice choice);
+void waves_open(waves *v, channel *w, link_choice choice);
 void waves_close(waves *v);
 
 void waves_start(waves *v);

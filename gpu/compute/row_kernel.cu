@@ -20,15 +20,15 @@ struct tile_part {
     short first, end;
 };
 
-template <sweep_kind KIND> __device__ double combine(double a, double b) {
-    return KIND == SWEEP_MAX ? (a > b ? a : b) : a + b;
+template <row_operation KIND> __device__ double combine(double a, double b) {
+    return KIND == ROW_MAX ? (a > b ? a : b) : a + b;
 }
 
-template <sweep_kind KIND> __device__ double neutral() {
-    return KIND == SWEEP_MAX ? -INFINITY : 0;
+template <row_operation KIND> __device__ double neutral() {
+    return KIND == ROW_MAX ? -INFINITY : 0;
 }
 
-template <sweep_kind KIND> __device__ double reduce_warp(double value) {
+template <row_operation KIND> __device__ double reduce_warp(double value) {
     for (int distance = WARP_THREADS / 2; distance; distance /= 2)
         value = combine<KIND>(value, __shfl_down_sync(~0U, value, distance));
     return value;
@@ -39,9 +39,9 @@ template <class T> __device__ T read_once(const T *address) {
     return __ldcs(address);
 }
 
-template <sweep_kind KIND> __device__ double entry(const void *x, uint32_t column) {
-    return KIND == SWEEP_GATHER_SINGLE ? __ldg((const float *)x + column)
-                                       : __ldg((const double *)x + column);
+template <row_operation KIND> __device__ double entry(const void *x, uint32_t column) {
+    return KIND == ROW_GATHER_SINGLE ? __ldg((const float *)x + column)
+                                     : __ldg((const double *)x + column);
 }
 
 struct tile_arcs {
@@ -56,30 +56,30 @@ struct __align__(16) tile_memory {
     int long_count;
 };
 
-template <sweep_kind KIND>
-__device__ void read_arcs(const sweep_rows &r, int64_t tile, tile_arcs &mine) {
+template <row_operation KIND>
+__device__ void read_arcs(const row_arrays &r, int64_t tile, tile_arcs &mine) {
     for (int i = 0; i < PAIRS; i++) {
         int64_t pair = tile * (TILE_ARCS / 2) + i * BLOCK_THREADS + threadIdx.x;
-        if (sweep_reads_vector(KIND))
+        if (row_reads_vector(KIND))
             mine.columns[i] = read_once((const uint2 *)r.columns + pair);
-        mine.weights[i] = sweep_reads_weights(KIND) ? read_once((const double2 *)r.weights + pair)
-                                                    : double2{1, 1};
+        mine.weights[i] =
+            row_reads_weights(KIND) ? read_once((const double2 *)r.weights + pair) : double2{1, 1};
     }
 }
 
-__device__ tile_part part_of(const sweep_rows &r, int64_t tile, int64_t first_row, int row) {
+__device__ tile_part part_of(const row_arrays &r, int64_t tile, int64_t first_row, int row) {
     int64_t first = row == CARRY ? 0 : read_once(&r.offsets[first_row + row]) - tile * TILE_ARCS,
             end = read_once(&r.offsets[first_row + row + 1]) - tile * TILE_ARCS;
     return {row, (short)first, (short)LESSER(end, (int64_t)TILE_ARCS)};
 }
 
-__device__ void store(const sweep_rows &r, int64_t tile, int64_t first_row, int row, double value) {
+__device__ void store(const row_arrays &r, int64_t tile, int64_t first_row, int row, double value) {
     *(row == CARRY ? &r.carries[tile] : &r.y[first_row + row]) = value;
 }
 
-template <sweep_kind KIND> constexpr bool WALKS = KIND != SWEEP_ADD &&KIND != SWEEP_MAX;
+template <row_operation KIND> constexpr bool WALKS = KIND != ROW_ADD &&KIND != ROW_MAX;
 
-template <sweep_kind KIND> __device__ void meet_group() {
+template <row_operation KIND> __device__ void meet_group() {
     if (WALKS<KIND>)
         asm volatile("bar.sync %0, %1;"
                      :
@@ -90,8 +90,8 @@ template <sweep_kind KIND> __device__ void meet_group() {
 }
 
 /* `part` is this thread's first, read early so that it has arrived by now. */
-template <sweep_kind KIND>
-__device__ void reduce_tile(const sweep_rows &r, int64_t tile, int64_t first_row, int rows,
+template <row_operation KIND>
+__device__ void reduce_tile(const row_arrays &r, int64_t tile, int64_t first_row, int rows,
                             tile_part part, tile_memory &m) {
     for (int row = (int)threadIdx.x + CARRY; row < rows;) {
         if (part.end - part.first > SHORT_ROW_ARCS) {
@@ -118,9 +118,9 @@ __device__ void reduce_tile(const sweep_rows &r, int64_t tile, int64_t first_row
 }
 
 /* The first `held` entries of x are kept in shared memory. */
-template <sweep_kind KIND>
+template <row_operation KIND>
 __global__ void __launch_bounds__((WALKS<KIND> ? GROUPS : 1) * BLOCK_THREADS)
-    sweep(sweep_rows r, uint32_t held) {
+    run_rows(row_arrays r, uint32_t held) {
     extern __shared__ tile_memory of_group[];
     const unsigned group = WALKS<KIND> ? threadIdx.y : 0, groups = WALKS<KIND> ? blockDim.y : 1;
     tile_memory &m = of_group[group];
@@ -132,13 +132,13 @@ __global__ void __launch_bounds__((WALKS<KIND> ? GROUPS : 1) * BLOCK_THREADS)
         __syncthreads();
     }
     const auto times_x = [&](double weight, uint32_t column) {
-        return sweep_reads_vector(KIND)
+        return row_reads_vector(KIND)
                    ? weight * (column < held ? hot[column] : entry<KIND>(r.x, column))
                    : weight;
     };
 
     const auto first_tile = [&](int64_t block) {
-        return WALKS<KIND> ? sweep_tiles(r.arcs) * block / gridDim.x : block;
+        return WALKS<KIND> ? row_tiles(r.arcs) * block / gridDim.x : block;
     };
     const int64_t end = first_tile((int64_t)blockIdx.x + 1);
     int64_t tile = first_tile(blockIdx.x) + group;
@@ -171,9 +171,9 @@ __global__ void __launch_bounds__((WALKS<KIND> ? GROUPS : 1) * BLOCK_THREADS)
 }
 
 /* Each tile completes the last row that begins in it. */
-template <sweep_kind KIND> __global__ void add_carries(sweep_rows r) {
+template <row_operation KIND> __global__ void add_carries(row_arrays r) {
     const int64_t tile = (int64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x;
-    if (tile >= sweep_tiles(r.arcs) || r.tile_rows[tile] == r.tile_rows[tile + 1])
+    if (tile >= row_tiles(r.arcs) || r.tile_rows[tile] == r.tile_rows[tile + 1])
         return;
     const int64_t row = r.tile_rows[tile + 1] - 1, end = r.offsets[row + 1];
     double value = r.y[row];
@@ -182,15 +182,15 @@ template <sweep_kind KIND> __global__ void add_carries(sweep_rows r) {
     r.y[row] = value;
 }
 
-template <sweep_kind KIND> __global__ void order_vector(sweep_rows r) {
+template <row_operation KIND> __global__ void order_vector(row_arrays r) {
     const int64_t i = (int64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x;
     if (i < r.ordered)
-        vector_set(r.ordered_x, i, KIND == SWEEP_GATHER_SINGLE, entry<KIND>(r.x, r.order[i]));
+        vector_set(r.ordered_x, i, KIND == ROW_GATHER_SINGLE, entry<KIND>(r.x, r.order[i]));
 }
 
-__global__ void copy_weights(sweep_rows r) {
+__global__ void copy_weights(row_arrays r) {
     tile_arcs mine;
-    read_arcs<SWEEP_COPY>(r, blockIdx.x, mine);
+    read_arcs<ROW_COPY>(r, blockIdx.x, mine);
     for (int i = 0; i < PAIRS; i++)
         ((double2 *)(r.y + (int64_t)blockIdx.x * TILE_ARCS))[i * BLOCK_THREADS + threadIdx.x] =
             mine.weights[i];
@@ -200,7 +200,7 @@ static unsigned blocks_for(int64_t threads) {
     return (unsigned)((threads + BLOCK_THREADS - 1) / BLOCK_THREADS);
 }
 
-template <sweep_kind KIND> static void launch(gpu *g, sweep_rows r) {
+template <row_operation KIND> static void launch(gpu *g, row_arrays r) {
     cudaStream_t stream = g->streams[GPU_WORK];
     size_t groups =
                LESSER((size_t)(WALKS<KIND> ? GROUPS : 1), g->shared_bytes / sizeof(tile_memory)),
@@ -210,29 +210,29 @@ template <sweep_kind KIND> static void launch(gpu *g, sweep_rows r) {
                          LESSER(g->shared_bytes - tile_bytes, (size_t)HOT_BYTES) / sizeof(double))
                 : 0;
     size_t bytes = tile_bytes + held * sizeof(double);
-    REQUIRED(g, cudaFuncSetAttribute(sweep<KIND>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+    REQUIRED(g, cudaFuncSetAttribute(run_rows<KIND>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                      (int)bytes));
     if (r.order) {
         order_vector<KIND><<<blocks_for(r.ordered), BLOCK_THREADS, 0, stream>>>(r);
         r.x = r.ordered_x;
     }
-    sweep<KIND><<<(unsigned)(WALKS<KIND> ? g->processors : sweep_tiles(r.arcs)),
-                  dim3(BLOCK_THREADS, (unsigned)groups), bytes, stream>>>(r, (uint32_t)held);
-    add_carries<KIND><<<blocks_for(sweep_tiles(r.arcs)), BLOCK_THREADS, 0, stream>>>(r);
+    run_rows<KIND><<<(unsigned)(WALKS<KIND> ? g->processors : row_tiles(r.arcs)),
+                     dim3(BLOCK_THREADS, (unsigned)groups), bytes, stream>>>(r, (uint32_t)held);
+    add_carries<KIND><<<blocks_for(row_tiles(r.arcs)), BLOCK_THREADS, 0, stream>>>(r);
 }
 
-void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows) {
-    void (*const launchers[])(gpu *, sweep_rows) = {launch<SWEEP_ADD>, launch<SWEEP_MAX>,
-                                                    launch<SWEEP_SPMV>, launch<SWEEP_GATHER>,
-                                                    launch<SWEEP_GATHER_SINGLE>};
+void gpu_run_rows(gpu *g, row_operation kind, const row_arrays *rows) {
+    void (*const launchers[])(gpu *, row_arrays) = {launch<ROW_ADD>, launch<ROW_MAX>,
+                                                    launch<ROW_SPMV>, launch<ROW_GATHER>,
+                                                    launch<ROW_GATHER_SINGLE>};
     if (!rows->rows)
         return;
-    if (kind == SWEEP_COPY)
-        copy_weights<<<(unsigned)sweep_tiles(rows->arcs), BLOCK_THREADS, 0, g->streams[GPU_WORK]>>>(
+    if (kind == ROW_COPY)
+        copy_weights<<<(unsigned)row_tiles(rows->arcs), BLOCK_THREADS, 0, g->streams[GPU_WORK]>>>(
             *rows);
     else
         launchers[kind](g, *rows);
-    require(g, cudaGetLastError(), "the launch of sweep");
+    require(g, cudaGetLastError(), "the launch of run_rows");
 }
 
 __global__ void update_scores(score_update u, score_totals *all) {
@@ -240,7 +240,7 @@ __global__ void update_scores(score_update u, score_totals *all) {
     for (int64_t row = (int64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x; row < u.rows;
          row += (int64_t)gridDim.x * BLOCK_THREADS)
         update_score(&u, row, &mine);
-    mine = {reduce_warp<SWEEP_ADD>(mine.change), reduce_warp<SWEEP_ADD>(mine.sunk)};
+    mine = {reduce_warp<ROW_ADD>(mine.change), reduce_warp<ROW_ADD>(mine.sunk)};
     if (threadIdx.x % WARP_THREADS == 0) {
         atomicAdd(&all->change, mine.change);
         atomicAdd(&all->sunk, mine.sunk);

@@ -8,20 +8,13 @@
 
 /* For each row: its weights' sum or maximum; its product with x; the sum of x over its columns,
  * with x in double or single precision; or a copy of its weights. An empty row gives 0. */
-typedef enum {
-    SWEEP_ADD,
-    SWEEP_MAX,
-    SWEEP_SPMV,
-    SWEEP_GATHER,
-    SWEEP_GATHER_SINGLE,
-    SWEEP_COPY
-} sweep_kind;
+typedef enum { ROW_ADD, ROW_MAX, ROW_SPMV, ROW_GATHER, ROW_GATHER_SINGLE, ROW_COPY } row_operation;
 
 /* A GPU takes the arcs in tiles of this many. Both processors read whole vectors, so the arrays of
  * arcs end with a tile's worth of zeros. */
 enum { TILE_ARCS = 2048 };
 
-typedef struct sweep_rows {
+typedef struct row_arrays {
     int64_t rows, arcs;
     const int64_t *offsets;
     const uint32_t *columns;
@@ -29,7 +22,7 @@ typedef struct sweep_rows {
     const void *x;
     double *y; /* a value for each row; for a copy, for each arc */
 
-    /* With an order, `columns` point into `ordered_x`, whose entry i each sweep first takes from
+    /* With an order, `columns` point into `ordered_x`, whose entry i each pass first takes from
      * x[order[i]]. */
     const uint32_t *order;
     int64_t ordered;
@@ -39,18 +32,18 @@ typedef struct sweep_rows {
      * before that one. */
     const uint32_t *tile_rows;
     double *carries;
-} sweep_rows;
+} row_arrays;
 
-HOST_AND_DEVICE static inline int64_t sweep_tiles(int64_t arcs) {
+HOST_AND_DEVICE static inline int64_t row_tiles(int64_t arcs) {
     return arcs / TILE_ARCS + 1;
 }
 
-HOST_AND_DEVICE static inline bool sweep_reads_vector(sweep_kind kind) {
-    return kind == SWEEP_SPMV || kind == SWEEP_GATHER || kind == SWEEP_GATHER_SINGLE;
+HOST_AND_DEVICE static inline bool row_reads_vector(row_operation kind) {
+    return kind == ROW_SPMV || kind == ROW_GATHER || kind == ROW_GATHER_SINGLE;
 }
 
-HOST_AND_DEVICE static inline bool sweep_reads_weights(sweep_kind kind) {
-    return kind != SWEEP_GATHER && kind != SWEEP_GATHER_SINGLE;
+HOST_AND_DEVICE static inline bool row_reads_weights(row_operation kind) {
+    return kind != ROW_GATHER && kind != ROW_GATHER_SINGLE;
 }
 
 HOST_AND_DEVICE static inline double vector_entry(const void *x, int64_t index, bool single) {
@@ -64,7 +57,7 @@ HOST_AND_DEVICE static inline void vector_set(void *x, int64_t index, bool singl
         ((double *)x)[index] = entry;
 }
 
-/* PageRank's step between two sweeps: score = base + damping × sum, shared among the neighbours. */
+/* PageRank's step between two passes: score = base + damping × sum, shared among the neighbours. */
 typedef struct score_update {
     int64_t rows;
     const int64_t *offsets;

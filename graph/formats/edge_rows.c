@@ -120,3 +120,15 @@ CPU_TUNED bool parse_edge_rows(text_block *block, const text_layout *layout) {
     }
     return true;
 }
+
+int64_t count_data_rows(text_block block, const text_layout *layout) {
+    int64_t count = 0;
+    for (row line; next_data_row(&block, layout->separator, &line);)
+        count++;
+    return count;
+}
+
+void layout_settle_decimal(text_block head, text_layout *layout) {
+    if (layout->decimal == DECIMAL_AUTO)
+        layout->decimal = fields_guess_decimal(head, layout->separator, layout->weight_column);
+}

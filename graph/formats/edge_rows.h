@@ -1,7 +1,8 @@
 /* The body of every format that has one edge a line. */
 #pragma once
 
-#include "graph/formats/fields.h"
+#include "graph/formats/format.h"
+#include "io/fields.h"
 
 enum { MAX_NAMED_COLUMNS = 64 };
 

@@ -9,8 +9,8 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "graph/formats/fields.h"
 #include "io/codec.h"
+#include "io/fields.h"
 
 enum { USUAL_HEAD_BYTES = 1 << 18, LONGEST_HEAD_BYTES = 1 << 26, BINARY_HEAD_BYTES = 32 };
 

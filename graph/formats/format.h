@@ -4,20 +4,7 @@
 
 #include "graph/graph.h"
 #include "io/stream.h"
-
-enum { FAULT_BYTES = 400, MAX_LINE_BYTES = 1 << 20, BLOCK_PADDING = 64 };
-
-/* Whole lines. The last has its line end, and BLOCK_PADDING readable bytes follow it. */
-typedef struct text_block {
-    const char *at, *end;
-    bool ends_file;       /* set for the head only */
-    int64_t first_record; /* only for positional layouts */
-    int64_t lines, records, entries;
-    edge_writer *edges;
-    char fault[FAULT_BYTES]; /* what is wrong with the line last read */
-} text_block;
-
-typedef enum { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } decimal_mark;
+#include "io/text_block.h"
 
 /* What rank 0 learns from the start of a file. It is broadcast, so it holds no pointers. */
 typedef struct text_layout {
@@ -95,6 +82,11 @@ int format_read(context *ctx, read_request *request, edge_set *edges);
 
 /* Collective. */
 int text_read_body(context *ctx, const graph_format *format, open_input *input, edge_set *edges);
+
+int64_t count_data_rows(text_block block, const text_layout *layout);
+
+/* Settles what a comma in a weight means, unless the user has said. */
+void layout_settle_decimal(text_block head, text_layout *layout);
 
 /* Whether these are the first bytes of a Vite file of exactly this size. */
 bool vite_fits_size(const char *first, size_t bytes, int64_t file_bytes);

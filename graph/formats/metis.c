@@ -2,7 +2,8 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "graph/formats/digits.h"
-#include "graph/formats/fields.h"
+#include "graph/formats/format.h"
+#include "io/fields.h"
 
 enum { HEADER_FIELDS = 4, MAX_TITLE_LINES = 20, MAX_CONSTRAINTS = 1 << 20 };
 

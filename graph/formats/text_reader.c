@@ -6,7 +6,8 @@
 #include "base/collective.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "graph/formats/fields.h"
+#include "graph/formats/format.h"
+#include "io/fields.h"
 
 enum {
     BLOCK_BYTES = 1 << 18, /* stays in cache between the read and the parse */

@@ -16,7 +16,7 @@ enum {
     COUNTER_STRIDE = CACHE_LINE_BYTES / sizeof(int64_t)
 };
 
-static void cut_rows(sweeper *s, const graph *g) {
+static void cut_rows(row_kernel *s, const graph *g) {
     int count = s->lanes * s->pieces;
     for (int i = 1; i <= count; i++) {
         int64_t wanted = share_start(graph_arcs(g) + ROW_COST * g->owned, i, count),
@@ -32,8 +32,8 @@ static void cut_rows(sweeper *s, const graph *g) {
     }
 }
 
-/* Takes over a host array, and gives it back in the sweeper's memory. */
-static void *place(sweeper *s, void *host, int64_t count, size_t item_bytes) {
+/* Takes over a host array, and gives it back in the row kernel's memory. */
+static void *place(row_kernel *s, void *host, int64_t count, size_t item_bytes) {
     void *placed = host;
     if (host && s->memory.space != SPACE_HOST) {
         placed = memory_upload(&s->memory, host, (size_t)count * item_bytes);
@@ -44,15 +44,15 @@ static void *place(sweeper *s, void *host, int64_t count, size_t item_bytes) {
 
 /* Each lane is the first to touch what it will read, which puts the pages on its memory controller.
  * Weights of 1 are stored too, so that a kernel reads as many bytes on any graph. */
-static void copy_rows(sweeper *s, const graph *g, const uint32_t *positions) {
+static void copy_rows(row_kernel *s, const graph *g, const uint32_t *positions) {
     context *ctx = s->memory.ctx;
     int64_t padded = graph_arcs(g) + TILE_ARCS, *offsets = NEW(ctx, int64_t, g->owned + 1);
-    uint32_t *columns = sweep_reads_vector(s->kind) ? NEW(ctx, uint32_t, padded) : NULL;
-    double *weights = sweep_reads_weights(s->kind) ? NEW(ctx, double, padded) : NULL;
+    uint32_t *columns = row_reads_vector(s->kind) ? NEW(ctx, uint32_t, padded) : NULL;
+    double *weights = row_reads_weights(s->kind) ? NEW(ctx, double, padded) : NULL;
     int lanes = ctx->status ? 0 : s->lanes;
     PARALLEL_LANES
     for (int lane = 0; lane < lanes; lane++) {
-        int64_t row = sweeper_first_row(s, lane), end_row = sweeper_first_row(s, lane + 1),
+        int64_t row = row_kernel_first_row(s, lane), end_row = row_kernel_first_row(s, lane + 1),
                 first = g->offsets[row], end = g->offsets[end_row];
         memcpy(offsets + row + 1, g->offsets + row + 1, (size_t)(end_row - row) * sizeof *offsets);
         for (int64_t arc = first; columns && arc < end; arc++)
@@ -65,8 +65,8 @@ static void copy_rows(sweeper *s, const graph *g, const uint32_t *positions) {
     s->rows.weights = place(s, weights, padded, sizeof *weights);
 }
 
-static void list_tiles(sweeper *s, const graph *g) {
-    int64_t tiles = sweep_tiles(graph_arcs(g));
+static void list_tiles(row_kernel *s, const graph *g) {
+    int64_t tiles = row_tiles(graph_arcs(g));
     uint32_t *rows = NEW(s->memory.ctx, uint32_t, tiles + 1);
     for (int64_t tile = 0; rows && tile <= tiles; tile++)
         rows[tile] = (uint32_t)lower_bound((const uint64_t *)g->offsets, (size_t)g->owned,
@@ -75,41 +75,41 @@ static void list_tiles(sweeper *s, const graph *g) {
     s->rows.carries = place(s, NEW(s->memory.ctx, double, tiles), tiles, sizeof(double));
 }
 
-static const void *test_vector(sweeper *s, const graph *g) {
+static const void *test_vector(row_kernel *s, const graph *g) {
     int64_t columns = g->owned + g->ghosts;
     double *x = NEW(s->memory.ctx, double, columns);
     for (int64_t column = 0; x && column < columns; column++)
-        x[column] = sweep_test_entry(graph_global_id(g, (uint32_t)column));
+        x[column] = row_test_entry(graph_global_id(g, (uint32_t)column));
     return place(s, x, columns, sizeof *x);
 }
 
-static double bytes_moved(const sweeper *s, const graph *g) {
-    double arcs = (double)s->rows.arcs, entry = s->kind == SWEEP_GATHER_SINGLE ? 4 : 8;
-    if (s->kind == SWEEP_COPY)
+static double bytes_moved(const row_kernel *s, const graph *g) {
+    double arcs = (double)s->rows.arcs, entry = s->kind == ROW_GATHER_SINGLE ? 4 : 8;
+    if (s->kind == ROW_COPY)
         return 16 * arcs;
-    double bytes = 16 * (double)g->owned + (sweep_reads_weights(s->kind) ? 8 * arcs : 0);
-    if (sweep_reads_vector(s->kind))
+    double bytes = 16 * (double)g->owned + (row_reads_weights(s->kind) ? 8 * arcs : 0);
+    if (row_reads_vector(s->kind))
         bytes += 4 * arcs + (s->rows.order ? (4 + 3 * entry) * (double)s->rows.ordered
                                            : entry * (double)(g->owned + g->ghosts));
     return bytes;
 }
 
-void sweeper_open(sweeper *s, const memory *m, const graph *g, sweep_kind kind, int pieces,
-                  const void *x) {
+void row_kernel_open(row_kernel *s, const memory *m, const graph *g, row_operation kind, int pieces,
+                     const void *x) {
     context *ctx = m->ctx;
     if (!pieces)
         pieces = (int)LESSER(graph_arcs(g) / ctx->threads / PIECE_ARCS + 1, MOST_PIECES);
-    *s = (sweeper){*m,
-                   kind,
-                   {g->owned, graph_arcs(g)},
-                   ctx->threads,
-                   pieces,
-                   NEW(ctx, int64_t, ctx->threads * pieces + 1),
-                   NEW(ctx, int64_t, ctx->threads * COUNTER_STRIDE)};
+    *s = (row_kernel){*m,
+                      kind,
+                      {g->owned, graph_arcs(g)},
+                      ctx->threads,
+                      pieces,
+                      NEW(ctx, int64_t, ctx->threads * pieces + 1),
+                      NEW(ctx, int64_t, ctx->threads * COUNTER_STRIDE)};
     if (!s->cuts || !s->taken)
         return;
     cut_rows(s, g);
-    column_order order = sweep_reads_vector(kind) ? column_order_of(ctx, g) : (column_order){0};
+    column_order order = row_reads_vector(kind) ? column_order_of(ctx, g) : (column_order){0};
     copy_rows(s, g, order.positions);
     alloc_free(order.positions);
     if (order.columns) {
@@ -117,25 +117,25 @@ void sweeper_open(sweeper *s, const memory *m, const graph *g, sweep_kind kind, 
         s->rows.order = place(s, order.columns, order.count, sizeof *order.columns);
         s->rows.ordered_x = place(s, NEW(ctx, double, order.count), order.count, sizeof(double));
     }
-    s->rows.x = x || !sweep_reads_vector(kind) ? x : test_vector(s, g);
-    int64_t results = kind == SWEEP_COPY ? graph_arcs(g) + TILE_ARCS : g->owned;
+    s->rows.x = x || !row_reads_vector(kind) ? x : test_vector(s, g);
+    int64_t results = kind == ROW_COPY ? graph_arcs(g) + TILE_ARCS : g->owned;
     s->rows.y = place(s, NEW(ctx, double, results), results, sizeof(double));
     if (m->space != SPACE_HOST)
         list_tiles(s, g);
     s->bytes = bytes_moved(s, g);
 }
 
-void sweeper_close(sweeper *s) {
+void row_kernel_close(row_kernel *s) {
     for (int i = 0; i < s->array_count; i++)
         memory_free(&s->memory, s->arrays[i]);
     alloc_free(s->cuts);
     alloc_free(s->taken);
-    *s = (sweeper){0};
+    *s = (row_kernel){0};
 }
 
 /* A lane that has done its own pieces helps with the others', since cores rarely run equally fast.
  */
-static void run_lane(const sweeper *s, int lane, void (*between)(void *), void *data) {
+static void run_lane(const row_kernel *s, int lane, void (*between)(void *), void *data) {
     bool first = true;
     for (int turn = 0; turn < (s->pieces > 1 ? s->lanes : 1); turn++) {
         int64_t owner = (lane + turn) % s->lanes;
@@ -145,14 +145,14 @@ static void run_lane(const sweeper *s, int lane, void (*between)(void *), void *
             if (between && !first)
                 between(data);
             const int64_t *cut = &s->cuts[owner * s->pieces + piece];
-            host_sweep(s->kind, &s->rows, cut[0], cut[1]);
+            host_run_rows(s->kind, &s->rows, cut[0], cut[1]);
         }
     }
 }
 
-void sweeper_run(const sweeper *s, void (*between)(void *), void *data) {
+void row_kernel_run(const row_kernel *s, void (*between)(void *), void *data) {
     if (s->memory.space != SPACE_HOST) {
-        gpu_sweep(s->memory.gpu, s->kind, &s->rows);
+        gpu_run_rows(s->memory.gpu, s->kind, &s->rows);
         return;
     }
     if (s->rows.order) {
@@ -168,12 +168,12 @@ void sweeper_run(const sweeper *s, void (*between)(void *), void *data) {
         run_lane(s, lane, lane ? NULL : between, data);
 }
 
-void sweeper_finish(const sweeper *s) {
+void row_kernel_finish(const row_kernel *s) {
     if (s->memory.space != SPACE_HOST)
         gpu_finish(s->memory.gpu, GPU_WORK);
 }
 
-double sweeper_total(const sweeper *s) {
+double row_kernel_total(const row_kernel *s) {
     double total = 0, *y = NEW(s->memory.ctx, double, s->rows.rows);
     if (y)
         memory_download(&s->memory, y, s->rows.y, (size_t)s->rows.rows * sizeof *y);

@@ -15,8 +15,8 @@ static bool PRINTF_LIKE(2) refuse(char *why, const char *format, ...) {
     return false;
 }
 
-bool gate_admits_combination(const mode *m, const engine *e, const memory_kind *kind,
-                             const devices *d, char why[MESSAGE_BYTES]) {
+bool admission_allows_combination(const mode *m, const engine *e, const memory_kind *kind,
+                                  const devices *d, char why[MESSAGE_BYTES]) {
     if (e->missing)
         return refuse(why, "%s", e->missing);
     if (e->one_block && (m->per_edge || m->halo || m->recorded))
@@ -51,22 +51,22 @@ static bool windows_would_fit(const context *ctx, double bytes, char *why) {
     return !share_complaint(ctx, bytes > free_bytes, why);
 }
 
-bool gate_admits_plan(context *ctx, const plan *p, double value_bytes, const engine *e,
-                      const memory_kind *kind, const devices *d, double limit_bytes,
-                      case_cost *cost, char why[MESSAGE_BYTES]) {
+bool admission_allows_plan(context *ctx, const plan *p, double value_bytes, const engine *e,
+                           const memory_kind *kind, const devices *d, double limit_bytes,
+                           case_cost *cost, char why[MESSAGE_BYTES]) {
     engine_needs needs = {0};
     memory seen = {ctx, d->gpu, kind->staged ? SPACE_PINNED : kind->space};
     if (e->needs)
         e->needs(ctx, p, &seen, d, &needs);
     double buffers = (double)p->out.buffer_bytes + (double)p->in.buffer_bytes,
-           wire_bytes = buffers + needs.bytes;
-    double on_host = kind->space == SPACE_HOST ? wire_bytes + value_bytes
-                     : kind->staged            ? wire_bytes
+           channel_bytes = buffers + needs.bytes;
+    double on_host = kind->space == SPACE_HOST ? channel_bytes + value_bytes
+                     : kind->staged            ? channel_bytes
                                                : 0;
     /* A device's three buffers each take at least a huge page. */
     double on_device = !space_is_device(kind->space) ? 0
                                                      : 3 * HUGE_PAGE_BYTES + value_bytes +
-                                                           (kind->staged ? buffers : wire_bytes);
+                                                           (kind->staged ? buffers : channel_bytes);
     double most[] = {on_host + on_device, (double)needs.held_requests};
     all_reduce(ctx, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX);
     *cost = (case_cost){most[0], most[1]};

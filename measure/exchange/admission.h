@@ -12,11 +12,11 @@ typedef struct case_cost {
 } case_cost;
 
 /* Local. False, with the reason and an alternative, if this cannot run at any size. */
-bool gate_admits_combination(const mode *m, const engine *e, const memory_kind *kind,
-                             const devices *d, char why[MESSAGE_BYTES]);
+bool admission_allows_combination(const mode *m, const engine *e, const memory_kind *kind,
+                                  const devices *d, char why[MESSAGE_BYTES]);
 
 /* Collective. False, with the reason, if this plan is too much for the engine or the machine.
  * `value_bytes` is what the halo's own array takes. */
-bool gate_admits_plan(context *ctx, const plan *p, double value_bytes, const engine *e,
-                      const memory_kind *kind, const devices *d, double limit_bytes,
-                      case_cost *cost, char why[MESSAGE_BYTES]);
+bool admission_allows_plan(context *ctx, const plan *p, double value_bytes, const engine *e,
+                           const memory_kind *kind, const devices *d, double limit_bytes,
+                           case_cost *cost, char why[MESSAGE_BYTES]);

@@ -102,7 +102,7 @@ int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t
         add_links(ctx, e, t, &t->pattern->out, (size_t)size_bytes, &p->out);
         add_links(ctx, e, t, &t->pattern->in, (size_t)size_bytes, &p->in);
     }
-    if (plan_seal(ctx, p, e->window) || !e->walk_order)
+    if (plan_seal(ctx, p, e->in_flight) || !e->walk_order)
         return ctx->status;
     follow_walk(ctx, t, p);
     return agree(ctx);

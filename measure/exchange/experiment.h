@@ -31,7 +31,7 @@ typedef struct experiment {
     double case_seconds;
     bool keep_rounds; /* every round's time is wanted, in order */
     size_t buffer_limit_bytes;
-    int window, stages, progress_calls;
+    int in_flight, stages, progress_calls;
     uint64_t seed;
 
     bool hollow; /* for a simulator: no bytes are moved, and arrivals are counted */

@@ -19,14 +19,14 @@ void timer_close(slice_timer *timer) {
 
 /* A plain round is stamped once, while its messages are already on their way, where the clock
  * delays nothing. Each then counts from a fixed time before its stamp: the first one's posting. */
-static void run_plain_rounds(slice_timer *timer, wire *x) {
+static void run_plain_rounds(slice_timer *timer, channel *x) {
     const round_clock clock = timer->clock;
     const context *ctx = timer->ctx;
-    void (*const start)(wire *) = x->engine->start, (*const finish)(wire *) = x->engine->wait;
+    void (*const start)(channel *) = x->engine->start, (*const finish)(channel *) = x->engine->wait;
     round_marks *first = timer->marks, *end = first + timer->rounds;
     first->begun = clock_ticks(&clock);
     for (round_marks *marks = first; marks < end; marks++) {
-        wire_begin(x);
+        channel_begin(x);
         start(x);
         marks->posted = clock_ticks(&clock);
         context_beat(ctx);
@@ -53,7 +53,7 @@ double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, b
     if (for_profilers)
         MPI_Pcontrol(1);
     if (workload_is_plain(w))
-        run_plain_rounds(timer, &w->wire);
+        run_plain_rounds(timer, &w->channel);
     else
         run_rounds(timer, w, part);
     if (for_profilers)

@@ -13,7 +13,7 @@
 #include "measure/exchange/trial.h"
 
 /* What a default bandwidth or halo sweep may spend on each engine and memory. */
-#define SWEEP_SECONDS 8.0
+#define SCAN_SECONDS 8.0
 
 typedef struct entrant {
     const engine *engine;
@@ -24,7 +24,7 @@ typedef struct entrant {
     trial trial;
 } entrant;
 
-typedef struct sweep {
+typedef struct size_scan {
     context *ctx;
     const experiment *e;
     const traffic *traffic;
@@ -38,28 +38,28 @@ typedef struct sweep {
     resident on_host, on_device;
     uint64_t shuffles;
     double shown_at; /* when the user last saw a row or a word of progress */
-} sweep;
+} size_scan;
 
-static result row_for(const sweep *s, const entrant *n, int64_t size_bytes) {
+static result row_for(const size_scan *s, const entrant *n, int64_t size_bytes) {
     return (result){.mode = s->e->mode->name,
                     .engine = n->engine->name,
                     .memory = n->kind->name,
                     .size_bytes = size_bytes};
 }
 
-static void hand_over(sweep *s, const result *row) {
+static void hand_over(size_scan *s, const result *row) {
     if (s->ctx->rank == 0)
         s->sink(s->sink_data, row);
     s->shown_at = MPI_Wtime();
 }
 
-static void hand_over_skipped(sweep *s, const entrant *n, int64_t size_bytes) {
+static void hand_over_skipped(size_scan *s, const entrant *n, int64_t size_bytes) {
     result row = row_for(s, n, size_bytes);
     memcpy(row.skipped, n->why, sizeof row.skipped);
     hand_over(s, &row);
 }
 
-static void take_turns(sweep *s, entrant **group, int count) {
+static void take_turns(size_scan *s, entrant **group, int count) {
     for (bool more = true; more && !s->ctx->status;) {
         int order[MAX_ENGINES * MAX_MEMORIES] = {0};
         for (int i = 1; i < count; i++) {
@@ -83,7 +83,7 @@ static void take_turns(sweep *s, entrant **group, int count) {
     }
 }
 
-static void run_group(sweep *s, const plan *p, int64_t size_bytes, entrant **group, int count) {
+static void run_group(size_scan *s, const plan *p, int64_t size_bytes, entrant **group, int count) {
     context *ctx = s->ctx;
     int begun = 0;
     for (; begun < count && !ctx->status; begun++) {
@@ -104,7 +104,7 @@ static void run_group(sweep *s, const plan *p, int64_t size_bytes, entrant **gro
     agree(ctx);
 }
 
-static void run_size(sweep *s, const plan *p, int64_t size_bytes) {
+static void run_size(size_scan *s, const plan *p, int64_t size_bytes) {
     entrant *group[MAX_ENGINES * MAX_MEMORIES];
     int count = 0;
     case_cost held = {0};
@@ -125,7 +125,7 @@ static void run_size(sweep *s, const plan *p, int64_t size_bytes) {
 }
 
 /* Returns how many can run, and leaves the first of the others in `refused`. */
-static int admit(sweep *s, const plan *p, int64_t size_bytes, const entrant **refused) {
+static int admit(size_scan *s, const plan *p, int64_t size_bytes, const entrant **refused) {
     const experiment *e = s->e;
     /* A latency sweep is bounded by its neighbours, so only the other modes are cut short. */
     double limit = e->default_sizes && (e->mode->per_edge || e->mode->halo)
@@ -136,9 +136,9 @@ static int admit(sweep *s, const plan *p, int64_t size_bytes, const entrant **re
     for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->status; n++) {
         n->admitted =
             !n->retired &&
-            gate_admits_plan(s->ctx, p, workload_value_bytes(e, s->traffic, size_bytes), n->engine,
-                             e->hollow ? &(memory_kind){"", SPACE_HOLLOW} : n->kind, s->devices,
-                             limit, &n->cost, n->why);
+            admission_allows_plan(s->ctx, p, workload_value_bytes(e, s->traffic, size_bytes),
+                                  n->engine, e->hollow ? &(memory_kind){"", SPACE_HOLLOW} : n->kind,
+                                  s->devices, limit, &n->cost, n->why);
         admitted += n->admitted;
         if (!n->admitted && !n->retired && !*refused)
             *refused = n;
@@ -147,7 +147,7 @@ static int admit(sweep *s, const plan *p, int64_t size_bytes, const entrant **re
 }
 
 /* Each refusal is told once: what is too large now would be at every later size. */
-static void retire_refused(sweep *s, int64_t size_bytes, bool first_size) {
+static void retire_refused(size_scan *s, int64_t size_bytes, bool first_size) {
     for (entrant *n = s->entrants; n < s->entrants + s->count; n++) {
         if (!n->admitted && (!n->retired || first_size))
             hand_over_skipped(s, n, n->retired ? -1 : size_bytes);
@@ -156,7 +156,7 @@ static void retire_refused(sweep *s, int64_t size_bytes, bool first_size) {
     agree(s->ctx);
 }
 
-static void run_sizes(sweep *s, char *stopped) {
+static void run_sizes(size_scan *s, char *stopped) {
     context *ctx = s->ctx;
     const experiment *e = s->e;
     double spent = 0, took_before = 0; /* for each case: so far, and at the last size */
@@ -185,7 +185,7 @@ static void run_sizes(sweep *s, char *stopped) {
         spent += took_before = took;
         if (admitted && e->default_sizes && e->default_effort &&
             (e->mode->per_edge || e->mode->halo) && i + 1 < e->size_count &&
-            spent + next > SWEEP_SECONDS)
+            spent + next > SCAN_SECONDS)
             snprintf(stopped, MESSAGE_BYTES,
                      "the sweep stops after %s: rounds have grown too long for its time budget; "
                      "--sizes asks for more",
@@ -193,14 +193,14 @@ static void run_sizes(sweep *s, char *stopped) {
     }
 }
 
-static void enter_all(sweep *s) {
+static void enter_all(size_scan *s) {
     const experiment *e = s->e;
     bool on_host = false, on_device = false;
     for (int i = 0; i < s->count; i++) {
         entrant *n = &s->entrants[i];
         n->kind = e->memories[i / e->engine_count];
         n->engine = e->engines[i % e->engine_count];
-        n->retired = !gate_admits_combination(e->mode, n->engine, n->kind, s->devices, n->why);
+        n->retired = !admission_allows_combination(e->mode, n->engine, n->kind, s->devices, n->why);
         *(n->kind->space == SPACE_HOST ? &on_host : &on_device) |= !n->retired;
     }
     if (on_host)
@@ -213,16 +213,16 @@ static void enter_all(sweep *s) {
              s->entrants->kind->name, s->entrants->why);
 }
 
-int sweep_run(context *ctx, const experiment *e, const traffic *t, const devices *d,
-              result_sink sink, void *data, char stopped[MESSAGE_BYTES]) {
-    sweep s = {ctx,
-               e,
-               t,
-               d,
-               sink,
-               data,
-               .count = e->engine_count * e->memory_count,
-               .shown_at = MPI_Wtime()};
+int size_scan_run(context *ctx, const experiment *e, const traffic *t, const devices *d,
+                  result_sink sink, void *data, char stopped[MESSAGE_BYTES]) {
+    size_scan s = {ctx,
+                   e,
+                   t,
+                   d,
+                   sink,
+                   data,
+                   .count = e->engine_count * e->memory_count,
+                   .shown_at = MPI_Wtime()};
     stopped[0] = '\0';
     MPI_Pcontrol(0);
     timer_open(ctx, &s.timer);

@@ -9,5 +9,5 @@ typedef void (*result_sink)(void *data, const result *row);
 
 /* Collective. If no case can run, fails with the first one's reason, and hands over no row.
  * `stopped` gets a sentence if a default sweep ended before its last size. */
-int sweep_run(context *ctx, const experiment *e, const traffic *t, const devices *d,
-              result_sink sink, void *data, char stopped[MESSAGE_BYTES]);
+int size_scan_run(context *ctx, const experiment *e, const traffic *t, const devices *d,
+                  result_sink sink, void *data, char stopped[MESSAGE_BYTES]);

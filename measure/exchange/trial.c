@@ -190,13 +190,13 @@ static void record_slice(slice_timer *timer, trial *t) {
 
 int trial_advance(slice_timer *timer, trial *t) {
     int rounds = next_slice_rounds(t);
-    watch(timer->ctx, t, t->load.wire.plan);
+    watch(timer->ctx, t, t->load.channel.plan);
     /* A new payload, so that nothing which is already in the receive buffers can pass the check. */
     workload_fill(&t->load);
     double seconds = timer_run(timer, &t->load, WHOLE_ROUND, rounds, true);
     workload_check(&t->load, "timed");
     record_slice(timer, t);
-    if (SIMULATED && t->load.wire.round == 1)
+    if (SIMULATED && t->load.channel.round == 1)
         t->result.seconds.cold = seconds;
     t->result.rounds += rounds;
     t->result.seconds.timed += seconds;
@@ -234,7 +234,7 @@ static void summarise(context *ctx, trial *t) {
 
 int trial_conclude(context *ctx, trial *t) {
     result *r = &t->result;
-    const wire *x = &t->load.wire;
+    const channel *x = &t->load.channel;
     r->delivers = !t->load.engine->delivers_nothing;
     r->has_phases = workload_has_phases(&t->load);
     r->has_work = t->load.experiment->work != WORK_NONE;
@@ -252,7 +252,7 @@ int trial_conclude(context *ctx, trial *t) {
     r->merged = r->messages < totals[2];
     r->off_node_bytes = totals[3];
     if (t->load.resident->work.cuts) {
-        r->work_checksum = sweeper_total(&t->load.resident->work);
+        r->work_checksum = row_kernel_total(&t->load.resident->work);
         all_reduce(ctx, &r->work_checksum, 1, MPI_DOUBLE, MPI_SUM);
     }
     gather(ctx, &t->mine, sizeof t->mine, t->ranks, 0);

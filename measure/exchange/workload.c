@@ -26,8 +26,8 @@ void resident_open(resident *r, const memory *m, const experiment *e, const traf
                               : t->graph->ghost_ids;
     }
     if (e->work >= WORK_ADD && !SIMULATED)
-        sweeper_open(&r->work, m, t->graph, (sweep_kind)(SWEEP_ADD + (e->work - WORK_ADD)),
-                     e->progress_calls + 1, NULL);
+        row_kernel_open(&r->work, m, t->graph, (row_operation)(ROW_ADD + (e->work - WORK_ADD)),
+                        e->progress_calls + 1, NULL);
 }
 
 void resident_close(resident *r) {
@@ -35,7 +35,7 @@ void resident_close(resident *r) {
         memory_free(&r->memory, (void *)r->send_items);
         memory_free(&r->memory, (void *)r->ghost_ids);
     }
-    sweeper_close(&r->work);
+    row_kernel_close(&r->work);
 }
 
 double workload_value_bytes(const experiment *e, const traffic *t, int64_t size_bytes) {
@@ -44,39 +44,40 @@ double workload_value_bytes(const experiment *e, const traffic *t, int64_t size_
 
 int workload_open(context *ctx, workload *w, const plan *p, gpu *g) {
     const experiment *e = w->experiment;
-    w->wire = (wire){.ctx = ctx,
-                     .engine = w->kind->staged ? &staging_engine : w->engine,
-                     .plan = p,
-                     .memory = {ctx, w->kind->space == SPACE_HOST ? NULL : g,
-                                e->hollow ? SPACE_HOLLOW : w->kind->space},
-                     .packs = e->mode->halo,
-                     .inner = w->kind->staged ? w->engine : NULL,
-                     .stages = e->stages};
+    w->channel = (channel){.ctx = ctx,
+                           .engine = w->kind->staged ? &staging_engine : w->engine,
+                           .plan = p,
+                           .memory = {ctx, w->kind->space == SPACE_HOST ? NULL : g,
+                                      e->hollow ? SPACE_HOLLOW : w->kind->space},
+                           .packs = e->mode->halo,
+                           .inner = w->kind->staged ? w->engine : NULL,
+                           .stages = e->stages};
     w->delay_seconds = ctx->launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
     if (packs_halo(e)) {
-        w->values = memory_allocate(
-            &w->wire.memory, (size_t)workload_value_bytes(e, w->traffic, (int64_t)w->size_bytes));
+        w->values =
+            memory_allocate(&w->channel.memory,
+                            (size_t)workload_value_bytes(e, w->traffic, (int64_t)w->size_bytes));
         w->segments = NEW(ctx, segment, GREATER(p->in.count, p->out.count));
     }
-    return wire_open(&w->wire);
+    return channel_open(&w->channel);
 }
 
 void workload_close(workload *w) {
-    memory_free(&w->wire.memory, w->values);
+    memory_free(&w->channel.memory, w->values);
     alloc_free(w->segments);
     w->values = NULL;
     w->segments = NULL;
-    wire_close(&w->wire);
+    channel_close(&w->channel);
 }
 
 bool workload_is_plain(const workload *w) {
     return !workload_has_phases(w) && !w->experiment->work && w->experiment->delayed_rank < 0 &&
-           !w->wire.memory.gpu;
+           !w->channel.memory.gpu;
 }
 
 /* Keyed by sender, receiver, message and round. */
 static payload link_payload(const workload *w, int sender, int receiver, const link_plan *link) {
-    const int *numbers = w->wire.ctx->launch_rank;
+    const int *numbers = w->channel.ctx->launch_rank;
     uint64_t key = random_at(random_at(w->experiment->seed, (uint64_t)numbers[sender]),
                              w->engine->one_block ? 0 : 1 + (uint64_t)numbers[receiver]);
     return (payload){key,
@@ -101,7 +102,7 @@ static char *ghost_values(const workload *w, int link) {
 }
 
 static void queue_fill(workload *w) {
-    const wire *x = &w->wire;
+    const channel *x = &w->channel;
     w->fills++;
     if (w->experiment->hollow)
         return;
@@ -120,11 +121,11 @@ static void queue_fill(workload *w) {
 
 void workload_fill(workload *w) {
     queue_fill(w);
-    memory_finish(&w->wire.memory);
+    memory_finish(&w->channel.memory);
 }
 
 static void check_link(workload *w, int link, const char *when) {
-    const wire *x = &w->wire;
+    const channel *x = &w->channel;
     context *ctx = x->ctx;
     const link_plan *from = &x->plan->in.links[link];
     int64_t first_ghost = w->traffic->pattern->in.peers[link].first_item;
@@ -150,7 +151,7 @@ static void check_link(workload *w, int link, const char *when) {
 }
 
 static void check_arrivals(const workload *w) {
-    const wire *x = &w->wire;
+    const channel *x = &w->channel;
     int64_t messages = (int64_t)x->round * x->plan->in.messages,
             bytes = (int64_t)(x->round * x->plan->in.payload_bytes);
     if (x->arrived_messages != messages || x->arrived_bytes != bytes)
@@ -167,16 +168,16 @@ void workload_check(workload *w, const char *when) {
         return;
     if (SIMULATED)
         check_arrivals(w);
-    for (int link = 0; !w->experiment->hollow && link < w->wire.plan->in.count; link++)
-        if (w->wire.plan->in.links[link].bytes)
+    for (int link = 0; !w->experiment->hollow && link < w->channel.plan->in.count; link++)
+        if (w->channel.plan->in.links[link].bytes)
             check_link(w, link, when);
 }
 
 static void pack(workload *w) {
-    wire *x = &w->wire;
+    channel *x = &w->channel;
     if (w->experiment->rewrite)
         queue_fill(w);
-    wire_begin(x);
+    channel_begin(x);
     for (int i = 0; w->values && i < x->plan->out.count; i++)
         w->segments[i] =
             (segment){x->send_at[i], w->values,
@@ -190,7 +191,7 @@ static void pack(workload *w) {
 }
 
 static void unpack(workload *w) {
-    const wire *x = &w->wire;
+    const channel *x = &w->channel;
     for (int i = 0; i < x->plan->in.count; i++) {
         if (w->values)
             w->segments[i] = (segment){ghost_values(w, i), x->receive_at[i], NULL,
@@ -205,7 +206,7 @@ static void unpack(workload *w) {
 }
 
 static void keep_moving(void *x) {
-    wire_progress(x);
+    channel_progress(x);
 }
 
 static double modelled_seconds(const workload *w) {
@@ -219,35 +220,35 @@ static double modelled_seconds(const workload *w) {
 }
 
 /* Naps aim at fixed instants, so that their overshoot does not add up. */
-static void sleep_as_work(const workload *w, wire *moving) {
+static void sleep_as_work(const workload *w, channel *moving) {
     const experiment *e = w->experiment;
     double seconds = modelled_seconds(w), start = MPI_Wtime();
     for (int piece = 0; piece <= e->progress_calls; piece++) {
         if (piece && moving)
-            wire_progress(moving);
+            channel_progress(moving);
         double left = start + seconds * (piece + 1) / (e->progress_calls + 1) - MPI_Wtime();
         if (left > 0)
             sleep_seconds(left);
     }
 }
 
-static void work(const workload *w, wire *moving) {
+static void work(const workload *w, channel *moving) {
     if (SIMULATED || w->experiment->work == WORK_SLEEP)
         sleep_as_work(w, moving);
     else
-        sweeper_run(&w->resident->work, moving ? keep_moving : NULL, moving);
+        row_kernel_run(&w->resident->work, moving ? keep_moving : NULL, moving);
 }
 
 /* Ends the NVTX range of one phase and begins the next; NULL is neither. */
 static void next_phase(const workload *w, bool after_one, const char *name) {
-    if (w->wire.memory.gpu && after_one)
+    if (w->channel.memory.gpu && after_one)
         gpu_range_end();
-    if (w->wire.memory.gpu && name)
+    if (w->channel.memory.gpu && name)
         gpu_range_begin(name);
 }
 
 void workload_round(workload *w, round_part part, const round_clock *clock, round_marks *marks) {
-    wire *x = &w->wire;
+    channel *x = &w->channel;
     bool works = w->experiment->work && part != COMMUNICATION_ONLY,
          communicates = part != WORK_ONLY;
     next_phase(w, false, "pack");
@@ -270,7 +271,7 @@ void workload_round(workload *w, round_part part, const round_clock *clock, roun
     if (communicates)
         x->engine->wait(x);
     if (works && w->experiment->work != WORK_SLEEP)
-        sweeper_finish(&w->resident->work);
+        row_kernel_finish(&w->resident->work);
     marks->arrived = clock_ticks(clock);
     next_phase(w, true, "unpack");
     if (communicates)

@@ -12,7 +12,7 @@ typedef struct resident {
     memory memory;
     const uint32_t *send_items;
     const uint64_t *ghost_ids;
-    sweeper work;
+    row_kernel work;
 } resident;
 
 /* Local; a failure is noted in the context. */
@@ -26,7 +26,7 @@ typedef struct workload {
     const engine *engine;
     const memory_kind *kind;
     size_t size_bytes;
-    wire wire;
+    channel channel;
 
     char *values; /* halo: size_bytes for each owned vertex, then for each ghost */
     segment *segments;
@@ -44,7 +44,8 @@ typedef enum { WHOLE_ROUND, COMMUNICATION_ONLY, WORK_ONLY } round_part;
 
 double workload_value_bytes(const experiment *e, const traffic *t, int64_t size_bytes);
 
-/* Both are collective. The caller has set the fields above `wire`, and closes even on failure. */
+/* Both are collective. The caller has set the fields above `channel`, and closes even on failure.
+ */
 int workload_open(context *ctx, workload *w, const plan *p, gpu *g);
 void workload_close(workload *w);
 

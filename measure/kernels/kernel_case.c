@@ -19,7 +19,7 @@ static void open_halo(kernel_case *c) {
     context *ctx = job->ctx;
     int64_t size = (int64_t)kernel_halo_bytes(job->kernel, &job->settings);
     c->halo = (experiment){
-        .mode = &halo_mode, .window = USUAL_WINDOW, .keep_percent = 100, .delayed_rank = -1};
+        .mode = &halo_mode, .in_flight = USUAL_IN_FLIGHT, .keep_percent = 100, .delayed_rank = -1};
     c->traffic = (traffic){&job->graph->pattern, job->graph};
     c->clock = (round_clock){.tick_seconds = 1e-9, .origin_seconds = MPI_Wtime()};
     if (c->engine->delivers_nothing) {
@@ -28,10 +28,10 @@ static void open_halo(kernel_case *c) {
         return;
     }
     case_cost cost;
-    if (!gate_admits_combination(&halo_mode, c->engine, c->kind, c->devices, c->skipped) ||
+    if (!admission_allows_combination(&halo_mode, c->engine, c->kind, c->devices, c->skipped) ||
         experiment_plan(ctx, &c->halo, &c->traffic, size, &c->plan) ||
-        !gate_admits_plan(ctx, &c->plan, workload_value_bytes(&c->halo, &c->traffic, size),
-                          c->engine, c->kind, c->devices, 0, &cost, c->skipped))
+        !admission_allows_plan(ctx, &c->plan, workload_value_bytes(&c->halo, &c->traffic, size),
+                               c->engine, c->kind, c->devices, 0, &cost, c->skipped))
         return;
     resident_open(&c->resident, &job->memory, &c->halo, &c->traffic);
     c->load = (workload){&c->halo, &c->traffic, &c->resident, c->engine, c->kind, (size_t)size};

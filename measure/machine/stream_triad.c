@@ -9,7 +9,7 @@
 /* The arrays together take this many times the cache. A card is too fast to be timed on less. */
 enum { HOST_CACHE_TIMES = 6, DEVICE_CACHE_TIMES = 24 };
 
-static int array_count(const memory_limit *limit) {
+static int array_count(const stream_triad *limit) {
     return limit->memory.gpu ? 2 : 3;
 }
 
@@ -19,7 +19,7 @@ CPU_TUNED static void triad(double *restrict a, const double *restrict b, const 
         a[i] = b[i] + 3 * c[i];
 }
 
-static void on_host(const memory_limit *limit, bool first_touch) {
+static void on_host(const stream_triad *limit, bool first_touch) {
     int lanes = limit->memory.ctx->threads;
     PARALLEL_LANES
     for (int lane = 0; lane < lanes; lane++) {
@@ -31,7 +31,7 @@ static void on_host(const memory_limit *limit, bool first_touch) {
     }
 }
 
-void memory_limit_open(memory_limit *limit, const memory *m, int sharers) {
+void stream_triad_open(stream_triad *limit, const memory *m, int sharers) {
     const context *ctx = m->ctx;
     double cache = m->gpu ? (double)gpu_describe(m->gpu)->cache_bytes : machine_cache_bytes();
     double room = m->gpu                    ? (double)gpu_free_bytes(m->gpu)
@@ -39,7 +39,7 @@ void memory_limit_open(memory_limit *limit, const memory *m, int sharers) {
                                             : machine_available_bytes();
     double bytes =
         LESSER(cache * (m->gpu ? DEVICE_CACHE_TIMES : HOST_CACHE_TIMES), room / 4) / sharers;
-    *limit = (memory_limit){*m, .cache_bytes = cache / sharers};
+    *limit = (stream_triad){*m, .cache_bytes = cache / sharers};
     limit->length = (int64_t)(bytes / array_count(limit) / sizeof(double)) / 1024 * 1024 + 1024;
     for (int i = 0; i < array_count(limit); i++)
         limit->arrays[i] = memory_allocate(m, (size_t)limit->length * sizeof(double));
@@ -47,13 +47,13 @@ void memory_limit_open(memory_limit *limit, const memory *m, int sharers) {
         on_host(limit, true);
 }
 
-void memory_limit_close(memory_limit *limit) {
+void stream_triad_close(stream_triad *limit) {
     for (int i = 0; i < array_count(limit); i++)
         memory_free(&limit->memory, limit->arrays[i]);
 }
 
 static void run(void *data, double phases[MAX_PHASES]) { // NOLINT(readability-non-const-parameter)
-    const memory_limit *limit = data;
+    const stream_triad *limit = data;
     gpu *g = limit->memory.gpu;
     (void)phases;
     if (!g) {
@@ -65,7 +65,7 @@ static void run(void *data, double phases[MAX_PHASES]) { // NOLINT(readability-n
     gpu_finish(g, GPU_WORK);
 }
 
-double memory_limit_measure(memory_limit *limit, effort asked) {
+double stream_triad_measure(stream_triad *limit, effort asked) {
     context *ctx = limit->memory.ctx;
     repeated times;
     if (repeat_timed(ctx, asked, &(repetition){limit, run}, &times))

@@ -4,16 +4,16 @@
 #include "comm/memory.h"
 #include "measure/repeat.h"
 
-typedef struct memory_limit {
+typedef struct stream_triad {
     memory memory;
     int64_t length; /* of each array on this rank */
     double *arrays[3];
     double cache_bytes; /* this rank's share of the largest cache */
-} memory_limit;
+} stream_triad;
 
 /* Local; a failure is noted in the context. `sharers` ranks use this host or card. */
-void memory_limit_open(memory_limit *limit, const memory *m, int sharers);
-void memory_limit_close(memory_limit *limit);
+void stream_triad_open(stream_triad *limit, const memory *m, int sharers);
+void stream_triad_close(stream_triad *limit);
 
 /* Collective. Bytes read and written a second, by all ranks at once; 0 after a failure. */
-double memory_limit_measure(memory_limit *limit, effort asked);
+double stream_triad_measure(stream_triad *limit, effort asked);

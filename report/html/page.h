@@ -10,7 +10,7 @@ void html_write_page(context *ctx, FILE *out, const saved_runs *runs);
 
 /* The page's parts. */
 void html_write_timings(context *ctx, FILE *out, const saved_runs *runs);
-void html_write_heat_map(FILE *out, const value *process_graph);
+void html_write_heat_map(FILE *out, const value *traffic_matrix);
 void html_write_ranks(FILE *out, const value *root);
 
 /* A run's path, less the folders that all runs share and less ".json". */

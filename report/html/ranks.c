@@ -92,11 +92,11 @@ static void write_nodes(FILE *out, const value *starts, const axis *x, const axi
     fputs("</g>", out);
 }
 
-void html_write_heat_map(FILE *out, const value *process_graph) {
-    const value *cells = value_find(process_graph, "cells"),
-                *starts = value_find(process_graph, "node_starts");
-    double ranks = value_real(process_graph, "ranks", 0),
-           cell_ranks = value_real(process_graph, "ranks_per_cell", 0);
+void html_write_heat_map(FILE *out, const value *traffic_matrix) {
+    const value *cells = value_find(traffic_matrix, "cells"),
+                *starts = value_find(traffic_matrix, "node_starts");
+    double ranks = value_real(traffic_matrix, "ranks", 0),
+           cell_ranks = value_real(traffic_matrix, "ranks_per_cell", 0);
     if (!length_of(cells) || length_of(cells) > MOST_CELLS ||
         !(ranks >= 1 && ranks < 1e10 && cell_ranks >= 1 && cell_ranks <= ranks))
         return;
@@ -124,7 +124,7 @@ void html_write_heat_map(FILE *out, const value *process_graph) {
         "</svg><rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"none\" stroke=\"#444\"/>",
         LEFT, TOP, MAP_SIDE, MAP_SIDE);
     write_nodes(out, starts, &x, &y);
-    write_scale(out, &range, value_text(process_graph, "unit"));
+    write_scale(out, &range, value_text(traffic_matrix, "unit"));
     svg_end(out);
 }
 

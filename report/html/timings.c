@@ -105,7 +105,7 @@ static void write_winner(FILE *out, const chart *c, const chart_point *first,
             continue;
         if (!best)
             best = p;
-        else if (verdict_is_slower(p->times.median, p->times.low, best->times.median,
+        else if (ranking_is_slower(p->times.median, p->times.low, best->times.median,
                                    best->times.high))
             next = p;
         else

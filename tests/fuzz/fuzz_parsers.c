@@ -57,17 +57,17 @@ static void check_graph(const graph *g) {
 }
 
 static void try_traffic(bool is_matrix) {
-    process_graph p;
-    pattern_totals totals;
+    traffic_matrix p;
+    traffic_totals totals;
     affinity a = {0};
-    if (!(is_matrix ? traffic_matrix_read : pattern_read)(&ctx, path, &p) && p.ranks < 1 << 12) {
-        alloc_free(process_graph_count(&ctx, &p, &totals));
-        process_graph_as_sent(&ctx, &p, SEND_USUAL, USUAL_ITEM_BYTES);
+    if (!(is_matrix ? traffic_table_read : pattern_read)(&ctx, path, &p) && p.ranks < 1 << 12) {
+        alloc_free(traffic_matrix_count(&ctx, &p, &totals));
+        traffic_matrix_as_sent(&ctx, &p, SEND_USUAL, USUAL_ITEM_BYTES);
         if (!ctx.status)
             affinity_of(&ctx, &p, &a);
     }
     affinity_free(&a);
-    process_graph_free(&p);
+    traffic_matrix_free(&p);
 }
 
 static void try_order(void) {

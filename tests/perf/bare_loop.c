@@ -22,7 +22,7 @@ typedef struct bare {
     flag_line (*flags)[MAX_PEERS][2]; /* by receiver, sender and parity */
     uint64_t round;
     MPI_Comm comm, topology;
-    const wire *buffers;
+    const channel *buffers;
     int peers, ranks[MAX_PEERS], counts[MAX_PEERS], offsets[MAX_PEERS];
 } bare;
 
@@ -79,7 +79,8 @@ static double bare_rounds(const context *ctx, bare *b, bare_kind kind, int round
 static void compare(slice_timer *timer, const graph *g, const engine *contender, bare_kind kind,
                     int64_t size) {
     context *ctx = timer->ctx;
-    experiment e = {.mode = &latency_mode, .window = 256, .keep_percent = 100, .delayed_rank = -1};
+    experiment e = {
+        .mode = &latency_mode, .in_flight = 256, .keep_percent = 100, .delayed_rank = -1};
     traffic t = {&g->pattern, g};
     workload w = {
         &e,          &t, &(resident){.memory.space = SPACE_HOST}, contender, memory_kind_at(0),
@@ -89,7 +90,7 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
         ctx->ranks > MAX_PEERS || ctx->nodes > 1)
         fail_now(STATUS_BAD_INPUT, "this needs at most %d ranks, on one node. %s", MAX_PEERS,
                  ctx->message);
-    bare b = {.comm = ctx->comm, .buffers = &w.wire, .peers = p.out.count};
+    bare b = {.comm = ctx->comm, .buffers = &w.channel, .peers = p.out.count};
     MPI_Win win;
     share_flags(ctx, &b, &win);
     for (int i = 0; i < b.peers; i++) {

@@ -19,7 +19,7 @@ typedef struct operation {
     size_t item_bytes;
     uint64_t number; /* a signal, a mark or a sweep's kind */
     payload fill;
-    sweep_rows rows;
+    row_arrays rows;
     struct operation *next;
 } operation;
 
@@ -171,22 +171,22 @@ static void enqueue(gpu *g, gpu_stream stream, operation next) {
     g->last[stream] = queued;
 }
 
-static double term_of(sweep_kind kind, const sweep_rows *r, int64_t arc) {
-    if (!sweep_reads_vector(kind))
+static double term_of(row_operation kind, const row_arrays *r, int64_t arc) {
+    if (!row_reads_vector(kind))
         return r->weights[arc];
     uint32_t column = r->order ? r->order[r->columns[arc]] : r->columns[arc];
-    return vector_entry(r->x, column, kind == SWEEP_GATHER_SINGLE) *
-           (kind == SWEEP_SPMV ? r->weights[arc] : 1);
+    return vector_entry(r->x, column, kind == ROW_GATHER_SINGLE) *
+           (kind == ROW_SPMV ? r->weights[arc] : 1);
 }
 
-static void sweep(sweep_kind kind, const sweep_rows *r) {
-    if (kind == SWEEP_COPY)
+static void run_rows(row_operation kind, const row_arrays *r) {
+    if (kind == ROW_COPY)
         memcpy(r->y, r->weights, (size_t)r->arcs * sizeof *r->y);
-    for (int64_t row = 0; kind != SWEEP_COPY && row < r->rows; row++) {
+    for (int64_t row = 0; kind != ROW_COPY && row < r->rows; row++) {
         r->y[row] = 0;
         for (int64_t arc = r->offsets[row]; arc < r->offsets[row + 1]; arc++) {
             double term = term_of(kind, r, arc);
-            r->y[row] = kind != SWEEP_MAX        ? r->y[row] + term
+            r->y[row] = kind != ROW_MAX          ? r->y[row] + term
                         : arc == r->offsets[row] ? term
                                                  : GREATER(r->y[row], term);
         }
@@ -203,7 +203,7 @@ static void run_until(gpu *g, gpu_stream stream, int mark) {
         else if (op->kind == FILL)
             host_fill(op->move.to, &op->fill);
         else if (op->kind == SWEEP)
-            sweep((sweep_kind)op->number, &op->rows);
+            run_rows((row_operation)op->number, &op->rows);
         reached = op->kind == MARK && (int)op->number == mark;
         g->first[stream] = op->next;
         free(op);
@@ -277,7 +277,7 @@ int64_t gpu_check(gpu *g, const char *buffer, const payload *p) {
     return host_check(buffer, p);
 }
 
-void gpu_sweep(gpu *g, sweep_kind kind, const sweep_rows *rows) {
+void gpu_run_rows(gpu *g, row_operation kind, const row_arrays *rows) {
     enqueue(g, GPU_WORK, (operation){SWEEP, .number = kind, .rows = *rows});
 }
 

@@ -52,7 +52,7 @@ static void run_modes(context *ctx, const devices *d) {
                     .check_rounds = 8,
                     .case_seconds = 0.1,
                     .buffer_limit_bytes = 1 << 28,
-                    .window = 6,
+                    .in_flight = 6,
                     .stages = 2,
                     .keep_percent = 100,
                     .delayed_rank = ctx->ranks - 2,
@@ -65,7 +65,7 @@ static void run_modes(context *ctx, const devices *d) {
     char stopped[MESSAGE_BYTES];
     for (size_t i = 0; i < COUNT_OF(modes) && !ctx->status; i++) {
         e.mode = modes[i];
-        sweep_run(ctx, &e, &(traffic){&g.pattern, &g}, d, print_row, NULL, stopped);
+        size_scan_run(ctx, &e, &(traffic){&g.pattern, &g}, d, print_row, NULL, stopped);
     }
 }
 

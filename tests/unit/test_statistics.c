@@ -39,7 +39,7 @@ UNIT_TEST(a_tie_is_called_a_tie) {
     standing standings[COUNT_OF(rows)];
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         standings[i] = (standing){.row = &rows[i]};
-    verdict_rank(standings, COUNT_OF(rows));
+    ranking_sort(standings, COUNT_OF(rows));
     const int places[] = {1, 1, 3, 3, 5};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         assert_int_equal(standings[i].place, places[i]);
@@ -52,16 +52,16 @@ UNIT_TEST(a_fit_recovers_a_line) {
     result rows[] = {timed(2, 0, 0), timed(4, 0, 8), timed(258, 0, 1024)};
     standing picked[] = {{.row = &rows[0]}, {.row = &rows[1]}, {.row = &rows[2]}};
     cost_fit fit;
-    assert_true(verdict_fit(picked, 3, &fit));
+    assert_true(ranking_fit(picked, 3, &fit));
     assert_float_equal(fit.startup_seconds, 2, 1e-6);
     assert_float_equal(fit.per_byte_seconds, 0.25, 1e-6);
-    assert_false(verdict_fit(picked, 1, &fit));
+    assert_false(ranking_fit(picked, 1, &fit));
 }
 
 UNIT_TEST(only_one_who_stands_out_is_blamed) {
-    assert_int_equal(verdict_culprit((double[]){0.05, 0.6, 0.1}, 3), 1);
-    assert_int_equal(verdict_culprit((double[]){0.3, 0.4, 0}, 3), -1);
-    assert_int_equal(verdict_culprit((double[]){0.1, 0, 0}, 3), -1);
+    assert_int_equal(ranking_culprit((double[]){0.05, 0.6, 0.1}, 3), 1);
+    assert_int_equal(ranking_culprit((double[]){0.3, 0.4, 0}, 3), -1);
+    assert_int_equal(ranking_culprit((double[]){0.1, 0, 0}, 3), -1);
 }
 
 int main(void) {

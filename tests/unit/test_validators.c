@@ -47,10 +47,9 @@ static void parents(void **state) {
 
 static void rows(void **state) {
     (void)state;
-    double right[][5] = {[SWEEP_ADD] = {2, 5, 3, 0, 0},
-                         [SWEEP_MAX] = {2, 3, 3, 0, 0},
-                         [SWEEP_SPMV] = {4, 11, 6, 0, 0}};
-    for (sweep_kind kind = SWEEP_ADD; kind <= SWEEP_SPMV; kind++) {
+    double right[][5] = {
+        [ROW_ADD] = {2, 5, 3, 0, 0}, [ROW_MAX] = {2, 3, 3, 0, 0}, [ROW_SPMV] = {4, 11, 6, 0, 0}};
+    for (row_operation kind = ROW_ADD; kind <= ROW_SPMV; kind++) {
         validate_rows(&ctx, &path, kind, right[kind]);
         assert_false(objected());
         right[kind][1] += 1e-9;

@@ -23,7 +23,7 @@ static inline int topology_nodes(const topology *t) {
 }
 
 typedef struct export_job {
-    const process_graph *sent; /* the messages of a round */
+    const traffic_matrix *sent; /* the messages of a round */
     const placement *placement;
     topology topology;
     double bytes_per_second, latency_seconds; /* of a link */

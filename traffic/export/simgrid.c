@@ -28,7 +28,7 @@ static void write_hosts(FILE *out, const export_job *job) {
 
 /* A rank's lines need not be adjacent, so all receives can go before all sends. */
 static void write_trace(FILE *out, const export_job *job) {
-    const process_graph *sent = job->sent;
+    const traffic_matrix *sent = job->sent;
     for (int rank = 0; rank < sent->ranks; rank++)
         fprintf(out, "%d init\n", rank);
     for (int sends = 0; sends < 2; sends++)

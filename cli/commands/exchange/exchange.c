@@ -14,13 +14,13 @@ static void describe_experiment(session *s, value *run, const context *ctx, cons
     put_text(run, "wait", waits[ctx->wait]);
     put_text(run, "buffers", e->rewrite ? "rewrite" : "reuse");
     put_bool(run, "read_received", e->read_received);
-    put_integer(run, "window", e->window);
+    put_integer(run, "window", e->in_flight);
     put_text(run, "order", e->walk_order ? "csr" : "neighbor");
     put_text(run, "work", works[e->work]);
     put_real(run, "shrink_percent", e->keep_percent);
     char extras[400] = "";
     if (e->mode->per_edge)
-        text_append(extras, sizeof extras, ", %d sends in flight in %s order", e->window,
+        text_append(extras, sizeof extras, ", %d sends in flight in %s order", e->in_flight,
                     e->walk_order ? "CSR" : "neighbour");
     if (e->work)
         text_append(extras, sizeof extras, ", work: %s", works[e->work]);
@@ -52,7 +52,7 @@ static void measure(session *s, context *ctx, const experiment *e, const traffic
     if (experiment_uses_gpu(e) && !session_open_devices(s, ctx, &d) && d.gpu &&
         e->mode == &ring_mode)
         d.peers = gpu_set_peer_access(d.gpu, s->options->peer_access == 0);
-    recorder r = {s, ctx, e, in && ctx == s->ctx ? in : NULL};
+    result_rows r = {s, ctx, e, in && ctx == s->ctx ? in : NULL};
     char stopped[MESSAGE_BYTES] = "";
     if (!session_begin_output(s, ctx, &d) && r.input)
         describe_process_graph(s, in, ctx->node_of);
@@ -65,18 +65,19 @@ static void measure(session *s, context *ctx, const experiment *e, const traffic
                         s->options->peer_access ? "off" : "on", d.peers);
         }
         describe_experiment(s, s->run, ctx, e);
-        recorder_open(&r);
+        result_rows_open(&r);
     }
-    if (!agree(ctx) && !sweep_run(ctx, e, t, &d, recorder_take, &r, stopped) && ctx->rank == 0) {
+    if (!agree(ctx) && !size_scan_run(ctx, e, t, &d, result_rows_take, &r, stopped) &&
+        ctx->rank == 0) {
         if (stopped[0]) {
             show_progress(ctx, "%s", stopped);
             put_text(s->output.root, "stopped", stopped);
             output_line(&s->output, "note", "%s", stopped);
         }
-        recorder_summarise(&r);
+        result_rows_summarise(&r);
     }
     put_integer(s->output.root, "peak_memory_bytes", peak_memory_bytes(ctx));
-    recorder_close(&r);
+    result_rows_close(&r);
     session_finish_output(s, ctx);
     devices_close(&d);
 }

@@ -101,7 +101,7 @@ int experiment_from_options(context *ctx, const options *o, experiment *e) {
                       .check_rounds = o->check_rounds,
                       .keep_rounds = o->samples != NULL,
                       .buffer_limit_bytes = (size_t)o->max_buffers,
-                      .window = (int)o->window,
+                      .in_flight = (int)o->window,
                       .stages = (int)GREATER(o->stages, 0),
                       .progress_calls = (int)o->progress_calls,
                       .seed = (uint64_t)o->seed,

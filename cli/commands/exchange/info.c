@@ -8,7 +8,7 @@ enum { MOST_SHOWN_RANKS = 256 };
 
 static void list_shares(session *s, const input *in) {
     output *out = &s->output;
-    output_list(out, "per_rank", share_columns, in->pattern.kind == FROM_GRAPH ? 1 : 2);
+    output_list(out, "per_rank", share_columns, in->matrix.kind == FROM_GRAPH ? 1 : 2);
     out->most_table_rows = MOST_SHOWN_RANKS;
     for (int rank = 0; out->root && rank < LESSER(in->ranks, MOST_LISTED_RANKS); rank++) {
         describe_share(output_row_begin(out), in, rank);
@@ -22,7 +22,7 @@ static void list_shares(session *s, const input *in) {
 static void show_info(session *s, input *in) {
     context *ctx = s->ctx;
     const options *o = s->options;
-    int *modelled = in->pattern.ranks && o->ranks_per_node > 0 ? NEW(ctx, int, in->ranks) : NULL;
+    int *modelled = in->matrix.ranks && o->ranks_per_node > 0 ? NEW(ctx, int, in->ranks) : NULL;
     for (int rank = 0; modelled && rank < in->ranks; rank++)
         modelled[rank] = rank / (int)o->ranks_per_node;
     if (o->components && !in->graph.offsets)
@@ -33,7 +33,7 @@ static void show_info(session *s, input *in) {
     if (!ctx->status && !session_begin_output(s, ctx, NULL)) {
         describe_input(s, in);
         list_shares(s, in);
-        describe_process_graph(s, in, in->pattern.ranks ? modelled : ctx->node_of);
+        describe_process_graph(s, in, in->matrix.ranks ? modelled : ctx->node_of);
     }
     session_finish_output(s, ctx);
     alloc_free(modelled);

@@ -47,7 +47,7 @@ static void open_side_file(context *ctx, safe_file *file, const char *path, cons
         fprintf(file->stream, "mode,engine,memory,size_bytes,%s\n", headings);
 }
 
-void recorder_open(recorder *r) {
+void result_rows_open(result_rows *r) {
     const experiment *e = r->experiment;
     const options *o = r->session->options;
     output_list(&r->session->output, "results", result_columns,
@@ -61,7 +61,7 @@ void recorder_open(recorder *r) {
     open_side_file(r->ctx, &r->samples, o->samples, "round,time_us");
 }
 
-void recorder_close(recorder *r) {
+void result_rows_close(result_rows *r) {
     safe_file *files[] = {&r->per_rank, &r->samples};
     bool keep = !r->ctx->status || (r->ctx->status > STATUS_SIGNAL && r->row_count);
     for (size_t i = 0; i < COUNT_OF(files); i++) {
@@ -117,7 +117,7 @@ static void write_case(FILE *out, const result *row) {
     fprintf(out, "%s,%s,%s,%lld,", row->mode, row->engine, row->memory, (long long)row->size_bytes);
 }
 
-static void write_side_files(recorder *r, const result *row) {
+static void write_side_files(result_rows *r, const result *row) {
     FILE *out = r->per_rank.stream;
     for (int rank = 0; out && rank < r->ctx->ranks; rank++) {
         const rank_figures *f = &row->ranks[rank];
@@ -134,8 +134,8 @@ static void write_side_files(recorder *r, const result *row) {
     }
 }
 
-void recorder_take(void *data, const result *row) {
-    recorder *r = data;
+void result_rows_take(void *data, const result *row) {
+    result_rows *r = data;
     const context *ctx = r->ctx;
     value *shown = output_row_begin(&r->session->output);
     put_text(shown, "mode", row->mode);

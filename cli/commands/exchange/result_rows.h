@@ -6,7 +6,7 @@
 #include "io/safe_file.h"
 #include "measure/result.h"
 
-typedef struct recorder {
+typedef struct result_rows {
     session *session;
     context *ctx;
     const experiment *experiment;
@@ -19,12 +19,12 @@ typedef struct recorder {
     double *blame;
     rank_figures *last_ranks; /* of the last row that delivered */
     int last_row;
-} recorder;
+} result_rows;
 
 /* The caller has set the first four fields. A failure is noted in the context. */
-void recorder_open(recorder *r);
-void recorder_take(void *data, const result *row);
-void recorder_close(recorder *r);
+void result_rows_open(result_rows *r);
+void result_rows_take(void *data, const result *row);
+void result_rows_close(result_rows *r);
 
 /* Adds the ranking, the cost fits and any slow rank. */
-void recorder_summarise(recorder *r);
+void result_rows_summarise(result_rows *r);

@@ -27,7 +27,7 @@ static const column fit_columns[] = {
 };
 
 /* Picks the rows of one memory that deliver: those of one engine, or else those of one size. */
-static int pick(const recorder *r, const char *memory_name, const char *engine_name,
+static int pick(const result_rows *r, const char *memory_name, const char *engine_name,
                 int64_t size_bytes, standing *picked) {
     int count = 0;
     for (const result *row = r->rows; row < r->rows + r->row_count; row++)
@@ -39,7 +39,7 @@ static int pick(const recorder *r, const char *memory_name, const char *engine_n
 
 static void put_ranking(value *list, const experiment *e, standing *standings, int count) {
     double baseline = 0;
-    verdict_rank(standings, count);
+    ranking_sort(standings, count);
     for (int i = 0; i < count; i++)
         baseline =
             strcmp(standings[i].row->engine, "isend") ? baseline : standings[i].row->seconds.median;
@@ -60,7 +60,7 @@ static void put_ranking(value *list, const experiment *e, standing *standings, i
 
 static void put_fit(value *list, const standing *rows, int count) {
     cost_fit fit;
-    if (count < 2 || !verdict_fit(rows, count, &fit))
+    if (count < 2 || !ranking_fit(rows, count, &fit))
         return;
     value *entry = put_object(list, NULL);
     put_text(entry, "engine", rows->row->engine);
@@ -70,15 +70,15 @@ static void put_fit(value *list, const standing *rows, int count) {
     put_real(entry, "worst_error", fit.worst_error);
 }
 
-static void name_straggler(recorder *r, output *out) {
+static void name_straggler(result_rows *r, output *out) {
     const context *ctx = r->ctx;
     int cases = 0;
     for (int i = 0; i < r->row_count; i++)
         cases += r->rows[i].delivers;
     for (int i = 0; i < ctx->ranks + ctx->nodes; i++)
         r->blame[i] /= GREATER(cases, 1);
-    int rank = verdict_culprit(r->blame, ctx->ranks),
-        node = rank >= 0 ? ctx->node_of[rank] : verdict_culprit(r->blame + ctx->ranks, ctx->nodes);
+    int rank = ranking_culprit(r->blame, ctx->ranks),
+        node = rank >= 0 ? ctx->node_of[rank] : ranking_culprit(r->blame + ctx->ranks, ctx->nodes);
     if (node < 0) {
         put_null(out->root, "straggler");
         return;
@@ -102,17 +102,17 @@ static void name_straggler(recorder *r, output *out) {
                 100 * share);
 }
 
-static void explain_rows(const recorder *r, output *out) {
-    bool merged = false, hollow = false, any_messages = false;
+static void explain_rows(const result_rows *r, output *out) {
+    bool merged = false, any_null = false, any_messages = false;
     for (const result *row = r->rows; row < r->rows + r->row_count; row++) {
         merged |= row->merged;
-        hollow |= !row->delivers;
+        any_null |= !row->delivers;
         any_messages |= row->messages > 0;
     }
     if (merged)
         output_line(out, "note",
                     "an engine that shows fewer messages merges them; it moves the same bytes");
-    if (hollow)
+    if (any_null)
         output_line(
             out, "note",
             "null delivers nothing: it shows the cost of the calls alone, and is not ranked");
@@ -121,7 +121,7 @@ static void explain_rows(const recorder *r, output *out) {
 }
 
 /* Every case's figures would be too many for one file; --per-rank writes them all. */
-static void list_ranks(const recorder *r, value *root) {
+static void list_ranks(const result_rows *r, value *root) {
     if (!r->input || r->last_row < 0 || r->ctx->ranks > MOST_LISTED_RANKS)
         return;
     const result *row = &r->rows[r->last_row];
@@ -139,7 +139,7 @@ static void list_ranks(const recorder *r, value *root) {
     }
 }
 
-void recorder_summarise(recorder *r) {
+void result_rows_summarise(result_rows *r) {
     const experiment *e = r->experiment;
     output *out = &r->session->output;
     standing picked[MAX_SIZES];

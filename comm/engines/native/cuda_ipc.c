@@ -43,7 +43,7 @@ static void set_slots(mailbox_link *link, char *first) {
         link->slots[parity] = first + link_slot(link->plan, parity) * slot_bytes(link->plan);
 }
 
-static void invite_sources(wire *w, invitation *told) {
+static void invite_sources(channel *w, invitation *told) {
     ipc *s = w->state;
     invitation next = {.offset = 0};
     size_t bytes = 0;
@@ -61,7 +61,7 @@ static void invite_sources(wire *w, invitation *told) {
     }
 }
 
-static void accept_invitations(wire *w, const invitation *heard) {
+static void accept_invitations(channel *w, const invitation *heard) {
     ipc *s = w->state;
     for (int i = 0; i < s->box.out_count && !w->ctx->status; i++) {
         mailbox_link *to = &s->box.out[i];
@@ -79,7 +79,7 @@ static void accept_invitations(wire *w, const invitation *heard) {
 
 /* When the caller packs, the data is already on its way, earlier in the stream, and only the flags
  * remain. */
-static void record_moves(wire *w) {
+static void record_moves(channel *w) {
     ipc *s = w->state;
     segment *segments = NEW(w->ctx, segment, s->box.out_count);
     for (uint64_t round = 1;
@@ -95,7 +95,7 @@ static void record_moves(wire *w) {
     alloc_free(segments);
 }
 
-static int open_ipc(wire *w) {
+static int open_ipc(channel *w) {
     ipc *s = w->state;
     const plan *p = w->plan;
     invitation *told = NEW(w->ctx, invitation, p->in.count),
@@ -104,7 +104,7 @@ static int open_ipc(wire *w) {
 
     if (!mailbox_open(&s->box, w, false)) {
         invite_sources(w, told);
-        if (!wire_tell_sources(w, told, heard, sizeof *told))
+        if (!channel_tell_sources(w, told, heard, sizeof *told))
             accept_invitations(w, heard);
         record_moves(w);
     }
@@ -113,7 +113,7 @@ static int open_ipc(wire *w) {
     return w->ctx->status;
 }
 
-static void close_ipc(wire *w) {
+static void close_ipc(channel *w) {
     ipc *s = w->state;
     memory_finish(&w->memory);
     for (int i = 0; i < s->box.out_count; i++)
@@ -130,11 +130,11 @@ static void close_ipc(wire *w) {
     alloc_free(s->imported);
 }
 
-static void claim(wire *w) {
+static void claim(channel *w) {
     mailbox_claim(&((ipc *)w->state)->box);
 }
 
-static void launch_if_all_free(wire *w) {
+static void launch_if_all_free(channel *w) {
     ipc *s = w->state;
     for (int i = 0; i < s->box.out_count; i++)
         if (!mailbox_may_write(&s->box.out[i], w->round))
@@ -146,7 +146,7 @@ static void launch_if_all_free(wire *w) {
     s->launched = true;
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     ipc *s = w->state;
     if (!w->packs)
         mailbox_announce(&s->box);
@@ -158,7 +158,7 @@ static void start(wire *w) {
     waves_start(&s->box.off_node);
 }
 
-static void progress(wire *w) {
+static void progress(channel *w) {
     ipc *s = w->state;
     if (!s->launched)
         launch_if_all_free(w);
@@ -166,12 +166,12 @@ static void progress(wire *w) {
 }
 
 /* A kernel that failed would never raise its flags. */
-static void watch_stream(wire *w, unsigned polls) {
+static void watch_stream(channel *w, unsigned polls) {
     if (polls % POLLS_BETWEEN_QUERIES == POLLS_BETWEEN_QUERIES - 1 || w->ctx->wait == WAIT_SLEEP)
         gpu_poll(w->memory.gpu, GPU_MAIN);
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     ipc *s = w->state;
     for (unsigned polls = 0; !s->launched; polls++) {
         mailbox_idle(&s->box, polls);

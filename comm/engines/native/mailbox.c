@@ -82,8 +82,8 @@ static void map_window(mailbox *m, bool with_slots) {
     memset(m->own, 0, m->own_bytes);
 }
 
-/* Only links from other nodes need room in the wire's own receive buffer. */
-static void place_off_node_links(wire *w) {
+/* Only links from other nodes need room in the channel's own receive buffer. */
+static void place_off_node_links(channel *w) {
     const plan_side *in = &w->plan->in;
     size_t bytes = 0;
     for (int link = 0; link < in->count; link++)
@@ -95,7 +95,7 @@ static void place_off_node_links(wire *w) {
     }
 }
 
-int mailbox_open(mailbox *m, wire *w, bool with_slots) {
+int mailbox_open(mailbox *m, channel *w, bool with_slots) {
     context *ctx = w->ctx;
     const plan *p = w->plan;
     *m = (mailbox){.w = w,
@@ -112,7 +112,7 @@ int mailbox_open(mailbox *m, wire *w, bool with_slots) {
         told[link] = offset;
         offset += (int64_t)area_bytes(&p->in.links[link], with_slots);
     }
-    if (!wire_tell_sources(w, told, heard, sizeof *told)) {
+    if (!channel_tell_sources(w, told, heard, sizeof *told)) {
         m->in_count = find_links(&p->in, m->all, told, with_slots, ctx->rank, m->in);
         m->out_count = find_links(&p->out, m->all, heard, with_slots, ctx->rank, m->out);
         int on_node_links = 0;
@@ -133,7 +133,7 @@ void mailbox_close(mailbox *m) {
 }
 
 void mailbox_claim(mailbox *m) {
-    wire *w = m->w;
+    channel *w = m->w;
     mailbox_announce(m);
     for (const mailbox_link *to = m->out; to < m->out + m->out_count; to++) {
         for (unsigned polls = 0; !mailbox_may_write(to, w->round); polls++)
@@ -143,7 +143,7 @@ void mailbox_claim(mailbox *m) {
 }
 
 void mailbox_idle(mailbox *m, unsigned polls) {
-    const wire *w = m->w;
+    const channel *w = m->w;
     if (m->off_node.current < m->off_node.count)
         waves_progress(&m->off_node);
 #ifdef __x86_64__

@@ -20,7 +20,7 @@ typedef struct mailbox_link {
 } mailbox_link;
 
 typedef struct mailbox {
-    wire *w;
+    channel *w;
     MPI_Comm node;
     MPI_Win win;
     char *all, *own; /* the node's shared memory, and this rank's part */
@@ -34,7 +34,7 @@ typedef struct mailbox {
 void mailbox_needs(context *ctx, const plan *p, bool with_slots, engine_needs *need);
 
 /* Collective. `with_slots` puts each slot right after its flag; otherwise the caller sets them. */
-int mailbox_open(mailbox *m, wire *w, bool with_slots);
+int mailbox_open(mailbox *m, channel *w, bool with_slots);
 void mailbox_close(mailbox *m);
 
 /* Tells the sources that this rank has begun the round, and so is done with the last. */
@@ -65,7 +65,7 @@ void mailbox_idle(mailbox *m, unsigned polls);
 
 /* Waits for every source, points receive_at at the slots, and completes the off-node links. */
 static inline void mailbox_collect(mailbox *m) {
-    wire *w = m->w;
+    channel *w = m->w;
     /* Asking for all the flags at once overlaps their cache misses. */
     for (const mailbox_link *from = m->in; from < m->in + m->in_count; from++)
         __builtin_prefetch((const void *)from->flags[w->round & 1]);

@@ -8,7 +8,7 @@
 #include "comm/requests.h"
 
 typedef struct nbx {
-    wire *w;
+    channel *w;
     MPI_Comm comm;
     request_set pending; /* a wave's sends; after the last wave, the barrier */
     int64_t wave;
@@ -18,11 +18,11 @@ typedef struct nbx {
 
 /* A fast rank's next round can reach a peer that is still probing in this one. It cannot get two
  * rounds ahead, so two tags are enough. */
-static int tag_of(const wire *w) {
+static int tag_of(const channel *w) {
     return (int)(w->round & 1);
 }
 
-static int open_nbx(wire *w) {
+static int open_nbx(channel *w) {
     nbx *s = w->state;
     s->w = w;
     CHECKED(MPI_Comm_dup(w->ctx->comm, &s->comm));
@@ -31,7 +31,7 @@ static int open_nbx(wire *w) {
     return w->ctx->status;
 }
 
-static void close_nbx(wire *w) {
+static void close_nbx(channel *w) {
     nbx *s = w->state;
     requests_close(&s->pending);
     alloc_free(s->arrived);
@@ -41,7 +41,7 @@ static void close_nbx(wire *w) {
 static void post_send(void *data, int link, int64_t message) {
     nbx *s = data;
     const link_plan *to = &s->w->plan->out.links[link];
-    CHECKED(MPI_Issend(wire_send_message(s->w, link, message), link_message_bytes(to, message),
+    CHECKED(MPI_Issend(channel_send_message(s->w, link, message), link_message_bytes(to, message),
                        MPI_BYTE, to->rank, tag_of(s->w), s->comm,
                        requests_add(&s->pending, to->rank)));
 }
@@ -58,7 +58,7 @@ static void post_wave(nbx *s, int64_t wave) {
 
 /* The plan is used only to find room for a message that has already come. */
 static bool receive_any(nbx *s) {
-    const wire *w = s->w;
+    const channel *w = s->w;
     int found = 0, bytes = 0;
     MPI_Status status;
     CHECKED(MPI_Iprobe(MPI_ANY_SOURCE, tag_of(w), s->comm, &found, &status));
@@ -71,7 +71,7 @@ static bool receive_any(nbx *s) {
                  "nbx got a message of %d bytes from rank %d that is no part of round %llu", bytes,
                  w->ctx->launch_rank[status.MPI_SOURCE], (unsigned long long)w->round);
     request_set one = {&(MPI_Request){MPI_REQUEST_NULL}, &(int){0}, 0};
-    CHECKED(MPI_Irecv(wire_receive_message(w, link, s->arrived[link]++), bytes, MPI_BYTE,
+    CHECKED(MPI_Irecv(channel_receive_message(w, link, s->arrived[link]++), bytes, MPI_BYTE,
                       status.MPI_SOURCE, tag_of(w), s->comm,
                       requests_add(&one, status.MPI_SOURCE)));
     requests_wait(w->ctx, &one);
@@ -92,19 +92,19 @@ static bool step(nbx *s) {
     return true;
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     nbx *s = w->state;
     memset(s->arrived, 0, (size_t)w->plan->in.count * sizeof *s->arrived);
     s->complete = false;
     post_wave(s, 0);
 }
 
-static void progress(wire *w) {
+static void progress(channel *w) {
     for (nbx *s = w->state; !s->complete && step(s);)
         continue;
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     nbx *s = w->state;
     for (unsigned polls = 0; !s->complete; polls++) {
         if (step(s)) {

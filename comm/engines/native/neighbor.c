@@ -50,7 +50,7 @@ static void describe_side(context *ctx, const plan_side *side, side_arrays *arra
     }
 }
 
-static int open_neighborhood(wire *w) {
+static int open_neighborhood(channel *w) {
     neighborhood *s = w->state;
     s->comm = MPI_COMM_NULL;
     describe_side(w->ctx, &w->plan->out, &s->out);
@@ -66,7 +66,7 @@ static int open_neighborhood(wire *w) {
     return STATUS_OK;
 }
 
-static void close_neighborhood(wire *w) {
+static void close_neighborhood(channel *w) {
     neighborhood *s = w->state;
     requests_release(&s->request);
     if (s->comm != MPI_COMM_NULL)
@@ -80,16 +80,16 @@ static void close_neighborhood(wire *w) {
         (s)->in.displacements, MPI_BYTE, (s)->comm
 
 /* A blocking call does everything in `wait`. */
-static void defer(wire *w) {
+static void defer(channel *w) {
     (void)w;
 }
 
-static void alltoallv(wire *w) {
+static void alltoallv(channel *w) {
     neighborhood *s = w->state;
     CHECKED(MPI_Neighbor_alltoallv(ALLTOALLV_ARGUMENTS(w, s)));
 }
 
-static int open_allgather(wire *w) {
+static int open_allgather(channel *w) {
     neighborhood *s = w->state;
     s->block_bytes = (int)w->plan->largest_link_bytes;
     for (int link = 0; link < w->plan->in.count; link++)
@@ -97,27 +97,27 @@ static int open_allgather(wire *w) {
     return open_neighborhood(w);
 }
 
-static void allgather(wire *w) {
+static void allgather(channel *w) {
     neighborhood *s = w->state;
     CHECKED(MPI_Neighbor_allgather(w->send, s->block_bytes, MPI_BYTE, w->receive, s->block_bytes,
                                    MPI_BYTE, s->comm));
 }
 
-static void start_ialltoallv(wire *w) {
+static void start_ialltoallv(channel *w) {
     neighborhood *s = w->state;
     CHECKED(
         MPI_Ineighbor_alltoallv(ALLTOALLV_ARGUMENTS(w, s), requests_add(&s->request, EVERY_PEER)));
 }
 
-static void progress(wire *w) {
+static void progress(channel *w) {
     requests_test(&((neighborhood *)w->state)->request);
 }
 
-static void finish_persistent(wire *w) {
+static void finish_persistent(channel *w) {
     requests_wait(w->ctx, &((neighborhood *)w->state)->request);
 }
 
-static void finish_ialltoallv(wire *w) {
+static void finish_ialltoallv(channel *w) {
     finish_persistent(w);
     ((neighborhood *)w->state)->request.count = 0;
 }
@@ -139,7 +139,7 @@ const engine ineighbor_engine = {"ineighbor",
 
 #ifdef ALLTOALLV_INIT
 
-static int open_persistent(wire *w) {
+static int open_persistent(channel *w) {
     neighborhood *s = w->state;
     if (!open_neighborhood(w))
         check_mpi(ALLTOALLV_INIT(ALLTOALLV_ARGUMENTS(w, s), MPI_INFO_NULL,
@@ -148,7 +148,7 @@ static int open_persistent(wire *w) {
     return w->ctx->status;
 }
 
-static void start_persistent(wire *w) {
+static void start_persistent(channel *w) {
     CHECKED(MPI_Start(((neighborhood *)w->state)->request.requests));
 }
 

@@ -39,13 +39,13 @@ static void needs(context *ctx, const plan *p, const memory *m, const devices *d
     node_route_free(&route);
 }
 
-static char *piece_address(const wire *w, const route_piece *piece) {
+static char *piece_address(const channel *w, const route_piece *piece) {
     if (piece->link < 0)
         return ((node_aware *)w->state)->gateway + piece->offset;
     return (piece->incoming ? w->receive_at : w->send_at)[piece->link];
 }
 
-static hop_message describe_message(const wire *w, const route_piece *pieces, int count,
+static hop_message describe_message(const channel *w, const route_piece *pieces, int count,
                                     int *lengths, MPI_Aint *offsets) {
     hop_message message = {pieces->hop, pieces->incoming,         pieces->rank,
                            0,           piece_address(w, pieces), MPI_BYTE};
@@ -68,7 +68,7 @@ static hop_message describe_message(const wire *w, const route_piece *pieces, in
     return message;
 }
 
-static void describe_messages(wire *w, const node_route *route) {
+static void describe_messages(channel *w, const node_route *route) {
     node_aware *s = w->state;
     int *lengths = NEW(w->ctx, int, route->count);
     MPI_Aint *offsets = NEW(w->ctx, MPI_Aint, route->count);
@@ -84,7 +84,7 @@ static void describe_messages(wire *w, const node_route *route) {
     alloc_free(offsets);
 }
 
-static int open_node_aware(wire *w) {
+static int open_node_aware(channel *w) {
     node_aware *s = w->state;
     node_route route;
     int off_node_links = 0;
@@ -102,7 +102,7 @@ static int open_node_aware(wire *w) {
     return w->ctx->status;
 }
 
-static void close_node_aware(wire *w) {
+static void close_node_aware(channel *w) {
     node_aware *s = w->state;
     for (int i = 0; i < s->count; i++)
         if (s->messages[i].type != MPI_BYTE)
@@ -115,7 +115,7 @@ static void close_node_aware(wire *w) {
     waves_close(&s->on_node);
 }
 
-static void send_hop(wire *w, int hop) {
+static void send_hop(channel *w, int hop) {
     node_aware *s = w->state;
     s->hop = hop;
     for (const hop_message *m = s->messages; m < s->messages + s->count; m++)
@@ -124,7 +124,7 @@ static void send_hop(wire *w, int hop) {
                               requests_add(&s->leaving, m->rank)));
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     node_aware *s = w->state;
     s->leaving.count = 0;
     for (int hop = 0; hop < HOP_KINDS; hop++)
@@ -142,18 +142,18 @@ static const request_set *awaited_set(const node_aware *s) {
 }
 
 /* A gateway forwards only here, so both kinds of traffic are always driven together. */
-static bool advance(wire *w) {
+static bool advance(channel *w) {
     node_aware *s = w->state;
     while (s->hop <= HOP_KINDS && requests_test(awaited_set(s)))
         send_hop(w, s->hop + 1);
     return waves_progress(&s->on_node) && s->hop > HOP_KINDS;
 }
 
-static void progress(wire *w) {
+static void progress(channel *w) {
     advance(w);
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     node_aware *s = w->state;
     for (unsigned polls = 0; !advance(w); polls++) {
         if (idle_is_overdue(w->ctx, polls)) {

@@ -14,7 +14,7 @@ typedef struct route_piece {
     bool incoming;
     int rank;
     int sequence;         /* orders the pieces of one message alike at both ends */
-    int link;             /* the wire's link, or -1 for the gateway buffer */
+    int link;             /* the channel's link, or -1 for the gateway buffer */
     size_t offset, bytes; /* the offset is into the gateway buffer */
 } route_piece;
 

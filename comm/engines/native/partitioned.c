@@ -27,7 +27,7 @@ static void needs(context *ctx, const plan *p, const memory *m, const devices *d
                  "a pair of ranks has more messages than MPI can have partitions");
 }
 
-static int open_partitioned(wire *w) {
+static int open_partitioned(channel *w) {
     request_set *set = w->state;
     const plan *p = w->plan;
     requests_open(w->ctx, set, p->in.count + p->out.count);
@@ -50,7 +50,7 @@ static int open_partitioned(wire *w) {
     return STATUS_OK;
 }
 
-static void close_partitioned(wire *w) {
+static void close_partitioned(channel *w) {
     requests_release(w->state);
 }
 
@@ -59,7 +59,7 @@ static void mark_ready(void *data, int link, int64_t message) {
     CHECKED(MPI_Pready((int)message, set->requests[link]));
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     request_set *set = w->state;
     if (set->count)
         CHECKED(MPI_Startall(set->count, set->requests));
@@ -67,11 +67,11 @@ static void start(wire *w) {
         plan_visit(w->plan, &w->plan->out, wave, mark_ready, set);
 }
 
-static void progress(wire *w) {
+static void progress(channel *w) {
     requests_test(w->state);
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     requests_wait(w->ctx, w->state);
 }
 

@@ -10,22 +10,22 @@ typedef struct active {
     MPI_Group sources, destinations;
 } active;
 
-static int open_fence(wire *w) {
+static int open_fence(channel *w) {
     return window_open(&((active *)w->state)->data, w, false);
 }
 
-static void close_fence(wire *w) {
+static void close_fence(channel *w) {
     window_close(&((active *)w->state)->data);
 }
 
 /* The opening fence keeps puts out until every target has finished with the last round. */
-static void start_fence(wire *w) {
+static void start_fence(channel *w) {
     window *data = &((active *)w->state)->data;
     CHECKED(MPI_Win_fence(0, data->win));
     window_put(data, 0);
 }
 
-static void finish_fence(wire *w) {
+static void finish_fence(channel *w) {
     window *data = &((active *)w->state)->data;
     for (int64_t wave = 1; wave < w->plan->most_waves; wave++) {
         CHECKED(MPI_Win_fence(0, data->win));
@@ -48,14 +48,14 @@ static MPI_Group group_of(context *ctx, const plan_side *side) {
     return group;
 }
 
-static int open_pscw(wire *w) {
+static int open_pscw(channel *w) {
     active *s = w->state;
     s->sources = group_of(w->ctx, &w->plan->in);
     s->destinations = group_of(w->ctx, &w->plan->out);
     return open_fence(w);
 }
 
-static void close_pscw(wire *w) {
+static void close_pscw(channel *w) {
     active *s = w->state;
     close_fence(w);
     if (s->sources != MPI_GROUP_NULL)
@@ -83,11 +83,11 @@ static void end_epoch(const context *ctx, active *s) {
         CHECKED(MPI_Win_wait(s->data.win));
 }
 
-static void start_pscw(wire *w) {
+static void start_pscw(channel *w) {
     begin_epoch(w->state, 0);
 }
 
-static void finish_pscw(wire *w) {
+static void finish_pscw(channel *w) {
     end_epoch(w->ctx, w->state);
     for (int64_t wave = 1; wave < w->plan->most_waves; wave++) {
         begin_epoch(w->state, wave);

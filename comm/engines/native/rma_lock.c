@@ -24,7 +24,7 @@ static MPI_Aint counter_offset(int64_t link, bool begun) {
     return (MPI_Aint)((2 * link + begun) * (int64_t)sizeof(uint64_t));
 }
 
-static int open_passive(wire *w) {
+static int open_passive(channel *w) {
     passive *s = w->state;
     const plan *p = w->plan;
     s->arrived = NEW(w->ctx, uint64_t, 2 * p->in.count);
@@ -43,7 +43,7 @@ static int open_passive(wire *w) {
     return STATUS_OK;
 }
 
-static void close_passive(wire *w) {
+static void close_passive(channel *w) {
     passive *s = w->state;
     if (s->locked) {
         CHECKED(MPI_Win_unlock_all(s->data.win));
@@ -57,7 +57,7 @@ static void close_passive(wire *w) {
     alloc_free(s->sent);
 }
 
-static void write_counter(const wire *w, int rank, MPI_Aint offset) {
+static void write_counter(const channel *w, int rank, MPI_Aint offset) {
     CHECKED(MPI_Accumulate(&w->round, 1, MPI_UINT64_T, rank, offset, 1, MPI_UINT64_T, MPI_REPLACE,
                            ((passive *)w->state)->counters));
 }
@@ -69,7 +69,7 @@ static void read_counters(const passive *s, int rank, MPI_Aint offset, uint64_t 
     CHECKED(MPI_Win_flush(rank, s->counters));
 }
 
-static bool may_write(const wire *w, int link) {
+static bool may_write(const channel *w, int link) {
     passive *s = w->state;
     const link_plan *to = &w->plan->out.links[link];
     if (!link_needs_acknowledgement(to) || link_may_write(to, w->round, s->begun[link]))
@@ -79,7 +79,7 @@ static bool may_write(const wire *w, int link) {
     return link_may_write(to, w->round, s->begun[link]);
 }
 
-static void send_what_may_go(wire *w) {
+static void send_what_may_go(channel *w) {
     passive *s = w->state;
     const plan *p = w->plan;
     int going = 0;
@@ -101,7 +101,7 @@ static void send_what_may_go(wire *w) {
     s->unsent -= going;
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     passive *s = w->state;
     const plan *p = w->plan;
     bool announced = false;
@@ -119,13 +119,13 @@ static void start(wire *w) {
 }
 
 /* Reads of its own window need not enter the MPI's progress engine, which others' puts rely on. */
-static void progress(wire *w) {
+static void progress(channel *w) {
     int found = 0;
     CHECKED(MPI_Iprobe(MPI_ANY_SOURCE, TAG_SETUP, w->ctx->comm, &found, MPI_STATUS_IGNORE));
     send_what_may_go(w);
 }
 
-static bool is_complete(const wire *w, awaited *lacking) {
+static bool is_complete(const channel *w, awaited *lacking) {
     passive *s = w->state;
     const plan *p = w->plan;
     if (p->in.count)
@@ -139,7 +139,7 @@ static bool is_complete(const wire *w, awaited *lacking) {
     return !lacking->count;
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     passive *s = w->state;
     for (unsigned polls = 0;; polls++) {
         awaited lacking = {0};

@@ -2,15 +2,15 @@
 #include "base/error.h"
 #include "comm/engine.h"
 
-static int open_sendrecv(wire *w) {
+static int open_sendrecv(channel *w) {
     return w->ctx->status;
 }
 
-static void nothing(wire *w) {
+static void nothing(channel *w) {
     (void)w;
 }
 
-static void exchange(wire *w) {
+static void exchange(channel *w) {
     const link_plan *to = w->plan->out.links, *from = w->plan->in.links;
     if (w->plan->out.count)
         CHECKED(MPI_Sendrecv(w->send_at[0], (int)to->bytes, MPI_BYTE, to->rank, TAG_DATA,

@@ -21,21 +21,21 @@ static void needs(context *ctx, const plan *p, const memory *m, const devices *d
     mailbox_needs(ctx, p, true, need);
 }
 
-static int open_shared(wire *w) {
+static int open_shared(channel *w) {
     shared *s = w->state;
     if (!mailbox_open(&s->box, w, true))
         s->pinned = memory_adopt(&w->memory, s->box.own, s->box.own_bytes);
     return w->ctx->status;
 }
 
-static void close_shared(wire *w) {
+static void close_shared(channel *w) {
     shared *s = w->state;
     if (s->pinned)
         gpu_unpin(w->memory.gpu, s->box.own);
     mailbox_close(&s->box);
 }
 
-static void claim(wire *w) {
+static void claim(channel *w) {
 
     mailbox_claim(&((shared *)w->state)->box);
 }
@@ -47,7 +47,7 @@ static inline void copy_short(char *to, const char *from, size_t bytes) {
         __atomic_store_n((uint64_t *)(to + at), *(const uint64_t *)(from + at), __ATOMIC_RELAXED);
 }
 
-static inline void copy_link(const wire *w, const link_plan *link, char *slot) {
+static inline void copy_link(const channel *w, const link_plan *link, char *slot) {
     const char *from = w->send + link->offset;
     if (w->plan->out.payload_bytes >= STREAMING_BYTES)
         host_stream(slot, from, link->bytes);
@@ -57,7 +57,7 @@ static inline void copy_link(const wire *w, const link_plan *link, char *slot) {
         memcpy(slot, from, link->bytes);
 }
 
-static inline void send_what_may_go(wire *w) {
+static inline void send_what_may_go(channel *w) {
     shared *s = w->state;
     const uint64_t round = w->round;
     for (mailbox_link *to = s->box.out, *end = to + s->box.out_count; s->unsent && to < end; to++) {
@@ -71,7 +71,7 @@ static inline void send_what_may_go(wire *w) {
     }
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     shared *s = w->state;
     if (!w->packs)
         mailbox_announce(&s->box);
@@ -83,12 +83,12 @@ static void start(wire *w) {
     send_what_may_go(w);
 }
 
-static void progress(wire *w) {
+static void progress(channel *w) {
     send_what_may_go(w);
     waves_progress(&((shared *)w->state)->box.off_node);
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     shared *s = w->state;
     for (unsigned polls = 0; s->unsent; polls++) {
         mailbox_idle(&s->box, polls);

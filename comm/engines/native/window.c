@@ -24,7 +24,7 @@ void window_allocate(const context *ctx, size_t bytes, char **base, MPI_Win *win
     memset(*base, 0, bytes);
 }
 
-int window_open(window *v, wire *w, bool two_slots) {
+int window_open(window *v, channel *w, bool two_slots) {
     context *ctx = w->ctx;
     const plan_side *in = &w->plan->in;
     *v = (window){.w = w,
@@ -41,7 +41,7 @@ int window_open(window *v, wire *w, bool two_slots) {
     bool on_device = space_is_device(w->memory.space);
     if (on_device)
         v->base = w->receive = memory_allocate(&w->memory, bytes + CACHE_LINE_BYTES);
-    if (wire_tell_sources(w, v->own, v->targets, sizeof *v->own))
+    if (channel_tell_sources(w, v->own, v->targets, sizeof *v->own))
         return ctx->status;
     if (on_device) {
         CHECKED(MPI_Win_create(v->base, (MPI_Aint)bytes + CACHE_LINE_BYTES, 1, MPI_INFO_NULL,
@@ -74,7 +74,7 @@ static void put_message(void *data, int link, int64_t message) {
     const link_plan *to = &v->w->plan->out.links[link];
     int bytes = link_message_bytes(to, message);
     if (!v->chosen || v->chosen[link])
-        CHECKED(MPI_Put(wire_send_message(v->w, link, message), bytes, MPI_BYTE, to->rank,
+        CHECKED(MPI_Put(channel_send_message(v->w, link, message), bytes, MPI_BYTE, to->rank,
                         slot_offset(v, &v->targets[link], to) +
                             (MPI_Aint)link_message_start(to, message),
                         bytes, MPI_BYTE, v->win));

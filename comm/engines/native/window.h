@@ -1,4 +1,4 @@
-/* An RMA window over a wire's receive buffers, and puts into it. */
+/* An RMA window over a channel's receive buffers, and puts into it. */
 #pragma once
 
 #include "comm/engine.h"
@@ -10,7 +10,7 @@ typedef struct window_target {
 } window_target;
 
 typedef struct window {
-    wire *w;
+    channel *w;
     MPI_Win win;
     char *base;
     bool two_slots, pinned;
@@ -20,7 +20,7 @@ typedef struct window {
 } window;
 
 /* Collective. With `two_slots`, links have as many as slots.h says. */
-int window_open(window *v, wire *w, bool two_slots);
+int window_open(window *v, channel *w, bool two_slots);
 void window_close(window *v);
 void window_needs(context *ctx, const plan *p, const memory *m, const devices *d,
                   engine_needs *need);

@@ -11,7 +11,7 @@
 enum { DATA, ACKNOWLEDGED, SUBTREE_DONE, ALL_DONE };
 
 typedef struct nbx {
-    wire *w;
+    channel *w;
     MPI_Comm comms[2]; /* by the round's parity, since a fast rank can be one round ahead */
     request_set sends;
     int64_t wave, *arrived;
@@ -24,7 +24,7 @@ static MPI_Comm comm_of(const nbx *s) {
     return s->comms[s->w->round & 1];
 }
 
-static int open_nbx(wire *w) {
+static int open_nbx(channel *w) {
     nbx *s = w->state;
     s->w = w;
     for (int i = 0; i < 2; i++)
@@ -35,7 +35,7 @@ static int open_nbx(wire *w) {
     return w->ctx->status;
 }
 
-static void close_nbx(wire *w) {
+static void close_nbx(channel *w) {
     nbx *s = w->state;
     requests_close(&s->sends);
     memory_free(&w->memory, s->inbox);
@@ -52,7 +52,7 @@ static void tell(const nbx *s, int64_t rank, int tag) {
 static void post_send(void *data, int link, int64_t message) {
     nbx *s = data;
     const link_plan *to = &s->w->plan->out.links[link];
-    CHECKED(MPI_Isend(wire_send_message(s->w, link, message), link_message_bytes(to, message),
+    CHECKED(MPI_Isend(channel_send_message(s->w, link, message), link_message_bytes(to, message),
                       MPI_BYTE, to->rank, DATA, comm_of(s), requests_add(&s->sends, to->rank)));
 }
 
@@ -63,7 +63,7 @@ static void release(nbx *s) {
 }
 
 static void advance(nbx *s) {
-    const wire *w = s->w;
+    const channel *w = s->w;
     if (s->acknowledged < s->sends.count || s->reported)
         return;
     requests_wait(w->ctx, &s->sends);
@@ -82,21 +82,21 @@ static void advance(nbx *s) {
 }
 
 static void take_data(nbx *s, int source, int bytes) {
-    wire *w = s->w;
+    channel *w = s->w;
     int link = plan_match(&w->plan->in, s->arrived, source, bytes);
     if (link < 0)
         fail_now(STATUS_WRONG_DATA,
                  "nbx got a message of %d bytes from rank %d that is no part of round %llu", bytes,
                  source, (unsigned long long)w->round);
     if (w->memory.space != SPACE_HOLLOW)
-        memcpy(wire_receive_message(w, link, s->arrived[link]), s->inbox, (size_t)bytes);
+        memcpy(channel_receive_message(w, link, s->arrived[link]), s->inbox, (size_t)bytes);
     s->arrived[link]++;
     w->arrived_messages++;
     w->arrived_bytes += bytes;
     tell(s, source, ACKNOWLEDGED);
 }
 
-static void start(wire *w) {
+static void start(channel *w) {
     nbx *s = w->state;
     memset(s->arrived, 0, (size_t)w->plan->in.count * sizeof *s->arrived);
     s->subtrees_left = (int)LESSER(GREATER(w->ctx->ranks - 1 - 2 * (int64_t)w->ctx->rank, 0), 2);
@@ -104,7 +104,7 @@ static void start(wire *w) {
     advance(s);
 }
 
-static void finish(wire *w) {
+static void finish(channel *w) {
     for (nbx *s = w->state; !s->complete; advance(s)) {
         MPI_Status status;
         int bytes = 0;

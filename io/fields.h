@@ -1,7 +1,10 @@
 /* Lines and fields as people and spreadsheets write them. Every text format reads through this. */
 #pragma once
 
-#include "graph/formats/format.h"
+#include <stddef.h>
+
+#include "base/compiler.h"
+#include "io/text_block.h"
 
 /* Any run of spaces and tabs. Any other separator is a single character, and may leave a field
  * empty. */
@@ -36,7 +39,6 @@ bool block_fault(text_block *block, const char *format, ...) PRINTF_LIKE(2);
 bool next_row(text_block *block, char separator, row *line);
 /* Passes over blank rows and comments. */
 bool next_data_row(text_block *block, char separator, row *line);
-int64_t count_data_rows(text_block block, const text_layout *layout);
 
 bool row_is_blank(row line);
 bool row_is_comment(row line);
@@ -58,5 +60,5 @@ bool field_to_count(text_block *block, field f, const char *what, int64_t *value
 bool field_to_vertex(text_block *block, field f, int64_t vertices, uint64_t *vertex);
 bool field_to_weight(text_block *block, field f, decimal_mark mark, double *weight);
 
-/* Settles what a comma in a weight means, from the separator or the first rows. */
-void layout_settle_decimal(text_block head, text_layout *layout);
+/* What a comma in the weights means, judged by the separator or the first rows. */
+decimal_mark fields_guess_decimal(text_block head, char separator, int weight_column);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "graph/formats/fields.h"
+#include "io/fields.h"
 
 enum { LONGEST_NUMBER = 400 };
 
@@ -207,25 +207,24 @@ bool field_to_weight(text_block *block, field f, decimal_mark mark, double *weig
            block_fault(block, "weight '%.*s' is too large for a double", FIELD_TEXT(f));
 }
 
-void layout_settle_decimal(text_block head, text_layout *layout) {
+decimal_mark fields_guess_decimal(text_block head, char separator, int weight_column) {
     enum { ROWS_SEEN = 1000 };
     bool grouped_commas = false, points = false;
     row line;
-    for (int rows = 0; layout->decimal == DECIMAL_AUTO && rows < ROWS_SEEN &&
-                       next_data_row(&head, layout->separator, &line);
-         rows++) {
+    for (int rows = 0; rows < ROWS_SEEN && next_data_row(&head, separator, &line); rows++) {
         field f;
         decimal number;
         for (int column = 0; row_next(&line, &f); column++) {
-            if (column < layout->weight_column || !split_decimal(f, &number))
+            if (column < weight_column || !split_decimal(f, &number))
                 continue;
             points |= number.mark == '.';
             grouped_commas |= may_be_grouped(&number, ',');
             if (number.mark == ',' && !may_be_grouped(&number, ','))
-                layout->decimal = DECIMAL_COMMA;
+                return DECIMAL_COMMA;
             break;
         }
     }
-    if (layout->decimal == DECIMAL_AUTO && grouped_commas && points != (layout->separator == ';'))
-        layout->decimal = points ? DECIMAL_POINT : DECIMAL_COMMA;
+    if (grouped_commas && points != (separator == ';'))
+        return points ? DECIMAL_POINT : DECIMAL_COMMA;
+    return DECIMAL_AUTO;
 }

@@ -1,5 +1,5 @@
 /* Splits text into lines and fields. */
-#include "graph/formats/fields.h"
+#include "io/fields.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -56,13 +56,6 @@ bool next_data_row(text_block *block, char separator, row *line) {
         if (!row_is_blank(*line) && !row_is_comment(*line))
             return true;
     return false;
-}
-
-int64_t count_data_rows(text_block block, const text_layout *layout) {
-    int64_t count = 0;
-    for (row line; next_data_row(&block, layout->separator, &line);)
-        count++;
-    return count;
 }
 
 /* Blanks include the no-break space, a byte-order mark and DOS's end-of-file mark. */

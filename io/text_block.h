@@ -1,0 +1,19 @@
+/* Some lines of a text file, as a reader is handed them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { FAULT_BYTES = 400, MAX_LINE_BYTES = 1 << 20, BLOCK_PADDING = 64 };
+
+/* Whole lines. The last has its line end, and BLOCK_PADDING readable bytes follow it. */
+typedef struct text_block {
+    const char *at, *end;
+    bool ends_file;       /* set for the head only */
+    int64_t first_record; /* only for positional layouts */
+    int64_t lines, records, entries;
+    struct edge_writer *edges; /* for the graph formats */
+    char fault[FAULT_BYTES];   /* what is wrong with the line last read */
+} text_block;
+
+typedef enum { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } decimal_mark;
