@@ -26,7 +26,7 @@ COMMON_FOLDERS := base comm comm/engines io graph graph/formats graph/generators
 	traffic/placement traffic/export measure measure/exchange report report/html \
 	cli cli/options cli/session cli/commands/exchange
 PORT_FOLDERS ?= comm/port/mpi comm/engines/native kernels measure/native measure/kernels measure/machine \
-	cli/commands cli/neve
+	report/kernels cli/commands cli/neve
 SOURCES := $(wildcard $(addsuffix /*.c,$(COMMON_FOLDERS) $(PORT_FOLDERS)))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 # Without contraction into fused multiply-adds, a seed gives one graph on every processor.
@@ -41,14 +41,14 @@ MAIN := $(BUILD)/obj/main.o
 ifeq ($(CUDA),1)
 GPU := $(patsubst %.cu,$(BUILD)/obj/%.o,$(wildcard gpu/*.cu gpu/compute/*.cu))
 else
-GPU := $(BUILD)/obj/gpu/none.o
+GPU := $(BUILD)/obj/gpu/none.o $(BUILD)/obj/gpu/compute/none.o
 endif
 
 NEVE_NAMES := neve_mpi neve_threads
 
 .PHONY: all run clean FORCE
 ifeq ($(SIM),sst-objects)
-all: $(MAIN) $(CORE)
+all: $(CORE)
 else
 all: $(BUILD)/firn $(if $(SIM),,$(BUILD)/mpiexec $(BUILD)/libfirn-record.so $(NEVE_NAMES:%=$(BUILD)/%))
 endif
@@ -56,7 +56,7 @@ endif
 # SST/macro loads a shared object; sst++ would link one, but drops the libraries. An exported run.sh
 # finds the simulator through the note.
 ifeq ($(SIM),sst)
-$(BUILD)/firn: comm/port/sst/main.cc $(MAIN) $(CORE) $(GPU)
+$(BUILD)/firn: comm/port/sst/main.cc $(CORE) $(GPU)
 	$(SAY) link $@
 	$(Q)$(SST)/bin/sst++ -fPIC -c $< -o $(BUILD)/obj/sst_main.o
 	$(Q)$(CXX) -shared -Wl,-Bsymbolic $(LDFLAGS) -o $@ $(BUILD)/obj/sst_main.o $(filter %.o,$^) $(LIBRARIES)

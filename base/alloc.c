@@ -2,15 +2,13 @@
  * times cheaper, and go straight back to the system, which keeps the peak low. */
 #include "base/alloc.h"
 
-#include <stdio.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/compiler.h"
 #include "base/machine.h"
-#include "base/text.h"
 
 /* Sits in the cache line before each block. */
 typedef struct block_header {
@@ -22,11 +20,11 @@ static block_header *header_of(void *block) {
     return (block_header *)((char *)block - CACHE_LINE_BYTES);
 }
 
-static double available_bytes(const context *ctx) {
-    if (!ctx->memory_limit_bytes)
+double alloc_available_bytes(const resources *granted) {
+    if (!granted->memory_limit_bytes)
         return machine_available_bytes();
-    double left = (double)ctx->memory_limit_bytes -
-                  machine_resident_bytes() * (SIMULATED ? 1 : ctx->host_ranks);
+    double left =
+        (double)granted->memory_limit_bytes - machine_resident_bytes() * granted->host_processes;
     return GREATER(left, 0);
 }
 
@@ -57,38 +55,20 @@ static block_header *heap_block(size_t bytes) {
     return header;
 }
 
-void *alloc_array(context *ctx, size_t count, size_t item_bytes) {
+void *alloc_block(const resources *granted, size_t count, size_t item_bytes) {
     size_t bytes = 0;
     block_header *header = NULL;
     if (!__builtin_mul_overflow(count, item_bytes, &bytes)) {
         if (bytes < HUGE_PAGE_BYTES - CACHE_LINE_BYTES)
             header = heap_block(bytes);
-        else if ((double)bytes <= available_bytes(ctx))
+        else if ((double)bytes <= alloc_available_bytes(granted))
             header = map_block(bytes);
     }
-    if (header)
-        return (char *)header + CACHE_LINE_BYTES;
-    fail(ctx, STATUS_BAD_INPUT,
-         "out of memory: rank %d on %s cannot have another %s; use more hosts "
-         "or a smaller problem",
-         ctx->rank, ctx->host, text_bytes((double)count * (double)item_bytes).text);
-    return NULL;
+    return header ? (char *)header + CACHE_LINE_BYTES : NULL;
 }
 
-bool alloc_grow(context *ctx, void *array_address, size_t bytes) {
-    void *old = NULL;
-    memcpy(&old, array_address, sizeof old);
-    size_t had = old ? header_of(old)->bytes : 0;
-    if (old && had >= bytes)
-        return true;
-    void *grown = alloc_array(ctx, GREATER(bytes, had + had / 2), 1);
-    if (!grown)
-        return false;
-    if (old)
-        memcpy(grown, old, had);
-    alloc_free(old);
-    memcpy(array_address, &grown, sizeof grown);
-    return true;
+size_t alloc_bytes(void *block) {
+    return block ? header_of(block)->bytes : 0;
 }
 
 void alloc_free(void *block) {
@@ -99,21 +79,4 @@ void alloc_free(void *block) {
         munmap(header.base, header.mapped_bytes);
     else
         free(header.base);
-}
-
-bool alloc_would_fit(const context *ctx, double bytes, char why[MESSAGE_BYTES]) {
-    all_reduce_on(ctx, ctx->host_comm, &bytes, 1, MPI_DOUBLE, MPI_SUM);
-    double available = bytes < HUGE_PAGE_BYTES ? bytes : available_bytes(ctx);
-
-    snprintf(why, MESSAGE_BYTES, "needs about %s of memory on %s, which has %s available",
-             text_bytes(bytes).text, ctx->host, text_bytes(available).text);
-    return !share_complaint(ctx, bytes > available, why);
-}
-
-int alloc_require(context *ctx, double bytes, const char *what) {
-    char why[MESSAGE_BYTES] = "";
-    if (alloc_would_fit(ctx, bytes, why))
-        return STATUS_OK;
-    return fail(ctx, STATUS_BAD_INPUT,
-                "%s %s; use more hosts, or set --max-memory if the host has more", what, why);
 }

@@ -1,23 +1,27 @@
 /* Overflow-checked allocation that refuses what the host cannot hold. */
 #pragma once
 
-#include "base/context.h"
+#include <stddef.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, CACHE_LINE_BYTES = 64 };
+enum { HUGE_PAGE_BYTES = 2 << 20, PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 
-/* Zeroed and aligned to a cache line. A failure is noted in `ctx` and gives NULL; a count of 0
- * gives a valid pointer, since some MPIs refuse NULL arrays. Thread-safe. */
-void *alloc_array(context *ctx, size_t count, size_t item_bytes);
-#define NEW(ctx, type, count) ((type *)alloc_array(ctx, (size_t)(count), sizeof(type)))
+/* This process's part of its host. */
+typedef struct resources {
+    int threads;
+    int host_processes;
+    size_t memory_limit_bytes; /* for all of those together; 0 asks the system */
+} resources;
 
-/* Makes `*array`, which may be NULL, hold at least `bytes`, keeping its contents. On failure it
- * returns false and leaves the array as it was. */
-bool alloc_grow(context *ctx, void *array_address, size_t bytes);
+double alloc_available_bytes(const resources *granted);
 
+/* Thread-safe. Zeroed and aligned to a cache line, or NULL. A count of 0 gives a valid pointer,
+ * since some MPIs refuse NULL arrays. */
+void *alloc_block(const resources *granted, size_t count, size_t item_bytes);
+
+/* Both take NULL. */
+size_t alloc_bytes(void *block);
 void alloc_free(void *block);
 
-/* Collective. Whether each host can give its ranks `bytes` more each; if not, `why` says so. */
-bool alloc_would_fit(const context *ctx, double bytes, char why[MESSAGE_BYTES]);
-
-/* Collective. Fails, naming `what`, unless alloc_would_fit. */
-int alloc_require(context *ctx, double bytes, const char *what);
+static inline size_t round_up(size_t bytes, size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+}

@@ -6,8 +6,6 @@
 #include <cpuid.h>
 #endif
 
-#include "base/collective.h"
-
 static bool counter_is_steady(void) {
 #ifdef __x86_64__
     enum { POWER_LEAF = 0x7, INVARIANT_COUNTER = 1 << 8 };
@@ -35,12 +33,13 @@ static int64_t read_both(const round_clock *clock, double *seconds) {
     return ticks;
 }
 
-round_clock clock_open(void) {
-    round_clock clock = {!SIMULATED && counter_is_steady(), 1e-9, MPI_Wtime()};
+round_clock clock_open(bool real_time) {
+    round_clock clock = {real_time && counter_is_steady(), 1e-9, MPI_Wtime()};
     if (clock.counts_cycles) {
         double start = 0, end = 0;
         int64_t first = read_both(&clock, &start);
-        sleep_seconds(0.004);
+        while (MPI_Wtime() < start + 0.004)
+            continue;
         int64_t last = read_both(&clock, &end);
         clock.tick_seconds = (end - start) / (double)(last - first);
     }

@@ -10,8 +10,8 @@ typedef struct round_clock {
     double tick_seconds, origin_seconds;
 } round_clock;
 
-/* Local. Takes a few milliseconds to calibrate against MPI_Wtime. */
-round_clock clock_open(void);
+/* Local. In `real_time` it takes a few milliseconds, to calibrate against MPI_Wtime. */
+round_clock clock_open(bool real_time);
 
 static inline int64_t clock_ticks(const round_clock *clock) {
 #ifdef __x86_64__

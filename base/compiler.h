@@ -1,6 +1,8 @@
 /* Compiler hints and two or three macros that every folder uses. */
 #pragma once
 
+#include <stdint.h>
+
 #define FIRN_VERSION "0.1.0"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -20,21 +22,13 @@
 #define CPU_TUNED
 #endif
 
-/* Runs the following loop's iterations on a thread each. An iteration is called a lane, and owns
- * its state, so results never depend on how many threads OpenMP really grants. */
-#ifdef _OPENMP
-#define PARALLEL_LANES _Pragma("omp parallel for schedule(static, 1)")
-#define PRAGMA(words) _Pragma(#words)
-#define PARALLEL_LANES_IF(worthwhile) PRAGMA(omp parallel for schedule(static, 1) if (worthwhile))
-#define ONE_AT_A_TIME _Pragma("omp critical")
-#else
-#define PARALLEL_LANES_IF(worthwhile) (void)(worthwhile);
-#define PARALLEL_LANES
-#define ONE_AT_A_TIME
-#endif
-
 #ifdef __CUDACC__
 #define HOST_AND_DEVICE __host__ __device__
 #else
 #define HOST_AND_DEVICE
 #endif
+
+/* Where part `index` begins when `total` things are cut into `parts`: floor(total·index/parts). */
+static inline int64_t share_start(int64_t total, int64_t index, int64_t parts) {
+    return total / parts * index + total % parts * index / parts;
+}

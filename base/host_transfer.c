@@ -1,9 +1,11 @@
-/* Copies, gathers, fills and checks, with loops that the compiler can vectorise. */
+/* Copies and gathers, with loops that the compiler can vectorise. */
 #include "base/host_transfer.h"
 
 #include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
+
+#include "base/compiler.h"
 #endif
 
 SPECIALISED void gather_items(const segment *s, size_t item_bytes) {
@@ -53,42 +55,4 @@ void host_stream(char *to, const char *from, size_t bytes) {
     _mm_sfence();
 #endif
     memcpy(to + done, from + done, bytes - done);
-}
-
-CPU_TUNED void host_fill(char *restrict buffer, const payload *p) {
-    const uint64_t mask = payload_round_mask(p->round);
-    const size_t words = p->item_bytes / 8, tail = p->item_bytes % 8;
-    for (size_t item = 0; p->item_bytes && item < p->items; item++, buffer += p->item_bytes) {
-        uint64_t seed = payload_item_seed(p, item);
-        for (size_t word = 0; word < words; word++) {
-            uint64_t value = payload_word(seed, mask, word);
-            memcpy(buffer + 8 * word, &value, sizeof value);
-        }
-        for (size_t b = 0; b < tail; b++)
-            buffer[8 * words + b] = (char)(payload_word(seed, mask, words) >> 8 * b);
-    }
-}
-
-CPU_TUNED int64_t host_check(const char *buffer, const payload *p) {
-    const uint64_t mask = payload_round_mask(p->round);
-    const size_t words = p->item_bytes / 8;
-    for (size_t item = 0; p->item_bytes && item < p->items; item++, buffer += p->item_bytes) {
-        uint64_t seed = payload_item_seed(p, item), difference = 0;
-        for (size_t word = 0; word < words; word++) {
-            uint64_t value;
-            memcpy(&value, buffer + 8 * word, sizeof value);
-            difference |= value ^ payload_word(seed, mask, word);
-        }
-        for (size_t b = difference ? 0 : 8 * words; b < p->item_bytes; b++)
-            if (buffer[b] != (char)(payload_word(seed, mask, b / 8) >> 8 * (b % 8)))
-                return (int64_t)(item * p->item_bytes + b);
-    }
-    return -1;
-}
-
-uint64_t host_read(const char *buffer, size_t bytes) {
-    uint64_t sum = bytes ? (unsigned char)buffer[bytes - 1] : 0;
-    for (size_t at = 0; at < bytes; at += 64)
-        sum += (unsigned char)buffer[at];
-    return sum;
 }

@@ -9,14 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 #include "base/compiler.h"
 #include "base/text.h"
 
-enum { LINE_BYTES = 512, CPU_LIMIT = CPU_MASK_WORDS * 64 };
+enum { LINE_BYTES = 512 };
 
 /* Finds the first line that holds `label`, and keeps what follows the label. */
 static bool text_after(const char *path, const char *label, char rest[LINE_BYTES]) {
@@ -51,18 +48,7 @@ cpu_mask machine_allowed_cpus(void) {
     cpu_mask mask = {{0}};
     if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)&mask))
         mask.words[0] = 1;
-#ifdef _OPENMP
-    /* With OMP_PROC_BIND the runtime has already pinned this thread to the first of its places. */
-    for (int place = 0; place < omp_get_num_places(); place++) {
-        int cpus[CPU_LIMIT], count = omp_get_place_num_procs(place);
-        if (count > CPU_LIMIT)
-            continue;
-        omp_get_place_proc_ids(place, cpus);
-        for (int i = 0; i < count; i++)
-            if (cpus[i] < CPU_LIMIT)
-                mask.words[cpus[i] / 64] |= (uint64_t)1 << cpus[i] % 64;
-    }
-#endif
+
     return mask;
 }
 
@@ -85,15 +71,6 @@ void cpu_mask_describe(const cpu_mask *mask, char *text, size_t capacity) {
         if (cpu > first)
             text_append(text, capacity, "-%d", cpu);
     }
-}
-
-int machine_threads_granted(void) {
-    int threads = 0;
-#ifdef _OPENMP
-#pragma omp parallel reduction(+ : threads)
-#endif
-    threads++;
-    return threads;
 }
 
 int machine_cpu_quota(void) {

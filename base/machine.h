@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CPU_MASK_WORDS = 32 };
+enum { CPU_MASK_WORDS = 32, CPU_LIMIT = CPU_MASK_WORDS * 64 };
 
 typedef struct cpu_mask {
     uint64_t words[CPU_MASK_WORDS];
@@ -15,9 +15,6 @@ int cpu_mask_count(const cpu_mask *mask);
 
 /* Writes the mask as a list such as "0-3,8". */
 void cpu_mask_describe(const cpu_mask *mask, char *text, size_t capacity);
-
-/* How many threads a parallel region really gets. */
-int machine_threads_granted(void);
 
 /* The cores' worth of time that the control group allows, or INT_MAX. */
 int machine_cpu_quota(void);

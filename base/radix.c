@@ -85,7 +85,7 @@ size_t radix_sort_distinct(uint64_t *ids, uint64_t *scratch, size_t count) {
     return kept;
 }
 
-size_t lower_bound(const uint64_t *sorted, size_t count, uint64_t wanted) {
+size_t radix_lower_bound(const uint64_t *sorted, size_t count, uint64_t wanted) {
     size_t low = 0;
     while (low < count) {
         size_t middle = low + (count - low) / 2;

@@ -24,4 +24,4 @@ void *radix_sort(void *records, void *scratch, size_t count, size_t record_bytes
 size_t radix_sort_distinct(uint64_t *ids, uint64_t *scratch, size_t count);
 
 /* The first position in an ascending array whose value is at least `wanted`. */
-size_t lower_bound(const uint64_t *sorted, size_t count, uint64_t wanted);
+size_t radix_lower_bound(const uint64_t *sorted, size_t count, uint64_t wanted);

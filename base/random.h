@@ -53,3 +53,10 @@ static inline uint64_t permutation_apply(const permutation *p, uint64_t x) {
     } while (x >= p->size);
     return x;
 }
+
+static inline uint64_t random_hash_text(const char *text) {
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = random_mix(hash + (unsigned char)*text);
+    return hash;
+}

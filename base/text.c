@@ -83,7 +83,7 @@ static size_t leading_number(const char *text, size_t length, long double *value
     return isfinite((double)*value) ? (size_t)(end - copy) : 0;
 }
 
-bool parse_count(const char *text, size_t length, int64_t *count) {
+bool text_to_count(const char *text, size_t length, int64_t *count) {
     long double value = 0;
     size_t used = leading_number(text, length, &value);
     if (!used)
@@ -105,7 +105,7 @@ bool parse_count(const char *text, size_t length, int64_t *count) {
     return true;
 }
 
-bool parse_real(const char *text, size_t length, double *value) {
+bool text_to_real(const char *text, size_t length, double *value) {
     long double number = 0;
     if (!length || leading_number(text, length, &number) != length)
         return false;
@@ -113,7 +113,7 @@ bool parse_real(const char *text, size_t length, double *value) {
     return true;
 }
 
-bool parse_seconds(const char *text, double *seconds) {
+bool text_to_seconds(const char *text, double *seconds) {
     const struct {
         const char *name;
         double seconds;

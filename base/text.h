@@ -21,11 +21,11 @@ short_text text_rate(double per_second, const char *unit); /* 38.4 MB/s, in powe
 short_text text_real(double value); /* the shortest form that reads back exactly */
 
 /* A whole number with an optional K, M or G (powers of 1024), then an optional "B" or "iB". */
-bool parse_count(const char *text, size_t length, int64_t *count);
+bool text_to_count(const char *text, size_t length, int64_t *count);
 /* A number of 0 or more, and nothing else. */
-bool parse_real(const char *text, size_t length, double *value);
+bool text_to_real(const char *text, size_t length, double *value);
 /* A number with a unit: ns, us, ms, s or min. A bare number is in seconds. */
-bool parse_seconds(const char *text, double *seconds);
+bool text_to_seconds(const char *text, double *seconds);
 
 /* Writes the digits, then `after`, and returns the end. */
 static inline char *text_put_integer(char *out, uint64_t number, char after) {

@@ -1,10 +1,10 @@
 /* Compares what the launcher put in the environment with what MPI reports. */
 #include "cli/launcher.h"
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/machine.h"
 #include "cli/session/conditions.h"
+#include "comm/collective.h"
+#include "measure/job.h"
 
 typedef struct launcher {
     const char *name, *size_variable, *rank_variable;
@@ -30,7 +30,7 @@ long launcher_rank(void) {
 bool launcher_is_foreign(int world_size) {
     for (const launcher *l = launchers; l < launchers + COUNT_OF(launchers); l++) {
         long started = machine_setting(l->size_variable);
-        if (SIMULATED || started < 2 || machine_setting("FIRN_ANY_LAUNCHER") == 1 ||
+        if (port.one_process || started < 2 || machine_setting("FIRN_ANY_LAUNCHER") == 1 ||
             !(world_size == 1 || (!world_size && l->fails_at_init)))
             continue;
         char message[MESSAGE_BYTES];
@@ -40,9 +40,9 @@ bool launcher_is_foreign(int world_size) {
             "find each other; start it with that MPI's own launcher%s%s",
             l->name, started, mpi_name().text, FIRN_MPIEXEC[0] ? ": " : "", FIRN_MPIEXEC);
         if (machine_setting(l->rank_variable) <= 0)
-            show_error(message);
+            job_print_error(message);
         else /* The first exit ends the job, and must not come before the message. */
-            sleep_seconds(1);
+            port_sleep(1);
         return true;
     }
     return false;

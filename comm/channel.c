@@ -3,9 +3,7 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/collective.h"
 
 static char **lay_out(context *ctx, const plan_side *side, char *buffer, bool one_block) {
     char **places = NEW(ctx, char *, side->count);
@@ -22,14 +20,14 @@ int channel_open(channel *w) {
     w->receive = w->engine->owns_receive ? NULL : memory_allocate(&w->memory, p->in.buffer_bytes);
     w->send_at = lay_out(ctx, &p->out, w->send, (w->inner ? w->inner : w->engine)->one_block);
     w->receive_at = lay_out(ctx, &p->in, w->receive, false);
-    void *state = alloc_array(ctx, w->engine->state_bytes, 1);
-    if (agree(ctx)) {
+    void *state = context_allocate(ctx, w->engine->state_bytes, 1);
+    if (collective_agree(ctx)) {
         alloc_free(state);
-        return ctx->status;
+        return ctx->failure.status;
     }
     w->state = state;
     w->engine->open(w);
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 void channel_close(channel *w) {
@@ -47,16 +45,17 @@ int channel_tell_sources(channel *w, const void *told, void *heard, size_t item_
     context *ctx = w->ctx;
     const plan *p = w->plan;
     MPI_Request *requests = NEW(ctx, MPI_Request, p->in.count + p->out.count);
-    if (!agree(ctx)) {
+    if (!collective_agree(ctx)) {
         for (int link = 0; link < p->out.count; link++)
-            CHECKED(MPI_Irecv((char *)heard + (size_t)link * item_bytes, (int)item_bytes, MPI_BYTE,
+            CHECKED(ctx,
+                    MPI_Irecv((char *)heard + (size_t)link * item_bytes, (int)item_bytes, MPI_BYTE,
                               p->out.links[link].rank, TAG_SETUP, ctx->comm, &requests[link]));
         for (int link = 0; link < p->in.count; link++)
-            CHECKED(MPI_Isend((const char *)told + (size_t)link * item_bytes, (int)item_bytes,
-                              MPI_BYTE, p->in.links[link].rank, TAG_SETUP, ctx->comm,
-                              &requests[p->out.count + link]));
-        wait_for(ctx, p->in.count + p->out.count, requests);
+            CHECKED(ctx, MPI_Isend((const char *)told + (size_t)link * item_bytes, (int)item_bytes,
+                                   MPI_BYTE, p->in.links[link].rank, TAG_SETUP, ctx->comm,
+                                   &requests[p->out.count + link]));
+        wait_requests(ctx, p->in.count + p->out.count, requests);
     }
     alloc_free(requests);
-    return ctx->status;
+    return ctx->failure.status;
 }

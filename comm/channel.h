@@ -22,8 +22,8 @@ static inline void channel_begin(channel *w) {
 
 /* For a completed set that begins with its receives. */
 static inline void channel_count_arrivals(channel *w, const request_set *done, int receives) {
-    for (int i = 0, bytes = 0; SIMULATED && i < receives; i++) {
-        CHECKED(MPI_Get_count(&done->statuses[i], MPI_BYTE, &bytes));
+    for (int i = 0, bytes = 0; done->statuses && i < receives; i++) {
+        CHECKED(w->ctx, MPI_Get_count(&done->statuses[i], MPI_BYTE, &bytes));
         w->arrived_messages += done->statuses[i].MPI_SOURCE == done->ranks[i];
         w->arrived_bytes += bytes;
     }

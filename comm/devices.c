@@ -7,11 +7,12 @@
 #include <mpi-ext.h>
 #endif
 
-#include "base/alloc.h"
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/machine.h"
 #include "base/text.h"
+#include "comm/collective.h"
+
+const char *const awareness_names[AWARENESS_CHOICES + 1] = {
+    [AWARE_AUTO] = "auto", [AWARE_YES] = "yes", [AWARE_NO] = "no"};
 
 const char *devices_compiled_awareness(void) {
 #if defined(MPIX_CUDA_AWARE_SUPPORT)
@@ -35,22 +36,8 @@ bool devices_query_awareness(void) {
 #endif
 }
 
-static int launcher_local_rank(void) {
-    const char *names[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                           "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (machine_setting(names[i]) >= 0)
-            return (int)machine_setting(names[i]);
-    return -1;
-}
-
-void devices_preselect(void) {
-    if (launcher_local_rank() >= 0)
-        gpu_preselect(launcher_local_rank());
-}
-
-static void fail_cuda(const char *call, const char *cause) {
-    fail_now(STATUS_BAD_INPUT, "%.*s failed: %s", (int)strcspn(call, "("), call, cause);
+static void fail_cuda(void *ctx, const char *call, const char *cause) {
+    context_break(ctx, STATUS_CALL_FAILED, "%.*s failed: %s", (int)strcspn(call, "("), call, cause);
 }
 
 typedef struct card {
@@ -58,16 +45,16 @@ typedef struct card {
 } card;
 
 static void count_sharers(context *ctx, devices *d) {
-    card mine = {""}, *cards = NEW(ctx, card, ctx->host_ranks);
+    card mine = {""}, *cards = NEW(ctx, card, ctx->topology.host_ranks);
     memcpy(mine.bus_id, gpu_describe(d->gpu)->bus_id, sizeof mine.bus_id);
-    if (!agree(ctx)) {
-        cards[ctx->host_rank] = mine;
-        all_reduce_on(ctx, ctx->host_comm, cards, (size_t)ctx->host_ranks * sizeof mine, MPI_BYTE,
-                      MPI_BOR);
-        for (int i = 0; i < ctx->host_ranks; i++)
+    if (!collective_agree(ctx)) {
+        cards[ctx->topology.host_rank] = mine;
+        collective_reduce_on(ctx, ctx->topology.host_comm, cards,
+                             (size_t)ctx->topology.host_ranks * sizeof mine, MPI_BYTE, MPI_BOR);
+        for (int i = 0; i < ctx->topology.host_ranks; i++)
             d->sharers += !strcmp(cards[i].bus_id, mine.bus_id);
-        d->any_shared = any_rank(ctx, d->sharers > 1);
-        d->all_mps = !any_rank(ctx, !gpu_describe(d->gpu)->mps);
+        d->any_shared = collective_any(ctx, d->sharers > 1);
+        d->all_mps = !collective_any(ctx, !gpu_describe(d->gpu)->mps);
     }
     alloc_free(cards);
 }
@@ -75,20 +62,20 @@ static void count_sharers(context *ctx, devices *d) {
 int devices_open(context *ctx, awareness_choice choice, devices *d) {
     *d = (devices){.overridden = choice != AWARE_AUTO};
     char why[GPU_TEXT_BYTES] = "";
-    d->gpu = gpu_open(launcher_local_rank() >= 0 ? launcher_local_rank() : ctx->host_rank,
-                      fail_cuda, why);
-    d->mpi_aware = d->overridden ? choice == AWARE_YES : !any_rank(ctx, !devices_query_awareness());
-    int64_t lacking = sum_over_ranks(ctx, !d->gpu);
+    d->gpu = gpu_open(fail_cuda, ctx, why);
+    d->mpi_aware =
+        d->overridden ? choice == AWARE_YES : !collective_any(ctx, !devices_query_awareness());
+    int64_t lacking = collective_sum(ctx, !d->gpu);
     if (!lacking) {
         count_sharers(ctx, d);
-        return ctx->status;
+        return ctx->failure.status;
     }
     if (lacking < ctx->ranks)
-        snprintf(d->why_none, sizeof d->why_none, "rank %d on %s: ", ctx->launch_rank[ctx->rank],
-                 ctx->host);
+        snprintf(d->why_none, sizeof d->why_none,
+                 "rank %d on %s: ", ctx->topology.launch_rank[ctx->rank], ctx->topology.host);
     text_append(d->why_none, sizeof d->why_none, "%s", why);
-    broadcast(ctx, d->why_none, sizeof d->why_none,
-              (int)max_over_ranks(ctx, d->gpu ? -1 : ctx->rank));
+    collective_broadcast(ctx, d->why_none, sizeof d->why_none,
+                         (int)collective_max(ctx, d->gpu ? -1 : ctx->rank));
     devices_close(d);
     return STATUS_OK;
 }
@@ -98,16 +85,15 @@ void devices_close(devices *d) {
     d->gpu = NULL;
 }
 
-bool devices_would_fit(const context *ctx, const devices *d, double bytes,
-                       char why[MESSAGE_BYTES]) {
+bool devices_would_fit(context *ctx, const devices *d, double bytes, char why[MESSAGE_BYTES]) {
     /* The sum over the host bounds a card's share, and so does the largest times its sharers. */
     double on_host = bytes, largest = bytes, free_bytes = (double)gpu_free_bytes(d->gpu);
-    all_reduce_on(ctx, ctx->host_comm, &on_host, 1, MPI_DOUBLE, MPI_SUM);
-    all_reduce_on(ctx, ctx->host_comm, &largest, 1, MPI_DOUBLE, MPI_MAX);
+    collective_reduce_on(ctx, ctx->topology.host_comm, &on_host, 1, MPI_DOUBLE, MPI_SUM);
+    collective_reduce_on(ctx, ctx->topology.host_comm, &largest, 1, MPI_DOUBLE, MPI_MAX);
     double on_card = d->sharers == 1 ? bytes : LESSER(on_host, largest * d->sharers);
     snprintf(why, MESSAGE_BYTES,
              "needs about %s of device memory on GPU %d of %s, which has %s free",
-             text_bytes(on_card).text, gpu_describe(d->gpu)->device, ctx->host,
+             text_bytes(on_card).text, gpu_describe(d->gpu)->device, ctx->topology.host,
              text_bytes(free_bytes).text);
-    return !share_complaint(ctx, on_card > free_bytes, why);
+    return !collective_complain(ctx, on_card > free_bytes, why);
 }

@@ -1,10 +1,12 @@
 /* The ranks' GPUs, and whether the MPI takes pointers into them. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 #include "gpu/gpu.h"
 
-typedef enum { AWARE_AUTO, AWARE_YES, AWARE_NO } awareness_choice;
+typedef enum { AWARE_AUTO, AWARE_YES, AWARE_NO, AWARENESS_CHOICES } awareness_choice;
+
+extern const char *const awareness_names[AWARENESS_CHOICES + 1];
 
 typedef struct devices {
     gpu *gpu; /* NULL on every rank unless every rank has one */
@@ -22,12 +24,9 @@ const char *devices_compiled_awareness(void);
 /* Local; only after MPI_Init. */
 bool devices_query_awareness(void);
 
-/* Before MPI_Init: chooses the device from the launcher's local rank, if it gives one. */
-void devices_preselect(void);
-
-/* Collective. Having no GPU is not a failure. */
+/* Collective. Takes each rank's current device. Having no GPU is not a failure. */
 int devices_open(context *ctx, awareness_choice choice, devices *d);
 void devices_close(devices *d);
 
 /* Collective. Whether each card has room for its ranks' `bytes`; if not, `why` says so. */
-bool devices_would_fit(const context *ctx, const devices *d, double bytes, char why[MESSAGE_BYTES]);
+bool devices_would_fit(context *ctx, const devices *d, double bytes, char why[MESSAGE_BYTES]);

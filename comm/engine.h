@@ -17,6 +17,7 @@ enum {
     TAG_MERGED,
     TAG_SPREAD,
     TAG_PARTITIONED,
+    TAG_UNUSED, /* for a probe that only keeps MPI moving */
     TAG_NUMBERED = 16
 };
 
@@ -85,13 +86,13 @@ const engine *engine_named(const char *name);
 extern const engine staging_engine, sendrecv_engine;
 
 static inline char *channel_send_message(const channel *w, int link, int64_t message) {
-    if (SIMULATED && !w->send_at[link])
+    if (!w->send_at[link])
         return NULL;
     return w->send_at[link] + link_message_start(&w->plan->out.links[link], message);
 }
 
 static inline char *channel_receive_message(const channel *w, int link, int64_t message) {
-    if (SIMULATED && !w->receive_at[link])
+    if (!w->receive_at[link])
         return NULL;
     return w->receive_at[link] + link_message_start(&w->plan->in.links[link], message);
 }

@@ -3,10 +3,9 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/error.h"
 #include "base/host_transfer.h"
 #include "base/text.h"
+#include "comm/context.h"
 
 static const memory_kind kinds[] = {
     {"host", SPACE_HOST, false},
@@ -26,16 +25,17 @@ const memory_kind *memory_kind_named(const char *name) {
     return NULL;
 }
 
-void memory_note_gpu_failure(const memory *m, const char *doing) {
-    const context *ctx = m->ctx;
-    fail(m->ctx, STATUS_BAD_INPUT, "rank %d on %s cannot %s: %s", ctx->launch_rank[ctx->rank],
-         ctx->host, doing, gpu_error(m->gpu));
+void memory_note_gpu_failure(const memory *m, int status, const char *doing) {
+    context *ctx = m->ctx;
+    context_fail(m->ctx, status, "rank %d on %s cannot %s: %s",
+                 ctx->topology.launch_rank[ctx->rank], ctx->topology.host, doing,
+                 gpu_error(m->gpu));
 }
 
 static bool pin(const memory *m, void *host, size_t bytes, const char *doing) {
     bool pinned = gpu_pin(m->gpu, host, bytes);
     if (!pinned)
-        memory_note_gpu_failure(m, doing);
+        memory_note_gpu_failure(m, STATUS_UNAVAILABLE, doing);
     return pinned;
 }
 
@@ -43,7 +43,7 @@ static bool pin(const memory *m, void *host, size_t bytes, const char *doing) {
  * keeps two buffers from sharing a page, which could not be pinned twice. */
 static void *allocate_pinned(const memory *m, size_t bytes) {
     bytes = GREATER(bytes, (size_t)HUGE_PAGE_BYTES - CACHE_LINE_BYTES);
-    void *buffer = alloc_array(m->ctx, bytes, 1);
+    void *buffer = context_allocate(m->ctx, bytes, 1);
     if (!buffer || pin(m, buffer, bytes, "pin a staging buffer"))
         return buffer;
     alloc_free(buffer);
@@ -52,9 +52,10 @@ static void *allocate_pinned(const memory *m, size_t bytes) {
 
 void *memory_allocate(const memory *m, size_t bytes) {
     if (m->space == SPACE_HOLLOW)
-        return simulator_hollow_buffer(bytes);
+        return port_hollow_buffer(bytes);
     if (!space_is_device(m->space))
-        return m->space == SPACE_HOST ? alloc_array(m->ctx, bytes, 1) : allocate_pinned(m, bytes);
+        return m->space == SPACE_HOST ? context_allocate(m->ctx, bytes, 1)
+                                      : allocate_pinned(m, bytes);
     /* CUDA packs smaller allocations into one block, and IPC maps whole blocks: two users of one,
      * such as Open MPI's sends and its windows, would collide. */
     void *buffer = m->space == SPACE_MANAGED
@@ -63,7 +64,7 @@ void *memory_allocate(const memory *m, size_t bytes) {
     if (!buffer) {
         char doing[128];
         snprintf(doing, sizeof doing, "have %s of device memory", text_bytes((double)bytes).text);
-        memory_note_gpu_failure(m, doing);
+        memory_note_gpu_failure(m, STATUS_NO_MEMORY, doing);
     }
     return buffer;
 }
@@ -96,7 +97,7 @@ void memory_free(const memory *m, void *buffer) {
     if (buffer && m->space == SPACE_PINNED)
         gpu_unpin(m->gpu, buffer);
     if (m->space == SPACE_HOLLOW)
-        simulator_free_hollow(buffer);
+        port_free_hollow(buffer);
     else if (!space_is_device(m->space))
         alloc_free(buffer);
     else if (buffer)
@@ -108,15 +109,4 @@ void memory_move(const memory *m, const segment *segments, int count, size_t ite
         gpu_move(m->gpu, segments, count, item_bytes);
     else
         host_move(segments, count, item_bytes);
-}
-
-void memory_fill(const memory *m, char *buffer, const payload *p) {
-    if (space_is_device(m->space))
-        gpu_fill(m->gpu, buffer, p);
-    else
-        host_fill(buffer, p);
-}
-
-int64_t memory_check(const memory *m, const char *buffer, const payload *p) {
-    return space_is_device(m->space) ? gpu_check(m->gpu, buffer, p) : host_check(buffer, p);
 }

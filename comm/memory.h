@@ -1,7 +1,7 @@
 /* Where buffers live. The space is always declared, and never guessed from a pointer. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 #include "gpu/gpu.h"
 
 /* A hollow buffer is a simulator's: it takes no memory, and must not be read or written. */
@@ -35,18 +35,14 @@ void *memory_upload(const memory *m, const void *host, size_t bytes);
 /* From a device, this first finishes GPU_WORK. */
 void memory_download(const memory *m, void *host, const void *buffer, size_t bytes);
 void memory_free(const memory *m, void *buffer);
-void memory_note_gpu_failure(const memory *m, const char *doing);
+void memory_note_gpu_failure(const memory *m, int status, const char *doing);
 
 /* Pins memory that the MPI allocated, if the space calls for it. Returns whether the caller must
  * unpin it: an MPI may have pinned it already, and then owns that. */
 bool memory_adopt(const memory *m, void *host, size_t bytes);
 
-/* On a device these two are only queued, until memory_finish or memory_check. */
+/* On a device this is only queued, until memory_finish. */
 void memory_move(const memory *m, const segment *segments, int count, size_t item_bytes);
-void memory_fill(const memory *m, char *buffer, const payload *p);
-
-/* The position of the first wrong byte, or -1. */
-int64_t memory_check(const memory *m, const char *buffer, const payload *p);
 
 static inline void memory_finish(const memory *m) {
     if (space_is_device(m->space))

@@ -3,19 +3,19 @@
 
 #include <stdlib.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 
 static int compare_rank(const void *rank, const void *entry) {
     return *(const int *)rank - ((const peer *)entry)->rank;
 }
 
-int peer_find(const peer_list *list, int rank) {
+int pattern_find_peer(const peer_list *list, int rank) {
     const peer *found =
         bsearch(&rank, list->peers, (size_t)list->count, sizeof(peer), compare_rank);
     return found ? (int)(found - list->peers) : -1;
 }
 
-int64_t peer_recorded_bytes(const peer *p) {
+int64_t pattern_recorded_bytes(const peer *p) {
     int64_t bytes = 0, messages = 0;
     for (const message_run *run = p->runs; messages < p->edges; messages += run++->messages)
         bytes += run->messages * run->bytes;

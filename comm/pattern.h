@@ -1,7 +1,7 @@
 /* Who sends to whom, and how much: one rank's view of the process graph. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef struct message_run {
     int64_t messages, bytes; /* the bytes are each one's */
@@ -15,7 +15,7 @@ typedef struct peer {
     const message_run *runs; /* if sizes were recorded: as many as make `edges` messages */
 } peer;
 
-int64_t peer_recorded_bytes(const peer *p);
+int64_t pattern_recorded_bytes(const peer *p);
 
 typedef struct peer_list {
     int count;
@@ -30,6 +30,6 @@ typedef struct pattern {
 } pattern;
 
 /* The position of `rank` in the list, or -1. */
-int peer_find(const peer_list *list, int rank);
+int pattern_find_peer(const peer_list *list, int rank);
 
 void pattern_free(pattern *p);

@@ -3,9 +3,8 @@
 
 #include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/groups.h"
+#include "comm/collective.h"
 
 bool plan_open(context *ctx, plan *p, int destinations, int sources) {
     *p = (plan){.out.links = NEW(ctx, link_plan, destinations),
@@ -51,11 +50,10 @@ void plan_add_uneven(context *ctx, plan_side *side, int rank, int64_t messages,
 
 enum { DEGREE, MESSAGES, LINK_BYTES, MESSAGE_SIZE, EXTREMES };
 
-static void survey(const context *ctx, plan_side *side, const plan_side *other,
-                   int64_t most[EXTREMES]) {
+static void survey(context *ctx, plan_side *side, const plan_side *other, int64_t most[EXTREMES]) {
     most[DEGREE] = GREATER(most[DEGREE], side->count);
     for (link_plan *link = side->links; link < side->links + side->count; link++) {
-        link->same_node = ctx->node_of[link->rank] == ctx->node_of[ctx->rank];
+        link->same_node = ctx->topology.node_of[link->rank] == ctx->topology.node_of[ctx->rank];
         link->two_way = plan_find(other, link->rank) >= 0;
         most[MESSAGES] = GREATER(most[MESSAGES], link->messages);
         most[LINK_BYTES] = GREATER(most[LINK_BYTES], (int64_t)link->bytes);
@@ -64,13 +62,13 @@ static void survey(const context *ctx, plan_side *side, const plan_side *other,
 }
 
 int plan_seal(context *ctx, plan *p, int in_flight) {
-    if (agree(ctx))
-        return ctx->status;
+    if (collective_agree(ctx))
+        return ctx->failure.status;
     int64_t most[EXTREMES] = {[DEGREE] = 1};
     survey(ctx, &p->out, &p->in, most);
     survey(ctx, &p->in, &p->out, most);
     int64_t own_messages = most[MESSAGES];
-    all_reduce(ctx, most, EXTREMES, MPI_INT64_T, MPI_MAX);
+    collective_reduce(ctx, most, EXTREMES, MPI_INT64_T, MPI_MAX);
     p->in_flight = in_flight;
     p->per_wave = (int)LESSER(GREATER(in_flight / most[DEGREE], 1), MAX_WAVE_MESSAGES);
     p->waves = (own_messages + p->per_wave - 1) / p->per_wave;
@@ -85,26 +83,40 @@ static void count_message(void *count, int link, int64_t message) {
     ++*(int64_t *)count;
 }
 
+typedef struct walking {
+    const plan *plan;
+    const int *links;
+    int64_t *messages; /* each step's number on its link */
+} walking;
+
+/* Steps past their link's last message go into a group after the last wave. */
+static int64_t wave_of(void *data, int64_t step) {
+    const walking *w = data;
+    return w->messages[step] < w->plan->out.links[w->links[step]].messages
+               ? w->messages[step] / w->plan->per_wave
+               : w->plan->waves;
+}
+
+static void place_posting(void *data, int64_t step, int64_t position) {
+    const walking *w = data;
+    if (position < w->plan->out.messages)
+        w->plan->out.order[position] =
+            (posting){w->links[step], (int)(w->messages[step] % w->plan->per_wave)};
+}
+
 void plan_follow_walk(context *ctx, plan *p, const int *walk, int64_t length) {
     plan_side *out = &p->out;
-    posting *order = NEW(ctx, posting, out->messages);
+    walking w = {p, walk, NEW(ctx, int64_t, length)};
     int64_t *met = NEW(ctx, int64_t, out->count);
-    /* Counts go two places up, so that filling leaves each start in its own place. */
-    int64_t *starts = out->wave_starts = NEW(ctx, int64_t, p->waves + 2);
-    if (order && met && starts) {
-        for (int64_t wave = 0; wave < p->waves; wave++) {
-            starts[wave + 2] = starts[wave + 1];
-            plan_visit(p, out, wave, count_message, &starts[wave + 2]);
-        }
-        for (int64_t i = 0; i < length; i++) {
-            int64_t message = met[walk[i]]++;
-            if (message < out->links[walk[i]].messages)
-                order[starts[message / p->per_wave + 1]++] =
-                    (posting){walk[i], (int)(message % p->per_wave)};
-        }
+    out->order = NEW(ctx, posting, out->messages);
+    out->wave_starts = NEW(ctx, int64_t, p->waves + 3);
+    if (!ctx->failure.status) {
+        for (int64_t step = 0; step < length; step++)
+            w.messages[step] = met[walk[step]]++;
+        group_by_key(&w, length, wave_of, place_posting, p->waves + 1, out->wave_starts);
     }
-    out->order = order;
     p->walks = true;
+    alloc_free(w.messages);
     alloc_free(met);
 }
 

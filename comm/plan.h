@@ -1,7 +1,7 @@
 /* A round's messages: for each peer, so many of them, one after another in a buffer. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 /* MPI promises tags only up to 32,767, and one engine needs a tag for each message of a wave. */
 enum { MAX_WAVE_MESSAGES = 16384 };
@@ -94,8 +94,4 @@ SPECIALISED void plan_visit(const plan *p, const plan_side *side, int64_t wave,
         for (int64_t message = first, end = LESSER(first + p->per_wave, side->links[link].messages);
              message < end; message++)
             visit(data, link, message);
-}
-
-static inline size_t round_up(size_t bytes, size_t unit) {
-    return (bytes + unit - 1) / unit * unit;
 }

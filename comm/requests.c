@@ -1,16 +1,15 @@
 /* Waits for requests, and words what a stalled wait lacks. */
 #include "comm/requests.h"
 
-#include "base/alloc.h"
 #include "base/text.h"
-#include "base/watchdog.h"
+#include "comm/context.h"
 
 enum { POLLED_REQUESTS = 4 };
 
 bool requests_open(context *ctx, request_set *set, int64_t capacity) {
     *set = (request_set){NEW(ctx, MPI_Request, capacity), NEW(ctx, int, capacity),
-                         .statuses = SIMULATED ? NEW(ctx, MPI_Status, capacity) : NULL};
-    return set->requests && set->ranks && (set->statuses || !SIMULATED);
+                         .statuses = port.hollow ? NEW(ctx, MPI_Status, capacity) : NULL};
+    return set->requests && set->ranks && (set->statuses || !port.hollow);
 }
 
 void requests_close(request_set *set) {
@@ -20,10 +19,11 @@ void requests_close(request_set *set) {
     *set = (request_set){0};
 }
 
-void requests_release(request_set *set) {
+void requests_release(context *ctx, request_set *set) {
     for (int i = 0; i < set->count; i++)
-        CHECKED(MPI_Request_free(&set->requests[i]));
-    requests_close(set);
+        if (set->requests[i] != MPI_REQUEST_NULL)
+            CHECKED(ctx, MPI_Request_free(&set->requests[i]));
+    set->count = 0;
 }
 
 void awaited_add(awaited *list, int rank) {
@@ -37,47 +37,42 @@ void awaited_add(awaited *list, int rank) {
 }
 
 void awaited_add_requests(awaited *list, const request_set *set) {
-    for (int i = 0; !SIMULATED && i < set->count; i++) {
-        int done = 0;
-        MPI_Status status;
-        if (set->ranks[i] != EVERY_PEER)
-            CHECKED(MPI_Request_get_status(set->requests[i], &done, &status));
-        if (!done && set->ranks[i] != EVERY_PEER)
+    for (int i = 0; i < set->count; i++)
+        if (set->ranks[i] != EVERY_PEER && !port_request_is_done(set->requests[i]))
             awaited_add(list, set->ranks[i]);
-    }
 }
 
-void awaited_describe(const context *ctx, const awaited *list, char *text, size_t capacity) {
+void awaited_describe(context *ctx, const awaited *list, char *text, size_t capacity) {
     text_append(text, capacity, "rank%s ", list->count == 1 ? "" : "s");
     for (int i = 0; i < list->count; i++)
-        text_append(text, capacity, "%s%d", i ? ", " : "", ctx->launch_rank[list->ranks[i]]);
+        text_append(text, capacity, "%s%d", i ? ", " : "",
+                    ctx->topology.launch_rank[list->ranks[i]]);
     text_append(text, capacity, "%s", list->more ? " and more" : "");
 }
 
-void awaited_report(const context *ctx, const awaited *list) {
+void awaited_report(context *ctx, const awaited *list) {
     char text[MESSAGE_BYTES / 4] = "";
     awaited_describe(ctx, list, text, sizeof text);
-    watchdog_report(ctx->pulse, list->count ? text : ctx->pulse->peers);
+    context_break(ctx, STATUS_STALLED, "waits for %s",
+                  list->count ? text : "the other ranks in a collective call");
 }
 
-void requests_wait(const context *ctx, const request_set *set) {
-    if (SIMULATED || ctx->wait == WAIT_BLOCK) {
-        CHECKED(MPI_Waitall(set->count, set->requests, requests_statuses(set)));
-        return;
-    }
+bool requests_wait(context *ctx, const request_set *set) {
+    if (ctx->wait == WAIT_BLOCK)
+        return !ctx->broken &&
+               CHECKED(ctx, MPI_Waitall(set->count, set->requests, requests_statuses(set)));
     /* MPI_Testall looks at every request on every poll, so a long list goes a few at a time. */
     request_set left = *set;
-    for (unsigned polls = 0; left.count; polls++) {
+    for (idler idle = {0}; left.count && !ctx->broken;) {
         request_set few = left;
         few.count = LESSER(left.count, POLLED_REQUESTS);
-        if (requests_test(&few)) {
+        if (requests_test(ctx, &few)) {
             left = requests_part(&left, few.count, left.count);
-            continue;
-        }
-        if (idle_is_overdue(ctx, polls)) {
+        } else if (wait_is_overdue(ctx, &idle)) {
             awaited list = {0};
             awaited_add_requests(&list, set);
             awaited_report(ctx, &list);
         }
     }
+    return !ctx->broken;
 }

@@ -2,8 +2,7 @@
  * whom it still needs. None of it is collective. */
 #pragma once
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/collective.h"
 
 enum { EVERY_PEER = -1 };
 
@@ -13,37 +12,45 @@ typedef struct request_set {
     int count;
     /* MPICH 4.0's MPI_Testall fails on partitioned requests and on persistent collectives. */
     bool test_singly;
-    MPI_Status *statuses; /* only in a simulator build */
+    MPI_Status *statuses; /* NULL unless the port counts arrivals */
 } request_set;
 
 bool requests_open(context *ctx, request_set *set, int64_t capacity);
 void requests_close(request_set *set);
 
-/* For persistent requests: frees each, then closes the set. */
-void requests_release(request_set *set);
+/* Frees each of a set of persistent requests, and leaves it empty. */
+void requests_release(context *ctx, request_set *set);
 
+/* The request stays null if the call that should make it fails. */
 static inline MPI_Request *requests_add(request_set *set, int rank) {
     set->ranks[set->count] = rank;
+    set->requests[set->count] = MPI_REQUEST_NULL;
     return &set->requests[set->count++];
 }
 
 static inline request_set requests_part(const request_set *set, int first, int end) {
     return (request_set){set->requests + first, set->ranks + first, end - first, set->test_singly,
-                         SIMULATED ? set->statuses + first : NULL};
+                         set->statuses ? set->statuses + first : NULL};
 }
 
 static inline MPI_Status *requests_statuses(const request_set *set) {
-    return SIMULATED ? set->statuses : no_statuses();
+    return set->statuses ? set->statuses : wait_no_statuses();
 }
 
-static inline bool requests_test(const request_set *set) {
+/* Whether all are complete; never on a broken context. */
+static inline bool requests_test(context *ctx, const request_set *set) {
     int done = 1;
+    if (UNLIKELY(ctx->broken))
+        return false;
     for (int i = 0; set->test_singly && done && i < set->count; i++)
-        CHECKED(MPI_Test(&set->requests[i], &done, MPI_STATUS_IGNORE));
+        CHECKED(ctx, MPI_Test(&set->requests[i], &done, MPI_STATUS_IGNORE));
     if (set->count && !set->test_singly)
-        CHECKED(MPI_Testall(set->count, set->requests, &done, requests_statuses(set)));
-    return done;
+        CHECKED(ctx, MPI_Testall(set->count, set->requests, &done, requests_statuses(set)));
+    return done && !ctx->broken;
 }
+
+/* False if it gave up, on a broken context. It can be called again. */
+bool requests_wait(context *ctx, const request_set *set);
 
 /* The ranks that a stalled wait still needs, as words. */
 typedef struct awaited {
@@ -53,14 +60,7 @@ typedef struct awaited {
 
 void awaited_add(awaited *list, int rank);
 void awaited_add_requests(awaited *list, const request_set *set);
-void awaited_describe(const context *ctx, const awaited *list, char *text, size_t capacity);
-void awaited_report(const context *ctx, const awaited *list);
+void awaited_describe(context *ctx, const awaited *list, char *text, size_t capacity);
 
-/* Call after each poll that found nothing. True once the deadline has passed unreported. */
-static inline bool idle_is_overdue(const context *ctx, unsigned idle_polls) {
-    yield_if_crowded(ctx, idle_polls);
-    return UNLIKELY(atomic_load_explicit(&ctx->pulse->overdue, memory_order_relaxed)) &&
-           !ctx->pulse->reported;
-}
-
-void requests_wait(const context *ctx, const request_set *set);
+/* Breaks the context, for a wait that is overdue. */
+void awaited_report(context *ctx, const awaited *list);

@@ -3,20 +3,19 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/groups.h"
+#include "comm/collective.h"
 
 enum { TAG_SPARSE = 2, REQUESTS_IN_FLIGHT = 128 };
 
 typedef struct transfer {
-    const context *ctx;
+    context *ctx;
     MPI_Request requests[REQUESTS_IN_FLIGHT];
     int pending;
 } transfer;
 
 static void finish(transfer *t) {
-    wait_for(t->ctx, t->pending, t->requests);
+    wait_requests(t->ctx, t->pending, t->requests);
     t->pending = 0;
 }
 
@@ -24,17 +23,19 @@ static void finish(transfer *t) {
 static void exchange_piece(transfer *t, const char *send, size_t send_bytes, int to, char *receive,
                            size_t receive_bytes, int from, size_t done) {
     if (done < receive_bytes)
-        CHECKED(MPI_Irecv(receive + done, (int)LESSER(receive_bytes - done, MAX_TRANSFER_BYTES),
+        CHECKED(t->ctx,
+                MPI_Irecv(receive + done, (int)LESSER(receive_bytes - done, MAX_TRANSFER_BYTES),
                           MPI_BYTE, from, TAG_SPARSE, t->ctx->comm, &t->requests[t->pending++]));
     if (done < send_bytes)
-        CHECKED(MPI_Isend(send + done, (int)LESSER(send_bytes - done, MAX_TRANSFER_BYTES), MPI_BYTE,
+        CHECKED(t->ctx,
+                MPI_Isend(send + done, (int)LESSER(send_bytes - done, MAX_TRANSFER_BYTES), MPI_BYTE,
                           to, TAG_SPARSE, t->ctx->comm, &t->requests[t->pending++]));
     if (t->pending + 2 > REQUESTS_IN_FLIGHT)
         finish(t);
 }
 
-static void move_items(const context *ctx, const char *items, const int64_t *starts,
-                       size_t item_bytes, const received *in) {
+static void move_items(context *ctx, const char *items, const int64_t *starts, size_t item_bytes,
+                       const received *in) {
     transfer t = {.ctx = ctx};
     for (int step = 0; step < ctx->ranks; step++) {
         int to = (ctx->rank + step) % ctx->ranks,
@@ -58,42 +59,52 @@ int sparse_exchange(context *ctx, const void *items, const int64_t *starts, size
                     received *in) {
     int64_t *counts = NEW(ctx, int64_t, ctx->ranks);
     *in = (received){NULL, NEW(ctx, int64_t, ctx->ranks + 1)};
-    if (!agree(ctx)) {
+    if (!collective_agree(ctx)) {
         for (int rank = 0; rank < ctx->ranks; rank++)
             counts[rank] = starts[rank + 1] - starts[rank];
-        all_to_all(ctx, counts, sizeof *counts, in->starts + 1);
+        collective_all_to_all(ctx, counts, sizeof *counts, in->starts + 1);
         for (int rank = 0; rank < ctx->ranks; rank++)
             in->starts[rank + 1] += in->starts[rank];
-        in->items = alloc_array(ctx, (size_t)in->starts[ctx->ranks], item_bytes);
-        if (!agree(ctx))
+        in->items = context_allocate(ctx, (size_t)in->starts[ctx->ranks], item_bytes);
+        if (!collective_agree(ctx))
             move_items(ctx, items, starts, item_bytes, in);
     }
     alloc_free(counts);
-    return ctx->status;
+    return ctx->failure.status;
+}
+
+typedef struct routing {
+    const char *items;
+    const int *destinations;
+    size_t item_bytes;
+    char *grouped;
+    int64_t *places;
+} routing;
+
+static int64_t destination_of(void *data, int64_t item) {
+    return ((routing *)data)->destinations[item];
+}
+
+static void place_item(void *data, int64_t item, int64_t position) {
+    const routing *r = data;
+    memcpy(r->grouped + (size_t)position * r->item_bytes, r->items + (size_t)item * r->item_bytes,
+           r->item_bytes);
+    if (r->places)
+        r->places[item] = position;
 }
 
 int sparse_route(context *ctx, const void *items, const int *destinations, int64_t count,
                  size_t item_bytes, received *in, int64_t *places) {
-    /* Counts go two places up, so that filling leaves each start in its own place. */
+
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 2);
-    char *grouped = alloc_array(ctx, (size_t)count, item_bytes);
-    if (!ctx->status) {
-        for (int64_t i = 0; i < count; i++)
-            starts[destinations[i] + 2]++;
-        for (int rank = 0; rank < ctx->ranks; rank++)
-            starts[rank + 2] += starts[rank + 1];
-        for (int64_t i = 0; i < count; i++) {
-            int64_t place = starts[destinations[i] + 1]++;
-            memcpy(grouped + (size_t)place * item_bytes,
-                   (const char *)items + (size_t)i * item_bytes, item_bytes);
-            if (places)
-                places[i] = place;
-        }
-    }
+    char *grouped = context_allocate(ctx, (size_t)count, item_bytes);
+    if (!ctx->failure.status)
+        group_by_key(&(routing){items, destinations, item_bytes, grouped, places}, count,
+                     destination_of, place_item, ctx->ranks, starts);
     sparse_exchange(ctx, grouped, starts, item_bytes, in);
     alloc_free(grouped);
     alloc_free(starts);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 int sparse_gather(context *ctx, const void *items, int64_t count, size_t item_bytes, received *in) {
@@ -102,10 +113,10 @@ int sparse_gather(context *ctx, const void *items, int64_t count, size_t item_by
         starts[rank] = count;
     sparse_exchange(ctx, items, starts, item_bytes, in);
     alloc_free(starts);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
-void received_free(received *in) {
+void sparse_free(received *in) {
     alloc_free(in->items);
     alloc_free(in->starts);
     *in = (received){0};

@@ -1,7 +1,7 @@
 /* An all-to-all exchange in which receivers do not know the sizes beforehand. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef struct received {
     void *items;     /* grouped by sender, in rank order */
@@ -20,4 +20,4 @@ int sparse_route(context *ctx, const void *items, const int *destinations, int64
 /* Collective. Everything goes to rank 0. */
 int sparse_gather(context *ctx, const void *items, int64_t count, size_t item_bytes, received *in);
 
-void received_free(received *in);
+void sparse_free(received *in);

@@ -101,7 +101,7 @@ static void launch(gpu *g, const segment *segments, int count, size_t item_bytes
     list.item_bytes = item_bytes;
     list.signal = what & SIGNAL ? signal : NULL;
     list.step = step;
-    list.finished_blocks = &g->scratch->finished_blocks;
+    list.finished_blocks = g->finished_blocks;
     size_t tiles = 0;
     for (int i = 0; i < count; i++) {
         const segment &s = list.segments[i] = segments[i];
@@ -145,7 +145,8 @@ gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint6
                                uint64_t step) {
     cudaStream_t stream = g->streams[GPU_MAIN];
     gpu_recording *recording = (gpu_recording *)calloc(1, sizeof *recording);
-    require(g, recording ? cudaSuccess : cudaErrorMemoryAllocation, "gpu_record_move");
+    if (!require(g, recording ? cudaSuccess : cudaErrorMemoryAllocation, "gpu_record_move"))
+        return NULL;
     size_t launches = (size_t)count / LONG_LIST + 1, bytes = 0;
     REQUIRED(g, cudaMalloc(&recording->signals, launches * sizeof first_signal));
     for (size_t i = 0; i < launches; i++)
@@ -154,7 +155,7 @@ gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint6
     for (int i = 0; i < count; i++)
         bytes += segments[i].bytes;
 
-    cudaGraph_t graph;
+    cudaGraph_t graph = NULL;
     REQUIRED(g, cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
     for (int i = 0; bytes > FUSED_BYTES && i < count; i++)
         gpu_copy(g, GPU_MAIN, segments[i].to, segments[i].from, segments[i].bytes);
@@ -171,6 +172,8 @@ void gpu_replay(gpu *g, gpu_recording *recording) {
 }
 
 void gpu_forget(gpu *g, gpu_recording *recording) {
+    if (!recording)
+        return;
     REQUIRED(g, cudaGraphExecDestroy(recording->graph));
     REQUIRED(g, cudaFree(recording->signals));
     free(recording);

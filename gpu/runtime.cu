@@ -3,13 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#if __has_include(<nvtx3/nvToolsExt.h>)
-#include <nvtx3/nvToolsExt.h>
-#else
-#define nvtxRangePushA(name) ((void)(name))
-#define nvtxRangePop() ((void)0)
-#endif
-
 #include "gpu/state.cuh"
 
 static_assert(sizeof(cudaIpcMemHandle_t) == GPU_HANDLE_BYTES, "the handle's size");
@@ -25,17 +18,6 @@ static bool attempt(char *why, cudaError_t code, const char *call) {
 }
 
 #define ATTEMPT(why, call) attempt(why, call, #call)
-
-bool gpu_is_built(void) {
-    return true;
-}
-
-void gpu_preselect(int local_rank) {
-    int devices = 0;
-    if (cudaGetDeviceCount(&devices) == cudaSuccess && devices > 0)
-        cudaSetDevice(local_rank % devices);
-    cudaGetLastError();
-}
 
 static bool describe(gpu *g, char *why) {
     cudaDeviceProp properties;
@@ -55,7 +37,7 @@ static bool describe(gpu *g, char *why) {
     return true;
 }
 
-gpu *gpu_open(int local_rank, gpu_fatal fatal, char why[GPU_TEXT_BYTES]) {
+gpu *gpu_open(gpu_failure_handler on_failure, void *data, char why[GPU_TEXT_BYTES]) {
     int devices = 0, driver = 0;
     cudaError_t code = cudaGetDeviceCount(&devices);
     if (code != cudaSuccess || !devices) {
@@ -69,19 +51,19 @@ gpu *gpu_open(int local_rank, gpu_fatal fatal, char why[GPU_TEXT_BYTES]) {
         snprintf(why, GPU_TEXT_BYTES, "out of memory");
         return NULL;
     }
-    g->fatal = fatal;
-    g->info.device = local_rank % devices;
+    g->on_failure = on_failure;
+    g->failure_data = data;
     g->info.devices = devices;
-    bool ready = ATTEMPT(why, cudaSetDevice(g->info.device)) && describe(g, why) &&
-                 ATTEMPT(why, cudaMalloc(&g->scratch, sizeof *g->scratch)) &&
-                 ATTEMPT(why, cudaMemset(g->scratch, 0, sizeof *g->scratch)) &&
-                 ATTEMPT(why, cudaDeviceSynchronize());
+    bool ready = ATTEMPT(why, cudaGetDevice(&g->info.device)) && describe(g, why) &&
+                 ATTEMPT(why, cudaMalloc(&g->finished_blocks, sizeof *g->finished_blocks));
     /* The exchange's kernels go ahead of waiting blocks of the work that they overlap. */
     int lowest = 0, highest = 0;
     ready = ready && ATTEMPT(why, cudaDeviceGetStreamPriorityRange(&lowest, &highest));
-    for (int i = 0; ready && i < GPU_STREAMS; i++)
-        ready = ATTEMPT(why, cudaStreamCreateWithPriority(&g->streams[i], cudaStreamNonBlocking,
-                                                          i == GPU_WORK ? lowest : highest));
+    for (int i = 0; ready && i < GPU_WORK; i++)
+        ready = ATTEMPT(
+            why, cudaStreamCreateWithPriority(&g->streams[i], cudaStreamNonBlocking, highest));
+    ready = ready && ATTEMPT(why, cudaMemsetAsync(g->finished_blocks, 0, sizeof *g->finished_blocks,
+                                                  g->streams[GPU_MAIN]));
     for (int i = 0; ready && i < GPU_MARKS; i++)
         ready = ATTEMPT(why, cudaEventCreateWithFlags(&g->marks[i], cudaEventDisableTiming));
     if (ready)
@@ -93,15 +75,31 @@ gpu *gpu_open(int local_rank, gpu_fatal fatal, char why[GPU_TEXT_BYTES]) {
 void gpu_close(gpu *g) {
     if (!g)
         return;
-    close_blas(g);
+
     for (cudaEvent_t mark : g->marks)
         if (mark)
             cudaEventDestroy(mark);
-    for (cudaStream_t stream : g->streams)
-        if (stream)
-            cudaStreamDestroy(stream);
-    cudaFree(g->scratch);
+    for (int i = 0; i < GPU_WORK; i++)
+        if (g->streams[i])
+            cudaStreamDestroy(g->streams[i]);
+    cudaFree(g->finished_blocks);
     free(g);
+}
+
+int gpu_enter(gpu *g) {
+    int earlier = g->info.device;
+    if (REQUIRED(g, cudaGetDevice(&earlier)) && earlier != g->info.device)
+        REQUIRED(g, cudaSetDevice(g->info.device));
+    return earlier;
+}
+
+void gpu_leave(gpu *g, int earlier_device) {
+    if (earlier_device != g->info.device)
+        REQUIRED(g, cudaSetDevice(earlier_device));
+}
+
+void gpu_set_work_stream(gpu *g, void *cuda_stream) {
+    g->streams[GPU_WORK] = (cudaStream_t)cuda_stream;
 }
 
 const gpu_info *gpu_describe(const gpu *g) {
@@ -112,28 +110,6 @@ size_t gpu_free_bytes(gpu *g) {
     size_t free_bytes = 0, total_bytes = 0;
     REQUIRED(g, cudaMemGetInfo(&free_bytes, &total_bytes));
     return free_bytes;
-}
-
-bool gpu_can_access(gpu *g, int device, int peer) {
-    int allowed = 1;
-    if (device != peer)
-        REQUIRED(g, cudaDeviceCanAccessPeer(&allowed, device, peer));
-    return allowed;
-}
-
-int gpu_set_peer_access(gpu *g, bool on) {
-    int changed = 0;
-    for (int peer = 0; peer < g->info.devices; peer++) {
-        if (peer == g->info.device || !gpu_can_access(g, g->info.device, peer))
-            continue;
-        cudaError_t code =
-            on ? cudaDeviceEnablePeerAccess(peer, 0) : cudaDeviceDisablePeerAccess(peer);
-        if (code != cudaErrorPeerAccessAlreadyEnabled && code != cudaErrorPeerAccessNotEnabled)
-            require(g, code, on ? "cudaDeviceEnablePeerAccess" : "cudaDeviceDisablePeerAccess");
-        cudaGetLastError();
-        changed++;
-    }
-    return changed;
 }
 
 void *gpu_allocate(gpu *g, gpu_memory kind, size_t bytes) {
@@ -163,7 +139,7 @@ void *gpu_pin(gpu *g, void *host, size_t bytes) {
 }
 
 bool gpu_is_pinned(gpu *g, const void *host) {
-    cudaPointerAttributes attributes;
+    cudaPointerAttributes attributes = {};
     REQUIRED(g, cudaPointerGetAttributes(&attributes, host));
     return attributes.type == cudaMemoryTypeHost;
 }
@@ -218,12 +194,4 @@ void gpu_poll(gpu *g, gpu_stream stream) {
     cudaError_t code = cudaStreamQuery(g->streams[stream]);
     if (code != cudaErrorNotReady)
         require(g, code, "cudaStreamQuery");
-}
-
-void gpu_range_begin(const char *name) {
-    nvtxRangePushA(name);
-}
-
-void gpu_range_end(void) {
-    nvtxRangePop();
 }

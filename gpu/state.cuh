@@ -3,34 +3,28 @@
 
 #include <cuda_runtime.h>
 
+#include "base/compiler.h"
 #include "gpu/gpu.h"
-
-/* Lives on the device. */
-struct gpu_scratch {
-    unsigned long long first_wrong;
-    unsigned finished_blocks;
-    score_totals totals;
-};
 
 struct gpu {
     gpu_info info;
-    gpu_fatal fatal;
+    gpu_failure_handler on_failure;
+    void *failure_data;
     int processors;
     size_t shared_bytes; /* the most that a block may have */
     cudaStream_t streams[GPU_STREAMS];
     cudaEvent_t marks[GPU_MARKS];
-    gpu_scratch *scratch;
-    void *blas_library, *blas_handle;
+    unsigned *finished_blocks;   /* on the device */
+    struct gpu_compute *compute; /* NULL in the library */
     char error[GPU_TEXT_BYTES];
 };
 
 enum { BLOCK_THREADS = 256, BLOCKS_PER_PROCESSOR = 8, WARP_THREADS = 32 };
 
-void close_blas(gpu *g);
-
-inline void require(const gpu *g, cudaError_t code, const char *call) {
-    if (code != cudaSuccess)
-        g->fatal(call, cudaGetErrorString(code));
+inline bool require(const gpu *g, cudaError_t code, const char *call) {
+    if (code != cudaSuccess && g->on_failure)
+        g->on_failure(g->failure_data, call, cudaGetErrorString(code));
+    return code == cudaSuccess;
 }
 
 #define REQUIRED(g, call) require(g, call, #call)

@@ -1,8 +1,7 @@
 /* Connected components by hooking and pointer jumping (Shiloach and Vishkin, 1982), which takes a
  * logarithmic number of steps even on a long path. A vertex's label is a vertex of its component.
  */
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 #include "graph/ghosts.h"
 #include "graph/stats.h"
@@ -33,9 +32,9 @@ static bool hook_roots(context *ctx, const graph *g, uint64_t *labels, int *owne
             *label = LESSER(*label, h->smaller);
         }
     }
-    received_free(&in);
+    sparse_free(&in);
     alloc_free(hooks);
-    return !ctx->status && any_rank(ctx, count > 0);
+    return !ctx->failure.status && collective_any(ctx, count > 0);
 }
 
 /* Replaces each label with its label. Returns whether any changed. */
@@ -49,21 +48,21 @@ static bool jump(context *ctx, const graph *g, uint64_t *labels, int *owners, in
             *id = labels[*id - (uint64_t)g->first];
         sparse_exchange(ctx, asked.items, asked.starts, sizeof *labels, &answers);
     }
-    for (int64_t v = 0; answers.items && !ctx->status && v < g->owned; v++) {
+    for (int64_t v = 0; answers.items && !ctx->failure.status && v < g->owned; v++) {
         uint64_t label = ((const uint64_t *)answers.items)[places[v]];
         changed |= label != labels[v];
         labels[v] = label;
     }
-    received_free(&asked);
-    received_free(&answers);
-    return !ctx->status && any_rank(ctx, changed);
+    sparse_free(&asked);
+    sparse_free(&answers);
+    return !ctx->failure.status && collective_any(ctx, changed);
 }
 
 int graph_count_components(context *ctx, const graph *g, int64_t *components) {
     uint64_t *labels = NEW(ctx, uint64_t, g->owned + g->ghosts);
     int *owners = NEW(ctx, int, g->owned);
     int64_t *places = NEW(ctx, int64_t, g->owned), roots = 0;
-    if (!agree(ctx)) {
+    if (!collective_agree(ctx)) {
         for (int64_t v = 0; v < g->owned; v++)
             labels[v] = (uint64_t)(g->first + v);
         while (hook_roots(ctx, g, labels, owners))
@@ -71,10 +70,10 @@ int graph_count_components(context *ctx, const graph *g, int64_t *components) {
                 continue;
         for (int64_t v = 0; v < g->owned; v++)
             roots += labels[v] == (uint64_t)(g->first + v);
-        *components = sum_over_ranks(ctx, roots);
+        *components = collective_sum(ctx, roots);
     }
     alloc_free(labels);
     alloc_free(owners);
     alloc_free(places);
-    return ctx->status;
+    return ctx->failure.status;
 }

@@ -1,12 +1,13 @@
 /* Sorts each bucket of arcs in cache, merges repeats, and writes the rows with local columns. */
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/radix.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "graph/ghosts.h"
 #include "graph/id_set.h"
 #include "graph/partition.h"
+#include "graph/room.h"
 #include "graph/route.h"
 
 /* A lane builds a run of buckets into arrays of its own, since nobody knows where its rows belong
@@ -56,8 +57,8 @@ static void find_ghosts(builder *b, int64_t arcs) {
     if (!id_set_open(ctx, &b->ghosts, id_set_suits_bitmap(vertices, arcs) ? vertices : 0))
         return;
     PARALLEL_LANES
-    for (int lane = 0; lane < ctx->threads; lane++)
-        for (int i = lane; i < b->buckets.segment_count; i += ctx->threads)
+    for (int lane = 0; lane < ctx->resources.threads; lane++)
+        for (int i = lane; i < b->buckets.segment_count; i += ctx->resources.threads)
             mark_segment(b, lane, &b->buckets.segments[i]);
     if (b->ghosts.bits)
         id_set_remove_range(&b->ghosts, (uint64_t)g->first, (uint64_t)(g->first + g->owned));
@@ -65,8 +66,8 @@ static void find_ghosts(builder *b, int64_t arcs) {
         return;
     g->ghosts = (int64_t)b->ghosts.count;
     if (g->ghosts > MAX_RANK_VERTICES)
-        fail(ctx, STATUS_BAD_INPUT, "rank %d would have more than 2^31 - 2 ghost vertices",
-             ctx->rank);
+        context_fail(ctx, STATUS_BAD_INPUT, "rank %d would have more than 2^31 - 2 ghost vertices",
+                     ctx->rank);
 }
 
 SPECIALISED size_t merge_repeats(char *records, size_t count, size_t width) {
@@ -150,7 +151,7 @@ CPU_TUNED static void build_lane(const builder *b, lane_rows *shared) {
     lane_rows lane = *shared;
     const arc_layout layout = b->buckets.layout;
     size_t width = layout.record_bytes;
-    char *space = alloc_array(b->ctx, 2 * lane.largest_bucket, width);
+    char *space = context_allocate(b->ctx, 2 * lane.largest_bucket, width);
     for (int bucket = lane.first_bucket; space && bucket < lane.end_bucket; bucket++) {
         size_t count = gather_bucket(&b->buckets, bucket, space);
         char *sorted = radix_sort(space, space + count * width, count, width,
@@ -170,7 +171,7 @@ CPU_TUNED static void build_lane(const builder *b, lane_rows *shared) {
  * they have room for all; pages that are never touched cost nothing. */
 static void plan_lanes(builder *b, const size_t *sizes, int64_t arcs) {
     const uint64_t *starts = b->buckets.all.starts + b->buckets.first;
-    int bucket = 0, lanes = b->ctx->threads;
+    int bucket = 0, lanes = b->ctx->resources.threads;
     int64_t given = 0;
     for (int i = 0; i < lanes; i++) {
         lane_rows *lane = &b->lanes[i];
@@ -233,26 +234,26 @@ static void build_rows(builder *b) {
     size_t *sizes = NEW(ctx, size_t, b->buckets.count);
     int64_t arcs = measure_buckets(&b->buckets, sizes);
     /* Each rank's arrays could fit alone and still not fit together. */
-    alloc_require(ctx, 8 * (double)g->owned + (b->weighted ? 12 : 4) * (double)arcs,
-                  "building the graph");
-    g->offsets = NEW(ctx, int64_t, ctx->status ? 0 : g->owned + 1);
-    b->lanes = NEW(ctx, lane_rows, ctx->threads);
-    if (!ctx->status && b->has_ghosts)
+    room_require(ctx, 8 * (double)g->owned + (b->weighted ? 12 : 4) * (double)arcs,
+                 "building the graph");
+    g->offsets = NEW(ctx, int64_t, ctx->failure.status ? 0 : g->owned + 1);
+    b->lanes = NEW(ctx, lane_rows, ctx->resources.threads);
+    if (!ctx->failure.status && b->has_ghosts)
         find_ghosts(b, arcs);
-    if (!ctx->status)
+    if (!ctx->failure.status)
         plan_lanes(b, sizes, arcs);
     alloc_free(sizes);
-    if (ctx->status)
+    if (ctx->failure.status)
         return;
     PARALLEL_LANES
-    for (int lane = 0; lane < ctx->threads; lane++)
+    for (int lane = 0; lane < ctx->resources.threads; lane++)
         build_lane(b, &b->lanes[lane]);
 
     arc_buckets_free(&b->buckets);
-    for (int lane = 1; lane < ctx->threads; lane++)
+    for (int lane = 1; lane < ctx->resources.threads; lane++)
         b->lanes[lane].arcs_before = b->lanes[lane - 1].arcs_before + b->lanes[lane - 1].arcs;
     PARALLEL_LANES
-    for (int lane = 0; lane < ctx->threads; lane++)
+    for (int lane = 0; lane < ctx->resources.threads; lane++)
         join_lane(g, &b->lanes[lane]);
 
     g->ghost_ids = NEW(ctx, uint64_t, g->ghosts);
@@ -267,15 +268,15 @@ int graph_build(context *ctx, edge_set *edges, graph *g) {
     builder b = {.ctx = ctx, .g = g, .has_ghosts = ctx->ranks > 1, .weighted = edges->weighted};
     if (!route_arcs(ctx, edges, &g->owners, &b.buckets))
         build_rows(&b);
-    for (int lane = 0; b.lanes && lane < ctx->threads; lane++)
+    for (int lane = 0; b.lanes && lane < ctx->resources.threads; lane++)
         free_lane(g, &b.lanes[lane]);
     alloc_free(b.lanes);
     arc_buckets_free(&b.buckets);
     id_set_free(&b.ghosts);
     edges_free(edges);
-    if (agree(ctx))
-        return ctx->status;
-    g->edges = sum_over_ranks(ctx, graph_arcs(g)) / 2;
+    if (collective_agree(ctx))
+        return ctx->failure.status;
+    g->edges = collective_sum(ctx, graph_arcs(g)) / 2;
     return ghosts_derive_pattern(ctx, g);
 }
 

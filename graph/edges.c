@@ -1,10 +1,9 @@
 /* Edges live in chunks, so that nothing is copied to grow and each can be freed once used. */
 #include "graph/edges.h"
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
-#include "graph/partition.h"
+#include "comm/collective.h"
+#include "graph/room.h"
 
 enum {
     FIRST_CHUNK_EDGES = 4096,
@@ -12,10 +11,10 @@ enum {
 };
 
 int edges_open(context *ctx, edge_set *set) {
-    *set = (edge_set){.vertices = -1, .writers = NEW(ctx, edge_writer, ctx->threads)};
-    for (; set->writers && set->lanes < ctx->threads; set->lanes++)
+    *set = (edge_set){.vertices = -1, .writers = NEW(ctx, edge_writer, ctx->resources.threads)};
+    for (; set->writers && set->lanes < ctx->resources.threads; set->lanes++)
         set->writers[set->lanes].ctx = ctx;
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 static bool close_chunk(edge_writer *writer) {
@@ -39,7 +38,7 @@ bool edges_start_chunk(edge_writer *writer, uint64_t id_bits, double weight) {
         return !(writer->failed = true);
     chunk->wide = wide;
     chunk->ends =
-        alloc_array(writer->ctx, 2 * capacity, wide ? sizeof(uint64_t) : sizeof(uint32_t));
+        context_allocate(writer->ctx, 2 * capacity, wide ? sizeof(uint64_t) : sizeof(uint32_t));
     chunk->weights = weighted ? NEW(writer->ctx, double, capacity) : NULL;
     writer->failed = !chunk->ends || (weighted && !chunk->weights);
     chunk->capacity = writer->failed ? 0 : capacity;
@@ -65,8 +64,8 @@ int edges_seal(context *ctx, edge_set *set) {
             chunks++;
     }
     set->chunks = NEW(ctx, edge_chunk *, chunks);
-    if (agree(ctx))
-        return ctx->status;
+    if (collective_agree(ctx))
+        return ctx->failure.status;
     for (int lane = 0; lane < set->lanes; lane++) {
         edge_writer *writer = &set->writers[lane];
         set->id_bits |= writer->id_bits;
@@ -76,8 +75,8 @@ int edges_seal(context *ctx, edge_set *set) {
             set->weighted |= writer->closed->weights != NULL;
         }
     }
-    all_reduce(ctx, &set->id_bits, 1, MPI_UINT64_T, MPI_BOR);
-    set->weighted = any_rank(ctx, set->weighted);
+    collective_reduce(ctx, &set->id_bits, 1, MPI_UINT64_T, MPI_BOR);
+    set->weighted = collective_any(ctx, set->weighted);
     return STATUS_OK;
 }
 
@@ -111,14 +110,15 @@ void edges_free(edge_set *set) {
 int edges_require_room(context *ctx, int64_t vertices, double edges, bool weighted,
                        const char *name) {
     if (vertices > MAX_VERTICES || vertices / ctx->ranks > MAX_RANK_VERTICES - 1)
-        return fail(ctx, STATUS_BAD_INPUT,
-                    "%s: %s vertices are too many for %d rank%s: the limits are "
-                    "2^31 - 2 a rank and 2^40 - 1 in all",
-                    name, text_count(vertices).text, ctx->ranks, ctx->ranks == 1 ? "" : "s");
+        return context_fail(ctx, STATUS_BAD_INPUT,
+                            "%s: %s vertices are too many for %d rank%s: the limits are "
+                            "2^31 - 2 a rank and 2^40 - 1 in all",
+                            name, text_count(vertices).text, ctx->ranks,
+                            ctx->ranks == 1 ? "" : "s");
     /* Each edge becomes two arcs, which exist as sort records and as CSR entries at once. */
     double edge_bytes = weighted ? 2 * (16 + 12) : 2 * ((vertices > 1 << 23 ? 8 : 4) + 4);
     char what[MESSAGE_BYTES];
     snprintf(what, sizeof what, "%s: a graph of %s vertices and %.0f edges", name,
              text_count(vertices).text, edges);
-    return alloc_require(ctx, (8 * (double)vertices + edge_bytes * edges) / ctx->ranks, what);
+    return room_require(ctx, (8 * (double)vertices + edge_bytes * edges) / ctx->ranks, what);
 }

@@ -1,7 +1,10 @@
 /* Edges as a reader or a generator yields them: in any order, on any rank, repeats included. */
 #pragma once
 
-#include "base/alloc.h"
+#include "comm/context.h"
+
+#define MAX_VERTICES (((int64_t)1 << 40) - 1)
+#define MAX_RANK_VERTICES (((int64_t)1 << 31) - 2)
 
 /* Ids take 32 bits and weights take no room until an edge needs more. */
 typedef struct edge_chunk {

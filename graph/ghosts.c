@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/radix.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 
 static void list_peers(context *ctx, const int64_t *starts, peer_list *list) {
@@ -41,7 +42,7 @@ CPU_TUNED static void count_arcs(const ranges *by_owner, const uint32_t *columns
 
 static void count_cut_edges(context *ctx, graph *g) {
     ranges columns;
-    int peers = g->pattern.in.count, lanes = ctx->threads;
+    int peers = g->pattern.in.count, lanes = ctx->resources.threads;
     size_t stride = COUNTERS * ((size_t)peers + 3);
     int64_t *counts = NEW(ctx, int64_t, stride * (size_t)lanes);
     if (index_columns(ctx, g, &columns) && counts) {
@@ -67,9 +68,9 @@ static void count_cut_edges(context *ctx, graph *g) {
 int ghosts_derive_pattern(context *ctx, graph *g) {
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
     uint32_t *wanted = NEW(ctx, uint32_t, g->ghosts);
-    for (int rank = 0; !ctx->status && rank < ctx->ranks; rank++) {
+    for (int rank = 0; !ctx->failure.status && rank < ctx->ranks; rank++) {
         starts[rank + 1] =
-            (int64_t)lower_bound(g->ghost_ids, (size_t)g->ghosts, g->owners.starts[rank + 1]);
+            (int64_t)radix_lower_bound(g->ghost_ids, (size_t)g->ghosts, g->owners.starts[rank + 1]);
         for (int64_t ghost = starts[rank]; ghost < starts[rank + 1]; ghost++)
             wanted[ghost] = (uint32_t)(g->ghost_ids[ghost] - g->owners.starts[rank]);
     }
@@ -80,20 +81,20 @@ int ghosts_derive_pattern(context *ctx, graph *g) {
         g->pattern.send_item_count = asked.starts[ctx->ranks];
         g->pattern.send_items = asked.items;
         asked.items = NULL;
-        if (!ctx->status && g->ghosts)
+        if (!ctx->failure.status && g->ghosts)
             count_cut_edges(ctx, g);
     }
-    received_free(&asked);
+    sparse_free(&asked);
     alloc_free(wanted);
     alloc_free(starts);
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 int ghosts_fetch(context *ctx, const graph *g, void *values) {
     const pattern *p = &g->pattern;
     uint64_t *packed = NEW(ctx, uint64_t, p->send_item_count);
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
-    if (!ctx->status) {
+    if (!ctx->failure.status) {
         for (int64_t i = 0; i < p->send_item_count; i++)
             memcpy(&packed[i], (uint64_t *)values + p->send_items[i], sizeof *packed);
         for (int i = 0; i < p->out.count; i++)
@@ -104,10 +105,10 @@ int ghosts_fetch(context *ctx, const graph *g, void *values) {
     received in;
     if (!sparse_exchange(ctx, packed, starts, sizeof *packed, &in))
         memcpy((uint64_t *)values + g->owned, in.items, (size_t)g->ghosts * sizeof *packed);
-    received_free(&in);
+    sparse_free(&in);
     alloc_free(starts);
     alloc_free(packed);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 int *ghosts_walk_order(context *ctx, const graph *g) {

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/radix.h"
+#include "comm/context.h"
 
 bool id_set_open(context *ctx, id_set *set, uint64_t bitmap_bound) {
     *set = (id_set){.ctx = ctx};
@@ -14,8 +14,8 @@ bool id_set_open(context *ctx, id_set *set, uint64_t bitmap_bound) {
         set->before = NEW(ctx, uint32_t, set->words);
         return set->bits && set->before;
     }
-    set->tables = NEW(ctx, id_table, ctx->threads);
-    set->lanes = set->tables ? ctx->threads : 0;
+    set->tables = NEW(ctx, id_table, ctx->resources.threads);
+    set->lanes = set->tables ? ctx->resources.threads : 0;
     return set->tables != NULL;
 }
 
@@ -29,7 +29,7 @@ static void table_insert(id_table *table, uint64_t entry) {
 
 static bool table_grow(context *ctx, id_table *table) {
     size_t slots = table->slots ? 2 * (table->mask + 1) : 1024;
-    id_table grown = {ctx->status ? NULL : NEW(ctx, uint64_t, slots), slots - 1, 0};
+    id_table grown = {ctx->failure.status ? NULL : NEW(ctx, uint64_t, slots), slots - 1, 0};
     if (!grown.slots)
         return false;
     for (size_t slot = 0; table->slots && slot <= table->mask; slot++)
@@ -75,10 +75,10 @@ static bool merge_tables(id_set *set) {
         table->slots = NULL;
     }
     uint64_t *scratch = NEW(set->ctx, uint64_t, total);
-    if (!set->ctx->status)
+    if (!set->ctx->failure.status)
         set->count = radix_sort_distinct(set->sorted, scratch, total);
     alloc_free(scratch);
-    return !set->ctx->status;
+    return !set->ctx->failure.status;
 }
 
 bool id_set_seal(id_set *set) {
@@ -89,8 +89,8 @@ bool id_set_seal(id_set *set) {
     if (!merge_tables(set))
         return false;
     if (set->count >= UINT32_MAX)
-        return !fail(set->ctx, STATUS_BAD_INPUT,
-                     "rank %d meets 2^32 or more vertices; use more ranks", set->ctx->rank);
+        return !context_fail(set->ctx, STATUS_BAD_INPUT,
+                             "rank %d meets 2^32 or more vertices; use more ranks", set->ctx->rank);
     set->position_mask = ((size_t)2 << bits_below(set->count)) - 1;
     set->positions = NEW(set->ctx, uint32_t, set->position_mask + 1);
     for (size_t i = 0; set->positions && i < set->count; i++) {

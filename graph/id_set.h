@@ -2,8 +2,8 @@
  * where the ids are dense enough, and hash tables where they are not. None of it is collective. */
 #pragma once
 
-#include "base/alloc.h"
 #include "base/random.h"
+#include "comm/context.h"
 
 typedef struct id_table {
     _Alignas(CACHE_LINE_BYTES) uint64_t *slots; /* an id plus 1, or 0 */

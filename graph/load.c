@@ -1,9 +1,8 @@
 /* edges -> compact ids -> CSR in blocks -> the partition asked for. */
 #include "graph/load.h"
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/collective.h"
 #include "graph/compact.h"
 #include "graph/generators/generator.h"
 #include "graph/partition.h"
@@ -12,7 +11,7 @@ static int produce_edges(context *ctx, const load_request *request, edge_set *ed
                          load_report *report) {
     read_request file = request->file;
     if (edges_open(ctx, edges))
-        return ctx->status;
+        return ctx->failure.status;
     if (generator_is_named(ctx, file.path)) {
         report->format = "generated";
         generator_run(ctx, file.path, request->seed, file.ignore_weights, edges);
@@ -25,15 +24,15 @@ static int produce_edges(context *ctx, const load_request *request, edge_set *ed
 static int repartition(context *ctx, const partition_method *method,
                        const partition_request *request, graph *g) {
     int *parts = NEW(ctx, int, g->owned);
-    if (!agree(ctx) && !method->assign(ctx, g, request, parts))
+    if (!collective_agree(ctx) && !method->assign(ctx, g, request, parts))
         partition_apply(ctx, g, parts);
     alloc_free(parts);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 /* The seconds from `*mark` until the slowest rank gets here. */
-static double lap(const context *ctx, double *mark) {
-    double seconds = max_real_over_ranks(ctx, MPI_Wtime() - *mark);
+static double lap(context *ctx, double *mark) {
+    double seconds = collective_max_real(ctx, MPI_Wtime() - *mark);
     *mark += seconds;
     return seconds;
 }
@@ -44,9 +43,9 @@ int graph_load(context *ctx, const load_request *request, graph *g, load_report 
     partition_request parts = {.seed = request->seed, .parts = ctx->ranks};
     const partition_method *method = partition_find(ctx, request->partition, &parts.argument);
     if (!method)
-        return ctx->status;
+        return ctx->failure.status;
 
-    barrier(ctx);
+    collective_barrier(ctx);
     double mark = MPI_Wtime();
     edge_set edges = {0};
     int64_t declared = 0;
@@ -54,27 +53,28 @@ int graph_load(context *ctx, const load_request *request, graph *g, load_report 
         declared = edges.declared_edges;
         report->read_seconds = lap(ctx, &mark);
         if (report->read_seconds > 1)
-            show_progress(ctx, "the edges took %s; building the graph",
-                          text_seconds(report->read_seconds).text);
+            context_inform(ctx, "the edges took %s; building the graph",
+                           text_seconds(report->read_seconds).text);
         if (edges.vertices < 0 && !compact_ids(ctx, &edges))
             edges_require_room(ctx, edges.vertices, 0, false, request->file.path);
-        if (!ctx->status && !partition_blocks(ctx, edges.vertices, &g->owners))
+        if (!ctx->failure.status && !partition_blocks(ctx, edges.vertices, &g->owners))
             graph_build(ctx, &edges, g);
     }
 
     edges_free(&edges);
-    if (ctx->status)
-        return ctx->status;
+    if (ctx->failure.status)
+        return ctx->failure.status;
     report->build_seconds = lap(ctx, &mark);
     if (declared && declared != g->edges)
-        warn(ctx,
-             "%s: the header says %s edges, but the lists hold %s once reverse arcs are added and "
-             "repeats merged",
-             request->file.path, text_count(declared).text, text_count(g->edges).text);
+        context_warn(
+            ctx,
+            "%s: the header says %s edges, but the lists hold %s once reverse arcs are added and "
+            "repeats merged",
+            request->file.path, text_count(declared).text, text_count(g->edges).text);
     if (method->assign && !repartition(ctx, method, &parts, g))
         report->partition_seconds = lap(ctx, &mark);
-    report->peak_bytes = peak_memory_bytes(ctx);
+    report->peak_bytes = collective_peak_memory(ctx);
     report->total_seconds =
         report->read_seconds + report->build_seconds + report->partition_seconds;
-    return ctx->status;
+    return ctx->failure.status;
 }

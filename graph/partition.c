@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 #include "graph/ghosts.h"
 
@@ -23,7 +23,7 @@ int partition_block_of(int64_t index, int64_t total, int parts) {
 static int assign_edges(context *ctx, const graph *g, const partition_request *request,
                         int *parts) {
     int64_t below = graph_arcs(g), arcs = 2 * g->edges;
-    sum_below_rank(ctx, &below, 1);
+    collective_sum_below(ctx, &below, 1);
     for (int64_t v = 0; v < g->owned; v++) {
         int64_t middle = below + (g->offsets[v] + g->offsets[v + 1]) / 2;
         parts[v] = arcs ? partition_block_of(LESSER(middle, arcs - 1), arcs, request->parts)
@@ -39,7 +39,7 @@ static int assign_random(context *ctx, const graph *g, const partition_request *
         parts[v] =
             partition_block_of((int64_t)permutation_apply(&shuffle, (uint64_t)(g->first + v)),
                                g->vertices, request->parts);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 /* NEVE's -b. A part takes vertices until it has its share of the arcs, counting each vertex's only
@@ -50,7 +50,7 @@ static int assign_as_neve(context *ctx, const graph *g, const partition_request 
         int64_t part, load;
     } at = {0};
     if (ctx->rank)
-        receive_bytes(ctx, &at, sizeof at, ctx->rank - 1);
+        collective_receive(ctx, &at, sizeof at, ctx->rank - 1);
     for (int64_t v = 0; v < g->owned; v++) {
         if (at.load >= 2 * g->edges / request->parts && at.part + 1 < request->parts) {
             at.part++;
@@ -60,7 +60,7 @@ static int assign_as_neve(context *ctx, const graph *g, const partition_request 
         at.load += graph_degree(g, v);
     }
     if (ctx->rank + 1 < ctx->ranks)
-        send_bytes(ctx, &at, sizeof at, ctx->rank + 1);
+        collective_send(ctx, &at, sizeof at, ctx->rank + 1);
     return STATUS_OK;
 }
 
@@ -81,7 +81,7 @@ const partition_method *partition_find(context *ctx, const char *text, const cha
         }
         name_hint_offer(&hint, takes_argument ? "file:PATH" : name);
     }
-    fail(ctx, STATUS_USAGE, "unknown partition '%s'; %s", text, name_hint_text(&hint));
+    context_fail(ctx, STATUS_USAGE, "unknown partition '%s'; %s", text, name_hint_text(&hint));
     return NULL;
 }
 
@@ -91,7 +91,7 @@ int partition_blocks(context *ctx, int64_t vertices, ranges *owners) {
             owners->starts[rank] = (uint64_t)share_start(vertices, rank, ctx->ranks);
         ranges_index(ctx, owners, -1);
     }
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 /* New numbers go part by part, and keep the old order within a part. */
@@ -100,16 +100,17 @@ static int renumber(context *ctx, const graph *g, const int *parts, ranges *owne
     size_t ranks = (size_t)ctx->ranks;
     int64_t *sizes = NEW(ctx, int64_t, ranks), *next = NEW(ctx, int64_t, ranks);
     ranges_open(ctx, owners, ctx->ranks);
-    if (!agree(ctx)) {
+    if (!collective_agree(ctx)) {
         for (int64_t v = 0; v < g->owned; v++)
             next[parts[v]] = ++sizes[parts[v]];
-        all_reduce(ctx, sizes, ranks, MPI_INT64_T, MPI_SUM);
-        sum_below_rank(ctx, next, ranks);
+        collective_reduce(ctx, sizes, ranks, MPI_INT64_T, MPI_SUM);
+        collective_sum_below(ctx, next, ranks);
         for (size_t part = 0; part < ranks; part++) {
             owners->starts[part + 1] = owners->starts[part] + (uint64_t)sizes[part];
             if (sizes[part] > MAX_RANK_VERTICES)
-                fail(ctx, STATUS_BAD_INPUT,
-                     "part %zu has more than the 2^31 - 2 vertices that a rank can own", part);
+                context_fail(ctx, STATUS_BAD_INPUT,
+                             "part %zu has more than the 2^31 - 2 vertices that a rank can own",
+                             part);
         }
         for (int64_t v = 0; v < g->owned; v++)
             numbers[v] = owners->starts[parts[v]] + (uint64_t)next[parts[v]]++;
@@ -129,14 +130,14 @@ static int move_input_ids(context *ctx, const graph *g, const int *parts, graph 
     sparse_route(ctx, ids, parts, g->owned, sizeof *ids, &in, NULL);
     moved->input_ids = in.items;
     in.items = NULL;
-    received_free(&in);
+    sparse_free(&in);
     alloc_free(ids);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 static int list_edges(context *ctx, const graph *g, const uint64_t *numbers, edge_set *edges) {
     if (edges_open(ctx, edges))
-        return ctx->status;
+        return ctx->failure.status;
     edges->vertices = g->vertices;
     PARALLEL_LANES
     for (int lane = 0; lane < edges->lanes; lane++) {
@@ -162,5 +163,5 @@ int partition_apply(context *ctx, graph *g, const int *parts) {
         graph_build(ctx, &edges, &moved);
     edges_free(&edges);
     *g = moved;
-    return ctx->status;
+    return ctx->failure.status;
 }

@@ -4,9 +4,6 @@
 
 #include "graph/graph.h"
 
-#define MAX_VERTICES (((int64_t)1 << 40) - 1)
-#define MAX_RANK_VERTICES (((int64_t)1 << 31) - 2)
-
 typedef struct partition_request {
     const char *argument; /* what follows "name:" */
     uint64_t seed;

@@ -1,8 +1,7 @@
 /* The `file:` partition: one part number a line, as gpmetis and KaHIP write it. The text reader
  * does the work, with each line yielding the pair (vertex, part). */
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 #include "graph/formats/format.h"
 #include "graph/partition.h"
@@ -54,7 +53,7 @@ static void deliver(context *ctx, const graph *g, const edge_set *lines, int *pa
     assignment *pairs = NEW(ctx, assignment, lines->count);
     int *owners = NEW(ctx, int, lines->count);
     int64_t count = 0;
-    for (int c = 0; !ctx->status && c < lines->chunk_count; c++) {
+    for (int c = 0; !ctx->failure.status && c < lines->chunk_count; c++) {
         const edge_chunk *chunk = lines->chunks[c];
         for (size_t i = 0; i < chunk->count; i++, count++) {
             pairs[count] = (assignment){chunk_end(chunk->ends, 2 * i, chunk->wide),
@@ -66,7 +65,7 @@ static void deliver(context *ctx, const graph *g, const edge_set *lines, int *pa
     if (!sparse_route(ctx, pairs, owners, count, sizeof *pairs, &in, NULL))
         for (const assignment *pair = in.items, *end = pair + g->owned; pair < end; pair++)
             parts[pair->vertex - (uint64_t)g->first] = (int)pair->part;
-    received_free(&in);
+    sparse_free(&in);
     alloc_free(pairs);
     alloc_free(owners);
 }
@@ -76,22 +75,23 @@ int assign_from_file(context *ctx, const graph *g, const partition_request *requ
         .path = request->argument, .format = &partition_format, .parts = request->parts};
     edge_set lines = {0};
     if (!edges_open(ctx, &lines) && !format_read(ctx, &file, &lines) && !edges_seal(ctx, &lines)) {
-        int64_t count = sum_over_ranks(ctx, lines.count);
+        int64_t count = collective_sum(ctx, lines.count);
         if (count != g->vertices)
-            fail(ctx, STATUS_BAD_INPUT, "%s has %s part numbers, but the graph has %s vertices",
-                 file.path, text_count(count).text, text_count(g->vertices).text);
+            context_fail(ctx, STATUS_BAD_INPUT,
+                         "%s has %s part numbers, but the graph has %s vertices", file.path,
+                         text_count(count).text, text_count(g->vertices).text);
         else
             deliver(ctx, g, &lines, parts);
     }
     edges_free(&lines);
-    if (ctx->status)
-        return ctx->status;
+    if (ctx->failure.status)
+        return ctx->failure.status;
     int highest = 0;
     for (int64_t v = 0; v < g->owned; v++)
         highest = GREATER(highest, parts[v]);
-    highest = (int)max_over_ranks(ctx, highest);
+    highest = (int)collective_max(ctx, highest);
     if (highest + 1 < request->parts)
-        warn(ctx, "%s uses only %d parts, so %d of the %d ranks own nothing", file.path,
-             highest + 1, request->parts - highest - 1, request->parts);
+        context_warn(ctx, "%s uses only %d parts, so %d of the %d ranks own nothing", file.path,
+                     highest + 1, request->parts - highest - 1, request->parts);
     return STATUS_OK;
 }

@@ -1,13 +1,13 @@
 /* The `metis` partition. METIS is serial, so this alone gathers the graph on one rank. */
-#include "base/error.h"
 #include "graph/partition.h"
+#include "graph/room.h"
 
 #ifndef FIRN_WITH_METIS
 
 int assign_metis(context *ctx, const graph *g, const partition_request *request, int *parts) {
     (void)g, (void)request, (void)parts;
-    return fail(ctx, STATUS_BAD_INPUT,
-                "--partition metis needs METIS: install libmetis-dev and run make again");
+    return context_fail(ctx, STATUS_BAD_INPUT,
+                        "--partition metis needs METIS: install libmetis-dev and run make again");
 }
 
 #else
@@ -15,8 +15,8 @@ int assign_metis(context *ctx, const graph *g, const partition_request *request,
 #include <metis.h>
 #include <string.h>
 
-#include "base/collective.h"
 #include "base/text.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 
 /* Roughly what METIS's coarser graphs add to the copy that it is given. */
@@ -24,7 +24,7 @@ enum { METIS_WORDS_PER_ARC = 16, METIS_WORDS_PER_VERTEX = 32 };
 
 static int gather_graph(context *ctx, const graph *g, received *offsets, received *targets) {
     int64_t arcs = graph_arcs(g), below = arcs, lead = ctx->rank == 0;
-    sum_below_rank(ctx, &below, 1);
+    collective_sum_below(ctx, &below, 1);
     idx_t *ends = NEW(ctx, idx_t, g->owned + lead), *ids = NEW(ctx, idx_t, arcs);
     for (int64_t v = 0; ends && v < g->owned; v++)
         ends[lead + v] = (idx_t)(below + g->offsets[v + 1]);
@@ -34,7 +34,7 @@ static int gather_graph(context *ctx, const graph *g, received *offsets, receive
         sparse_gather(ctx, ids, arcs, sizeof *ids, targets);
     alloc_free(ends);
     alloc_free(ids);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 static void run_metis(context *ctx, idx_t vertices, idx_t *offsets, idx_t *targets,
@@ -55,38 +55,39 @@ static void run_metis(context *ctx, idx_t vertices, idx_t *offsets, idx_t *targe
         &vertices, &constraints, offsets, targets, NULL, NULL, NULL, &count, NULL, NULL, options,
         &cut, parts);
     if (code != METIS_OK)
-        fail(ctx, STATUS_BAD_INPUT, "METIS failed: %s",
-             code == METIS_ERROR_MEMORY ? "out of memory" : "internal error");
+        context_fail(ctx, STATUS_BAD_INPUT, "METIS failed: %s",
+                     code == METIS_ERROR_MEMORY ? "out of memory" : "internal error");
 }
 
 int assign_metis(context *ctx, const graph *g, const partition_request *request, int *parts) {
     if (IDXTYPEWIDTH == 32 && GREATER(g->vertices, 2 * g->edges) >= INT32_MAX)
-        return fail(ctx, STATUS_BAD_INPUT,
-                    "this METIS has 32-bit indices, too few for %s arcs; use --partition file:PATH",
-                    text_count(2 * g->edges).text);
+        return context_fail(
+            ctx, STATUS_BAD_INPUT,
+            "this METIS has 32-bit indices, too few for %s arcs; use --partition file:PATH",
+            text_count(2 * g->edges).text);
     double words =
         METIS_WORDS_PER_ARC * 2 * (double)g->edges + METIS_WORDS_PER_VERTEX * (double)g->vertices;
-    if (alloc_require(ctx, ctx->rank ? 0 : words * sizeof(idx_t), "METIS, which runs on one rank,"))
-        return ctx->status;
+    if (room_require(ctx, ctx->rank ? 0 : words * sizeof(idx_t), "METIS, which runs on one rank,"))
+        return ctx->failure.status;
 
     received offsets = {0}, targets = {0}, mine = {0};
     idx_t *all = NEW(ctx, idx_t, ctx->rank ? 0 : g->vertices);
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
     if (!gather_graph(ctx, g, &offsets, &targets) && ctx->rank == 0) {
         if (g->edges > 1 << 20)
-            show_progress(ctx, "partitioning with METIS");
+            context_inform(ctx, "partitioning with METIS");
         run_metis(ctx, (idx_t)g->vertices, offsets.items, targets.items, request, all);
         memcpy(starts, g->owners.starts, ((size_t)ctx->ranks + 1) * sizeof *starts);
     }
     if (!sparse_exchange(ctx, all, starts, sizeof *all, &mine))
         for (int64_t v = 0; v < g->owned; v++)
             parts[v] = (int)((const idx_t *)mine.items)[v];
-    received_free(&offsets);
-    received_free(&targets);
-    received_free(&mine);
+    sparse_free(&offsets);
+    sparse_free(&targets);
+    sparse_free(&mine);
     alloc_free(all);
     alloc_free(starts);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 #endif

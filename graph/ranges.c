@@ -1,8 +1,8 @@
 /* A table over aligned blocks gives the range, or one just before it. */
 #include "graph/ranges.h"
 
-#include "base/alloc.h"
 #include "base/random.h"
+#include "comm/context.h"
 
 bool ranges_open(context *ctx, ranges *r, int count) {
     *r = (ranges){.count = count, .starts = NEW(ctx, uint64_t, count + 1)};

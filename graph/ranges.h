@@ -1,7 +1,7 @@
 /* Finds which of many consecutive ranges holds a number, in constant time. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef struct ranges {
     int count;

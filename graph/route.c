@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/random.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 
 enum {
     BATCH_EDGES = 1 << 19,
@@ -111,8 +111,8 @@ SPECIALISED void scatter_batch(const arc_buckets *buckets, batch *b, size_t widt
 
 CPU_TUNED static void sort_batch(context *ctx, const arc_buckets *buckets, batch *b) {
     size_t width = buckets->layout.record_bytes, count = (size_t)buckets->all.count;
-    if (!alloc_grow(ctx, &b->records, 2 * b->edges * width) ||
-        !alloc_grow(ctx, &b->ends, count * sizeof *b->ends))
+    if (!context_grow(ctx, &b->records, 2 * b->edges * width) ||
+        !context_grow(ctx, &b->ends, count * sizeof *b->ends))
         return;
     memset(b->ends, 0, count * sizeof *b->ends);
     scatter_batch(buckets, b, 0);
@@ -133,9 +133,9 @@ CPU_TUNED static void sort_batch(context *ctx, const arc_buckets *buckets, batch
 }
 
 static bool make_room(context *ctx, arc_buckets *buckets, int segments) {
-    return alloc_grow(ctx, &buckets->segments,
-                      (size_t)(buckets->segment_count + segments) * sizeof(arc_segment)) &&
-           alloc_grow(ctx, &buckets->blocks, (size_t)(buckets->block_count + 2) * sizeof(void *));
+    return context_grow(ctx, &buckets->segments,
+                        (size_t)(buckets->segment_count + segments) * sizeof(arc_segment)) &&
+           context_grow(ctx, &buckets->blocks, (size_t)(buckets->block_count + 2) * sizeof(void *));
 }
 
 static void keep_batch(context *ctx, arc_buckets *buckets, batch *b) {
@@ -150,7 +150,7 @@ static void keep_batch(context *ctx, arc_buckets *buckets, batch *b) {
 
 /* Makes each rank's bucket ends count from its own first record, and drops those of a rank that
  * gets nothing, so that a local graph costs no messages to distant ranks. */
-static void address_batch(const context *ctx, batch *b, const int64_t *rank_firsts,
+static void address_batch(context *ctx, batch *b, const int64_t *rank_firsts,
                           int64_t *record_starts, int64_t *end_starts) {
     for (int rank = 0; rank < ctx->ranks; rank++) {
         int64_t first = rank_firsts[rank], count = rank_firsts[rank + 1] - first;
@@ -169,7 +169,7 @@ static void send_batch(context *ctx, arc_buckets *buckets, batch *b, const int64
             *end_starts = NEW(ctx, int64_t, ctx->ranks + 1);
     size_t width = buckets->layout.record_bytes;
     received records = {0}, ends = {0};
-    if (make_room(ctx, buckets, ctx->ranks) && b && !ctx->status)
+    if (make_room(ctx, buckets, ctx->ranks) && b && !ctx->failure.status)
         address_batch(ctx, b, rank_firsts, record_starts, end_starts);
     if (!sparse_exchange(ctx, b ? b->records : "", record_starts, width, &records) &&
         !sparse_exchange(ctx, b ? (void *)b->ends : "", end_starts, sizeof(uint32_t), &ends)) {
@@ -182,17 +182,17 @@ static void send_batch(context *ctx, arc_buckets *buckets, batch *b, const int64
         buckets->blocks[buckets->block_count++] = ends.items;
         records.items = ends.items = NULL;
     }
-    received_free(&records);
-    received_free(&ends);
+    sparse_free(&records);
+    sparse_free(&ends);
     alloc_free(record_starts);
     alloc_free(end_starts);
 }
 
 /* Gives a batch to as many lanes as there are chunks left for. Returns how many. */
-static int take_batches(const context *ctx, edge_set *edges, int *next_chunk, batch *batches) {
-    size_t limit = LESSER((size_t)BATCH_EDGES, (size_t)(edges->count / ctx->threads + 1));
+static int take_batches(context *ctx, edge_set *edges, int *next_chunk, batch *batches) {
+    size_t limit = LESSER((size_t)BATCH_EDGES, (size_t)(edges->count / ctx->resources.threads + 1));
     int taken = 0;
-    for (; taken < ctx->threads && *next_chunk < edges->chunk_count; taken++) {
+    for (; taken < ctx->resources.threads && *next_chunk < edges->chunk_count; taken++) {
         batch *b = &batches[taken];
         b->chunks = edges->chunks + *next_chunk;
         b->chunk_count = 0;
@@ -208,14 +208,14 @@ static int take_batches(const context *ctx, edge_set *edges, int *next_chunk, ba
 int route_arcs(context *ctx, edge_set *edges, const ranges *owners, arc_buckets *buckets) {
     *buckets =
         (arc_buckets){.layout = choose_layout(
-                          edges->vertices, 2 * sum_over_ranks(ctx, edges->count), edges->weighted)};
+                          edges->vertices, 2 * collective_sum(ctx, edges->count), edges->weighted)};
     int64_t *rank_firsts = NEW(ctx, int64_t, ctx->ranks + 1);
-    batch *batches = NEW(ctx, batch, ctx->threads);
+    batch *batches = NEW(ctx, batch, ctx->resources.threads);
     cut_buckets(ctx, owners, buckets, rank_firsts);
 
-    for (int next_chunk = 0; !agree(ctx);) {
+    for (int next_chunk = 0; !collective_agree(ctx);) {
         int taken = take_batches(ctx, edges, &next_chunk, batches);
-        int most_taken = (int)max_over_ranks(ctx, taken);
+        int most_taken = (int)collective_max(ctx, taken);
         if (!most_taken)
             break;
         PARALLEL_LANES
@@ -228,13 +228,13 @@ int route_arcs(context *ctx, edge_set *edges, const ranges *owners, arc_buckets 
                 send_batch(ctx, buckets, lane < taken ? &batches[lane] : NULL, rank_firsts);
         }
     }
-    for (int lane = 0; batches && lane < ctx->threads; lane++) {
+    for (int lane = 0; batches && lane < ctx->resources.threads; lane++) {
         alloc_free(batches[lane].records);
         alloc_free(batches[lane].ends);
     }
     alloc_free(batches);
     alloc_free(rank_firsts);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 void arc_buckets_free(arc_buckets *buckets) {

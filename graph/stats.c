@@ -3,14 +3,14 @@
 
 #include <string.h>
 
-#include "base/collective.h"
+#include "comm/collective.h"
 
-static void reduce_shares(const context *ctx, const int64_t *mine, int64_t *result, MPI_Op op) {
+static void reduce_shares(context *ctx, const int64_t *mine, int64_t *result, MPI_Op op) {
     memcpy(result, mine, SHARE_KINDS * sizeof *mine);
-    all_reduce(ctx, result, SHARE_KINDS, MPI_INT64_T, op);
+    collective_reduce(ctx, result, SHARE_KINDS, MPI_INT64_T, op);
 }
 
-graph_stats graph_describe(const context *ctx, const graph *g) {
+graph_stats graph_describe(context *ctx, const graph *g) {
     graph_stats stats = {.components = -1,
                          .mine = {[SHARE_VERTICES] = g->owned,
                                   [SHARE_ARCS] = graph_arcs(g),
@@ -23,8 +23,8 @@ graph_stats graph_describe(const context *ctx, const graph *g) {
         stats.max_degree = GREATER(stats.max_degree, degree);
         stats.isolated_vertices += degree == 0;
     }
-    stats.max_degree = max_over_ranks(ctx, stats.max_degree);
-    stats.isolated_vertices = sum_over_ranks(ctx, stats.isolated_vertices);
+    stats.max_degree = collective_max(ctx, stats.max_degree);
+    stats.isolated_vertices = collective_sum(ctx, stats.isolated_vertices);
     reduce_shares(ctx, stats.mine, stats.least, MPI_MIN);
     reduce_shares(ctx, stats.mine, stats.most, MPI_MAX);
     reduce_shares(ctx, stats.mine, stats.total, MPI_SUM);

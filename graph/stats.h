@@ -20,5 +20,5 @@ typedef struct graph_stats {
 } graph_stats;
 
 /* Both are collective. */
-graph_stats graph_describe(const context *ctx, const graph *g);
+graph_stats graph_describe(context *ctx, const graph *g);
 int graph_count_components(context *ctx, const graph *g, int64_t *components);

@@ -1,7 +1,7 @@
 /* Compressions and text encodings that a file may be wrapped in. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 /* A codec moves `in` and `out` past what it used and made. */
 typedef struct codec_step {

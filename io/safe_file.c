@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "comm/context.h"
 
 static int cannot_write(context *ctx, const char *path, int cause) {
-    return fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(cause));
+    return context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(cause));
 }
 
 static void choose_names(safe_file *file, const char *path) {
@@ -77,7 +77,8 @@ int safe_file_try(context *ctx, const char *path, const char *input) {
     if (!stat(path, &target)) {
         if (input && !stat(input, &source) && source.st_dev == target.st_dev &&
             source.st_ino == target.st_ino)
-            return fail(ctx, STATUS_BAD_INPUT, "cannot write %s: it is the input file", path);
+            return context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: it is the input file",
+                                path);
         /* Opening a pipe just to try it would end its reader. */
         if (S_ISFIFO(target.st_mode))
             return STATUS_OK;

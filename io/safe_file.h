@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef struct safe_file {
     FILE *stream;

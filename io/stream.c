@@ -7,8 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/error.h"
+#include "comm/context.h"
 #include "io/codec.h"
 
 enum { SIGNATURE_BYTES = 512, INPUT_BYTES = 1 << 16, MAX_LAYERS = 4, WIDEST_CHARACTER = 8 };
@@ -34,24 +33,24 @@ static size_t read_file(stream *s, char *into, size_t bytes) {
     while ((got = read(s->descriptor, into, bytes)) < 0 && errno == EINTR)
         continue;
     if (got < 0)
-        fail(s->ctx, STATUS_BAD_INPUT, "cannot read %s: %s", s->path, strerror(errno));
+        context_fail(s->ctx, STATUS_BAD_INPUT, "cannot read %s: %s", s->path, strerror(errno));
     return got < 0 ? 0 : (size_t)got;
 }
 
 static size_t decode(stream *s, char *into, size_t bytes) {
     codec_step step = {.out = into, .out_bytes = bytes, .may_end = s->may_end};
-    while (step.out_bytes == bytes && !s->ctx->status) {
+    while (step.out_bytes == bytes && !s->ctx->failure.status) {
         size_t offered = step.in_bytes = stream_peek(s->below, INPUT_BYTES, &step.in);
         const char *damage = s->codec->decode(s->state, &step);
         stream_skip_peeked(s->below, offered - step.in_bytes);
         if (damage)
-            fail(s->ctx, STATUS_BAD_INPUT, "%s: damaged %s data (%s)", s->path, s->codec->name,
-                 damage);
+            context_fail(s->ctx, STATUS_BAD_INPUT, "%s: damaged %s data (%s)", s->path,
+                         s->codec->name, damage);
         if (step.in_bytes == offered && step.out_bytes == bytes) {
             if (offered || !step.may_end)
-                fail(s->ctx, STATUS_BAD_INPUT,
-                     "%s: the file ends early, in the middle of its %s data", s->path,
-                     s->codec->name);
+                context_fail(s->ctx, STATUS_BAD_INPUT,
+                             "%s: the file ends early, in the middle of its %s data", s->path,
+                             s->codec->name);
             break;
         }
     }
@@ -61,14 +60,14 @@ static size_t decode(stream *s, char *into, size_t bytes) {
 
 size_t stream_peek(stream *s, size_t bytes, const char **data) {
     size_t capacity = bytes + WIDEST_CHARACTER;
-    if (s->end - s->start < bytes && !s->ended && alloc_grow(s->ctx, &s->buffer, capacity)) {
+    if (s->end - s->start < bytes && !s->ended && context_grow(s->ctx, &s->buffer, capacity)) {
         memmove(s->buffer, s->buffer + s->start, s->end - s->start);
         s->end -= s->start;
         s->start = 0;
         while (s->end < bytes && !s->ended) {
             size_t got = (s->below ? decode : read_file)(s, s->buffer + s->end, capacity - s->end);
             s->end += got;
-            s->ended = !got || s->ctx->status;
+            s->ended = !got || s->ctx->failure.status;
         }
     }
     *data = s->buffer ? s->buffer + s->start : "";
@@ -101,9 +100,11 @@ static stream *add_layer(stream *below, const codec *found) {
                   .below = below,
                   .codec = found};
     if (!found->open)
-        fail(s->ctx, STATUS_BAD_INPUT, "%s holds %s data: %s", s->path, found->name, found->advice);
+        context_fail(s->ctx, STATUS_BAD_INPUT, "%s holds %s data: %s", s->path, found->name,
+                     found->advice);
     else if (!(s->state = found->open(found)))
-        fail(s->ctx, STATUS_BAD_INPUT, "%s: cannot start to decode %s data", s->path, found->name);
+        context_fail(s->ctx, STATUS_BAD_INPUT, "%s: cannot start to decode %s data", s->path,
+                     found->name);
     return s;
 }
 
@@ -112,9 +113,10 @@ static stream *open_file(context *ctx, const char *path) {
     struct stat status;
     stream *s = NULL;
     if (descriptor < 0 || fstat(descriptor, &status))
-        fail(ctx, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
+        context_fail(ctx, STATUS_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
     else if (S_ISDIR(status.st_mode))
-        fail(ctx, STATUS_BAD_INPUT, "%s is a directory; name the graph file inside it", path);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s is a directory; name the graph file inside it",
+                     path);
     else if ((s = NEW(ctx, stream, 1)))
         *s = (stream){.ctx = ctx,
                       .path = path,
@@ -128,7 +130,7 @@ static stream *open_file(context *ctx, const char *path) {
 
 stream *stream_open(context *ctx, const char *path, bool (*is_raw)(const char *, size_t, int64_t)) {
     stream *s = open_file(ctx, path);
-    for (int layers = 1; s && !ctx->status && layers < MAX_LAYERS; layers++) {
+    for (int layers = 1; s && !ctx->failure.status && layers < MAX_LAYERS; layers++) {
         const char *first = NULL;
         size_t bytes = stream_peek(s, SIGNATURE_BYTES, &first);
         const codec *found =
@@ -137,7 +139,7 @@ stream *stream_open(context *ctx, const char *path, bool (*is_raw)(const char *,
             break;
         s = add_layer(s, found);
     }
-    if (!ctx->status)
+    if (!ctx->failure.status)
         return s;
     stream_close(s);
     return NULL;
@@ -168,8 +170,8 @@ bool read_at(context *ctx, const char *path, int descriptor, void *into, size_t 
         if (got > 0)
             done += (size_t)got;
         else if (!got || errno != EINTR)
-            return !fail(ctx, STATUS_BAD_INPUT, "cannot read %s: %s", path,
-                         got ? strerror(errno) : "it shrank while being read");
+            return !context_fail(ctx, STATUS_BAD_INPUT, "cannot read %s: %s", path,
+                                 got ? strerror(errno) : "it shrank while being read");
     }
     return true;
 }

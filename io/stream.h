@@ -2,7 +2,7 @@
  * collective; failures are noted in the context. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef struct stream stream;
 

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/error.h"
+#include "comm/context.h"
 #include "io/stream.h"
 
 enum { PIECE_BYTES = 1 << 16 };
@@ -14,12 +13,12 @@ bool whole_text_open(context *ctx, const char *path, whole_text *text) {
     stream *in = stream_open(ctx, path, NULL);
     size_t bytes = 0, got = PIECE_BYTES,
            expected = in ? (size_t)GREATER(stream_plain_bytes(in), 0) : 0;
-    while (in && got == PIECE_BYTES && !ctx->status &&
-           alloc_grow(ctx, &text->bytes,
-                      (bytes ? GREATER(bytes, expected) : 0) + PIECE_BYTES + 1 + BLOCK_PADDING)) {
+    while (in && got == PIECE_BYTES && !ctx->failure.status &&
+           context_grow(ctx, &text->bytes,
+                        (bytes ? GREATER(bytes, expected) : 0) + PIECE_BYTES + 1 + BLOCK_PADDING)) {
         got = stream_read(in, text->bytes + bytes, PIECE_BYTES);
         if (memchr(text->bytes + bytes, 0, got))
-            fail(ctx, STATUS_BAD_INPUT, "%s is not a text file", path);
+            context_fail(ctx, STATUS_BAD_INPUT, "%s is not a text file", path);
         bytes += got;
     }
     stream_close(in);
@@ -28,17 +27,17 @@ bool whole_text_open(context *ctx, const char *path, whole_text *text) {
         memset(text->bytes + bytes, 0, 3);
     }
     if (!bytes)
-        fail(ctx, STATUS_BAD_INPUT, "%s is empty", path);
-    if (!ctx->status)
+        context_fail(ctx, STATUS_BAD_INPUT, "%s is empty", path);
+    if (!ctx->failure.status)
         text->rest =
             (text_block){text->bytes, text->bytes + end_last_line(text->bytes, bytes), true};
-    return !ctx->status;
+    return !ctx->failure.status;
 }
 
 int whole_text_close(whole_text *text) {
     if (text->rest.fault[0])
-        fail(text->ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", text->path,
-             (long long)GREATER(text->rest.lines, 1), text->rest.fault);
+        context_fail(text->ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", text->path,
+                     (long long)GREATER(text->rest.lines, 1), text->rest.fault);
     alloc_free(text->bytes);
-    return text->ctx->status;
+    return text->ctx->failure.status;
 }

@@ -2,7 +2,7 @@
  * is collective; failures are noted in the context. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 #include "io/fields.h"
 
 typedef struct whole_text {

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "kernels/ghost_updates.h"
 #include "kernels/validate.h"
 
@@ -48,7 +49,7 @@ static void open_bfs(kernel_job *job) {
     int64_t columns = g->owned + g->ghosts, words = (g->owned + 63) / 64;
     *s = (bfs){g,
                {0},
-               ctx->threads,
+               ctx->resources.threads,
                words,
                NEW(ctx, uint64_t, columns / 64 + 2),
                NEW(ctx, uint64_t, words),
@@ -238,7 +239,7 @@ static void check(kernel_job *job, double *depths) {
             parents[v] =
                 seen.parent == TOLD_PARENT ? s->told_parents[v] : graph_global_id(g, seen.parent);
     }
-    if (!agree(job->ctx)) {
+    if (!collective_agree(job->ctx)) {
         search_extent extent = validate_search(job->ctx, g, job->root, depths, parents);
         job->findings.reached = extent.vertices;
         job->findings.traversed_edges = extent.edges;

@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "base/threads.h"
+
 dense_library dense_open(int threads, bool wants_openblas) {
     dense_library library = {threads};
     void *openblas = wants_openblas ? dlopen("libopenblas.so.0", RTLD_NOW) : NULL;

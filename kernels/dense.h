@@ -1,7 +1,7 @@
 /* A dense product on the host. None of it is collective. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 /* c has `rows` by `columns`; a has `inner` columns. All are stored by rows. */
 typedef struct dense_shape {

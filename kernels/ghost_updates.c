@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "comm/engine.h"
 
 enum { NOTICE_BITS = 8 * sizeof(notice) };
@@ -24,12 +24,12 @@ void ghost_updates_open(ghost_updates *r, kernel_job *job) {
             r->runs.starts[i + 1] = r->runs.starts[i] + (uint64_t)p->in.peers[i].items;
         ranges_index(ctx, &r->runs, -1);
     }
-    CHECKED(MPI_Type_contiguous(sizeof(notice), MPI_BYTE, &r->notice_type));
-    CHECKED(MPI_Type_commit(&r->notice_type));
+    CHECKED(ctx, MPI_Type_contiguous(sizeof(notice), MPI_BYTE, &r->notice_type));
+    CHECKED(ctx, MPI_Type_commit(&r->notice_type));
 }
 
 void ghost_updates_close(ghost_updates *r) {
-    CHECKED(MPI_Type_free(&r->notice_type));
+    CHECKED(r->job->ctx, MPI_Type_free(&r->notice_type));
     alloc_free(r->outgoing);
     alloc_free(r->incoming);
     alloc_free(r->posted);
@@ -54,21 +54,22 @@ static void swap(ghost_updates *r, const notice *from, const peer_list *sent, no
     double start = MPI_Wtime();
     for (int i = 0; i < sent->count; i++) {
         const peer *source = &received->peers[i];
-        CHECKED(MPI_Irecv(into + source->first_item, (int)source->items, r->notice_type,
-                          source->rank, TAG_DATA, ctx->comm, &r->requests[i]));
+        CHECKED(ctx, MPI_Irecv(into + source->first_item, (int)source->items, r->notice_type,
+                               source->rank, TAG_DATA, ctx->comm, &r->requests[i]));
     }
     for (int i = 0; i < sent->count; i++)
-        CHECKED(MPI_Isend(from + sent->peers[i].first_item, r->posted[i], r->notice_type,
+        CHECKED(ctx,
+                MPI_Isend(from + sent->peers[i].first_item, r->posted[i], r->notice_type,
                           sent->peers[i].rank, TAG_DATA, ctx->comm, &r->requests[sent->count + i]));
     for (int i = 0; i < sent->count; i++) {
         MPI_Status status;
         for (int done = 0, polls = 0; !done; polls = (polls + 1) & INT16_MAX) {
-            yield_if_crowded(ctx, (unsigned)polls);
-            CHECKED(MPI_Test(&r->requests[i], &done, &status));
+            wait_yield(ctx, (unsigned)polls);
+            CHECKED(ctx, MPI_Test(&r->requests[i], &done, &status));
         }
-        CHECKED(MPI_Get_count(&status, r->notice_type, &r->posted[i]));
+        CHECKED(ctx, MPI_Get_count(&status, r->notice_type, &r->posted[i]));
     }
-    wait_for(ctx, sent->count, r->requests + sent->count);
+    wait_requests(ctx, sent->count, r->requests + sent->count);
     r->job->communication_seconds += MPI_Wtime() - start;
 }
 
@@ -82,8 +83,8 @@ int64_t ghost_updates_deliver(ghost_updates *r) {
         for (int k = 0; k < r->posted[i]; k++) {
             notice arrived = r->incoming[sender->first_item + k];
             if (arrived.vertex >= (uint64_t)sender->items)
-                fail_now(STATUS_WRONG_DATA, "rank %d named a vertex that it does not know",
-                         sender->rank);
+                context_break(r->job->ctx, STATUS_WRONG_DATA,
+                              "rank %d named a vertex that it does not know", sender->rank);
             arrived.vertex = p->send_items[sender->first_item + (int64_t)arrived.vertex];
             r->incoming[count++] = arrived;
         }

@@ -1,7 +1,7 @@
 /* The table of kernels, and the steps that they share. */
 #include "kernels/kernel.h"
 
-#include "base/collective.h"
+#include "comm/collective.h"
 
 const kernel *kernel_at(size_t index) {
     static const kernel *const kernels[] = {&copy_kernel,    &add_kernel, &max_kernel,
@@ -28,6 +28,6 @@ void kernel_reduce(kernel_job *job, double *values, size_t count, MPI_Op op) {
     if (job->ctx->ranks == 1)
         return;
     double start = MPI_Wtime();
-    all_reduce(job->ctx, values, count, MPI_DOUBLE, op);
+    collective_reduce(job->ctx, values, count, MPI_DOUBLE, op);
     job->communication_seconds += MPI_Wtime() - start;
 }

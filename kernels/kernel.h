@@ -45,7 +45,7 @@ struct kernel {
     bool on_gpu, has_halo, has_root, streams; /* the last: memory bandwidth is its limit */
 
     /* Optional. True, with the reason, if it cannot run on this graph. */
-    bool (*refuses)(const context *ctx, const graph *g, char why[MESSAGE_BYTES]);
+    bool (*refuses)(context *ctx, const graph *g, char why[MESSAGE_BYTES]);
     void (*open)(kernel_job *job);
     void (*run)(kernel_job *job);
     /* Writes the last run's value for each owned vertex, validates them, and fills the findings.

@@ -1,8 +1,7 @@
 /* `copy`, `add`, `max` and `spmv`: one pass over the rows. */
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/collective.h"
 #include "kernels/rows/row_kernel.h"
 #include "kernels/validate.h"
 
@@ -76,7 +75,7 @@ static void check(kernel_job *job, double *values) {
     double totals[] = {s->bytes, 0};
     for (int64_t v = 0; v < g->owned; v++)
         totals[1] += values[v];
-    all_reduce(job->ctx, totals, COUNT_OF(totals), MPI_DOUBLE, MPI_SUM);
+    collective_reduce(job->ctx, totals, COUNT_OF(totals), MPI_DOUBLE, MPI_SUM);
     job->findings.bytes = totals[0];
     job->findings.checksum = totals[1];
 }

@@ -2,8 +2,9 @@
  * evenly over all. */
 #include <math.h>
 
-#include "base/collective.h"
-#include "kernels/rows/host_rows.h"
+#include "base/threads.h"
+#include "comm/collective.h"
+#include "gpu/compute/compute.h"
 #include "kernels/rows/row_kernel.h"
 #include "kernels/validate.h"
 
@@ -22,13 +23,21 @@ static void open_pagerank(kernel_job *job) {
     const graph *g = job->graph;
     row_kernel_open(&s->row_kernel, &job->memory, g,
                     job->settings.single ? ROW_GATHER_SINGLE : ROW_GATHER, 0, job->halo_values);
-    s->of_lane = NEW(job->ctx, score_totals, job->ctx->threads);
+    s->of_lane = NEW(job->ctx, score_totals, job->ctx->resources.threads);
     s->update = (score_update){g->owned,
                                s->row_kernel.rows.offsets,
                                s->row_kernel.rows.y,
                                memory_allocate(&job->memory, (size_t)g->owned * sizeof(double)),
                                job->halo_values,
                                job->settings.single};
+}
+
+static score_totals host_update_scores(const score_update *update, int64_t first, int64_t end) {
+    const score_update u = *update;
+    score_totals totals = {0};
+    for (int64_t row = first; row < end; row++)
+        update_score(&u, row, &totals);
+    return totals;
 }
 
 static score_totals update_scores(kernel_job *job, double base, double damping) {
@@ -79,12 +88,12 @@ static void find_top(kernel_job *job, const double *scores) {
     double top = 0;
     for (int64_t v = 0; v < g->owned; v++)
         top = fmax(top, scores[v]);
-    top = max_real_over_ranks(job->ctx, top);
+    top = collective_max_real(job->ctx, top);
     int64_t lowest = INT64_MAX;
     for (int64_t v = 0; v < g->owned; v++)
         if (scores[v] >= top * (1 - 1e-10))
             lowest = LESSER(lowest, graph_input_id(g, v));
-    job->findings.top_vertex = -max_over_ranks(job->ctx, -lowest);
+    job->findings.top_vertex = -collective_max(job->ctx, -lowest);
     job->findings.top_score = top;
 }
 

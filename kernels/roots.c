@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "base/collective.h"
 #include "base/radix.h"
 #include "base/random.h"
+#include "comm/collective.h"
 
 /* The number is in the ticket's low bits, so no two are equal. */
 #define NUMBER_MASK (((int64_t)1 << 40) - 1)
@@ -14,7 +14,7 @@ static int64_t ticket_of(uint64_t seed, int64_t vertex) {
     return ((int64_t)(random_at(random_mix(seed), (uint64_t)vertex) >> 1) & ~NUMBER_MASK) | vertex;
 }
 
-int roots_draw(const context *ctx, const graph *g, uint64_t seed, int wanted, int64_t *roots) {
+int roots_draw(context *ctx, const graph *g, uint64_t seed, int wanted, int64_t *roots) {
     int held = 0, drawn = 0; /* until the ranks compare, `roots` holds this one's best tickets */
     for (int64_t v = 0; v < g->owned; v++) {
         int64_t ticket = ticket_of(seed, graph_input_id(g, v));
@@ -26,7 +26,7 @@ int roots_draw(const context *ctx, const graph *g, uint64_t seed, int wanted, in
         roots[place] = ticket;
     }
     for (; drawn < wanted; drawn++) {
-        int64_t mine = drawn < held ? roots[drawn] : -1, best = max_over_ranks(ctx, mine);
+        int64_t mine = drawn < held ? roots[drawn] : -1, best = collective_max(ctx, mine);
         if (best < 0)
             break;
         if (best != mine) {
@@ -41,7 +41,8 @@ int roots_draw(const context *ctx, const graph *g, uint64_t seed, int wanted, in
 }
 
 int64_t roots_find(const graph *g, int64_t root) {
-    int64_t v = g->input_ids ? (int64_t)lower_bound(g->input_ids, (size_t)g->owned, (uint64_t)root)
-                             : root - g->first;
+    int64_t v = g->input_ids
+                    ? (int64_t)radix_lower_bound(g->input_ids, (size_t)g->owned, (uint64_t)root)
+                    : root - g->first;
     return v >= 0 && v < g->owned && graph_input_id(g, v) == root ? v : -1;
 }

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "kernels/ghost_updates.h"
 #include "kernels/validate.h"
 
@@ -46,7 +46,7 @@ typedef struct weight_range {
     double least, most, sum;
 } weight_range;
 
-static weight_range survey_weights(const context *ctx, const graph *g) {
+static weight_range survey_weights(context *ctx, const graph *g) {
     double extremes[] = {-INFINITY, 0}, sum = 0;
     for (int64_t arc = 0; arc < graph_arcs(g); arc++) {
         double weight = graph_weight(g, arc);
@@ -54,12 +54,12 @@ static weight_range survey_weights(const context *ctx, const graph *g) {
         extremes[1] = GREATER(extremes[1], weight);
         sum += weight;
     }
-    all_reduce(ctx, extremes, COUNT_OF(extremes), MPI_DOUBLE, MPI_MAX);
-    all_reduce(ctx, &sum, 1, MPI_DOUBLE, MPI_SUM);
+    collective_reduce(ctx, extremes, COUNT_OF(extremes), MPI_DOUBLE, MPI_MAX);
+    collective_reduce(ctx, &sum, 1, MPI_DOUBLE, MPI_SUM);
     return (weight_range){-extremes[0], extremes[1], sum};
 }
 
-static bool refuses(const context *ctx, const graph *g, char why[MESSAGE_BYTES]) {
+static bool refuses(context *ctx, const graph *g, char why[MESSAGE_BYTES]) {
     weight_range weights = survey_weights(ctx, g);
     if (weights.least < 0)
         snprintf(why, MESSAGE_BYTES,
@@ -72,7 +72,7 @@ static bool refuses(const context *ctx, const graph *g, char why[MESSAGE_BYTES])
 }
 
 /* Half the mean weight over the mean degree; a width below the lightest edge would gain nothing. */
-static double choose_delta(const context *ctx, const graph *g) {
+static double choose_delta(context *ctx, const graph *g) {
     weight_range weights = survey_weights(ctx, g);
     double arcs = 2 * (double)g->edges;
     return weights.sum > 0
@@ -88,8 +88,8 @@ static void open_sssp(kernel_job *job) {
     *s = (sssp){ctx,
                 g,
                 {0},
-                ctx->threads,
-                NEW(ctx, lane_lists, ctx->threads),
+                ctx->resources.threads,
+                NEW(ctx, lane_lists, ctx->resources.threads),
                 NEW(ctx, double, columns),
                 NEW(ctx, uint8_t, columns),
                 NEW(ctx, uint64_t, columns / 64 + 1),
@@ -129,7 +129,7 @@ SPECIALISED int bucket_of(const sssp *s, double distance) {
 SPECIALISED void append(context *ctx, list *to, entry next) {
     if (UNLIKELY(to->count == to->capacity)) {
         int64_t capacity = GREATER(2 * to->capacity, 64);
-        if (!alloc_grow(ctx, &to->entries, (size_t)capacity * sizeof next))
+        if (!context_grow(ctx, &to->entries, (size_t)capacity * sizeof next))
             return;
         to->capacity = capacity;
     }

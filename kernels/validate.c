@@ -3,19 +3,19 @@
 
 #include <math.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "graph/ghosts.h"
 #include "kernels/rows/row_kernel.h"
 
 static void note_wrong(context *ctx, const graph *g, int64_t v, double found, double expected) {
-    fail(ctx, STATUS_WRONG_DATA,
-         "wrong result on rank %d: vertex %lld has %.17g, and should have %.17g", ctx->rank,
-         (long long)graph_input_id(g, v), found, expected);
+    context_fail(ctx, STATUS_WRONG_DATA,
+                 "wrong result on rank %d: vertex %lld has %.17g, and should have %.17g", ctx->rank,
+                 (long long)graph_input_id(g, v), found, expected);
 }
 
 void validate_copy(context *ctx, const graph *g, const double *copies) {
-    for (int64_t v = 0; v < g->owned && !ctx->status; v++)
+    for (int64_t v = 0; v < g->owned && !ctx->failure.status; v++)
         for (int64_t arc = g->offsets[v]; arc < g->offsets[v + 1]; arc++)
             if (copies[arc] != graph_weight(g, arc))
                 note_wrong(ctx, g, v, copies[arc], graph_weight(g, arc));
@@ -34,9 +34,9 @@ static void validate_row(context *ctx, const graph *g, row_operation kind, const
     /* The most that a sum in another order can differ by. One that overflows has no right value. */
     double allowed = kind == ROW_MAX ? 0 : magnitude * 0x1p-52 * (double)graph_degree(g, v);
     if (!isfinite(allowed))
-        fail(ctx, STATUS_BAD_INPUT,
-             "the weights at vertex %lld add up to more than a double can hold",
-             (long long)graph_input_id(g, v));
+        context_fail(ctx, STATUS_BAD_INPUT,
+                     "the weights at vertex %lld add up to more than a double can hold",
+                     (long long)graph_input_id(g, v));
     else if (!(fabs(found - expected) <= allowed))
         note_wrong(ctx, g, v, found, expected);
 }
@@ -45,7 +45,7 @@ void validate_rows(context *ctx, const graph *g, row_operation kind, const doubl
     double *x = NEW(ctx, double, g->owned + g->ghosts);
     for (int64_t v = 0; x && v < g->owned; v++)
         x[v] = row_test_entry((uint64_t)graph_input_id(g, v));
-    int lanes = ghosts_fetch(ctx, g, x) ? 0 : ctx->threads;
+    int lanes = ghosts_fetch(ctx, g, x) ? 0 : ctx->resources.threads;
     PARALLEL_LANES
     for (int lane = 0; lane < lanes; lane++)
         for (int64_t v = share_start(g->owned, lane, lanes),
@@ -67,7 +67,7 @@ void validate_pagerank(context *ctx, const graph *g, const double *scores, doubl
             sunk += scores[v];
     }
     double sums[] = {(double)total, (double)sunk};
-    all_reduce(ctx, sums, COUNT_OF(sums), MPI_DOUBLE, MPI_SUM);
+    collective_reduce(ctx, sums, COUNT_OF(sums), MPI_DOUBLE, MPI_SUM);
     int64_t rows = ghosts_fetch(ctx, g, shares) ? 0 : g->owned;
     for (int64_t v = 0; shares && v < rows; v++) {
         double incoming = sums[1] / (double)g->vertices;
@@ -77,13 +77,14 @@ void validate_pagerank(context *ctx, const graph *g, const double *scores, doubl
                       scores[v]);
     }
     double residual = (double)moved;
-    all_reduce(ctx, &residual, 1, MPI_DOUBLE, MPI_SUM);
+    collective_reduce(ctx, &residual, 1, MPI_DOUBLE, MPI_SUM);
     /* A long sum of equal terms rounds the same way each time. */
     rounding += 0x1p-52 * (double)g->vertices;
     if (!(fabs(sums[0] - 1) <= rounding && residual <= PAGERANK_DAMPING * last_change + rounding))
-        fail(ctx, STATUS_WRONG_DATA,
-             "wrong result: the PageRank scores add up to %.12g, and one more sweep moves them by "
-             "%.3g, where the last moved them by at most %.3g",
-             sums[0], residual, last_change);
+        context_fail(
+            ctx, STATUS_WRONG_DATA,
+            "wrong result: the PageRank scores add up to %.12g, and one more sweep moves them by "
+            "%.3g, where the last moved them by at most %.3g",
+            sums[0], residual, last_change);
     alloc_free(shares);
 }

@@ -2,6 +2,7 @@
  * the kernels. A wrong value is noted in the context; all but the first are collective. */
 #pragma once
 
+#include "gpu/compute/row_work.h"
 #include "kernels/kernel.h"
 
 #define PAGERANK_DAMPING 0.85

@@ -2,8 +2,8 @@
  * give exactly each distance lead back to the root. */
 #include <math.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "graph/ghosts.h"
 #include "kernels/validate.h"
 
@@ -18,8 +18,9 @@ typedef struct claim {
 } claim;
 
 static void object(const claim *c, int64_t v, const char *fault) {
-    fail(c->ctx, STATUS_WRONG_DATA, "wrong result on rank %d: vertex %lld, at distance %g, %s",
-         c->ctx->rank, (long long)graph_input_id(c->g, v), c->distances[v], fault);
+    context_fail(c->ctx, STATUS_WRONG_DATA,
+                 "wrong result on rank %d: vertex %lld, at distance %g, %s", c->ctx->rank,
+                 (long long)graph_input_id(c->g, v), c->distances[v], fault);
 }
 
 static double distance_through(const claim *c, int64_t arc) {
@@ -71,7 +72,7 @@ static search_extent measure_extent(const claim *c) {
     int64_t counts[2] = {0};
     double farthest = 0;
     for (int64_t v = 0; v < c->g->owned; v++) {
-        if (!c->grounded[v] && !c->ctx->status)
+        if (!c->grounded[v] && !c->ctx->failure.status)
             object(c, v,
                    c->parents ? "has no edge to a parent one level up"
                               : "has no path of that length to the root");
@@ -81,8 +82,8 @@ static search_extent measure_extent(const claim *c) {
             farthest = fmax(farthest, c->distances[v]);
         }
     }
-    all_reduce(c->ctx, counts, COUNT_OF(counts), MPI_INT64_T, MPI_SUM);
-    return (search_extent){counts[0], counts[1] / 2, max_real_over_ranks(c->ctx, farthest)};
+    collective_reduce(c->ctx, counts, COUNT_OF(counts), MPI_INT64_T, MPI_SUM);
+    return (search_extent){counts[0], counts[1] / 2, collective_max_real(c->ctx, farthest)};
 }
 
 search_extent validate_search(context *ctx, const graph *g, int64_t root, double *distances,
@@ -92,13 +93,13 @@ search_extent validate_search(context *ctx, const graph *g, int64_t root, double
     search_extent extent = {0};
     if (!ghosts_fetch(ctx, g, distances)) {
         PARALLEL_LANES
-        for (int lane = 0; lane < ctx->threads; lane++)
-            for (int64_t v = share_start(g->owned, lane, ctx->threads),
-                         end = share_start(g->owned, lane + 1, ctx->threads);
+        for (int lane = 0; lane < ctx->resources.threads; lane++)
+            for (int64_t v = share_start(g->owned, lane, ctx->resources.threads),
+                         end = share_start(g->owned, lane + 1, ctx->resources.threads);
                  v < end; v++)
                 examine(&c, v);
         while (!parents && !ghosts_fetch(ctx, g, c.grounded) &&
-               any_rank(ctx, ground_level_vertices(&c, stack)))
+               collective_any(ctx, ground_level_vertices(&c, stack)))
             continue;
         extent = measure_extent(&c);
     }

@@ -3,9 +3,8 @@
 
 #include <math.h>
 
-#include "base/collective.h"
-#include "base/error.h"
-#include "base/watchdog.h"
+#include "comm/collective.h"
+#include "measure/watchdog.h"
 
 enum { WHOLE = MAX_PHASES, LEAST_ROUNDS = 3, MOST_BUDGETED_ROUNDS = 100000 };
 
@@ -14,7 +13,7 @@ static double run_round(context *ctx, const repetition *work, double begun,
                         double slowest[WHOLE + 2]) {
     if (work->activity)
         watchdog_arm(ctx, work->activity, "the other ranks");
-    barrier(ctx);
+    collective_barrier(ctx);
     double start = MPI_Wtime();
     work->run(work->data, slowest);
     double end = MPI_Wtime();
@@ -22,24 +21,24 @@ static double run_round(context *ctx, const repetition *work, double begun,
     slowest[WHOLE + 1] = end - begun;
     if (work->splits_off_communication)
         slowest[0] = slowest[WHOLE] - slowest[0];
-    all_reduce(ctx, slowest, WHOLE + 2, MPI_DOUBLE, MPI_MAX);
-    watchdog_disarm(ctx);
+    collective_reduce(ctx, slowest, WHOLE + 2, MPI_DOUBLE, MPI_MAX);
+    watchdog_disarm();
     return end - start;
 }
 
 static int check(context *ctx, const repetition *work, bool due) {
-    watchdog_note_signal(ctx);
-    if (!agree(ctx) && due && work->check) {
+    context_note_signal(ctx);
+    if (!collective_agree(ctx) && due && work->check) {
         work->check(work->data);
-        agree(ctx);
+        collective_agree(ctx);
     }
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 int repeat_timed(context *ctx, effort asked, const repetition *work, repeated *times) {
     *times = (repeated){.least = INFINITY};
-    if (agree(ctx))
-        return ctx->status;
+    if (collective_agree(ctx))
+        return ctx->failure.status;
     series taken[WHOLE + 1] = {0};
     double cold[WHOLE + 2] = {0};
     run_round(ctx, work, 0, cold);
@@ -66,5 +65,5 @@ int repeat_timed(context *ctx, effort asked, const repetition *work, repeated *t
         times->phases[i] = series_summarise(ctx, &taken[i]).median;
     for (int i = 0; i <= WHOLE; i++)
         series_free(&taken[i]);
-    return agree(ctx);
+    return collective_agree(ctx);
 }

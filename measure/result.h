@@ -1,7 +1,7 @@
 /* One case's outcome, as plain data. docs/method.md defines each figure. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 /* Seconds. */
 typedef struct result_times {

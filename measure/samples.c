@@ -4,11 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/radix.h"
+#include "comm/context.h"
 
 void series_append(context *ctx, series *s, const double *seconds, size_t count) {
-    if (!alloc_grow(ctx, &s->seconds, (s->count + count) * sizeof *s->seconds))
+    if (!context_grow(ctx, &s->seconds, (s->count + count) * sizeof *s->seconds))
         return;
     for (size_t i = 0; i < count; i++)
         s->seconds[s->count++] = seconds[i] > 0 ? (float)seconds[i] : 0;

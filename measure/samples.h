@@ -1,7 +1,7 @@
 /* Series of times, and their order statistics. None of it is collective. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef struct series {
     float *seconds;

@@ -14,10 +14,8 @@ PORT_FOLDERS := comm/port/simulated comm/port/$(SIM:-objects=) comm/engines/simu
 
 ifeq ($(SIM),simgrid)
 override MPICC := smpicc
-override CPPFLAGS += -DFIRN_SIMGRID -DSMPI_NO_OVERRIDE_MALLOC
+override CPPFLAGS +=  -DSMPI_NO_OVERRIDE_MALLOC
 MISSING_MPI := smpicc is missing. Install SimGrid: sudo apt-get install libsimgrid-dev g++
-else
-override CPPFLAGS += -DFIRN_SST
 endif
 
 ifeq ($(SIM),sst)

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/text.h"
+#include "comm/context.h"
 #include "measure/samples.h"
 #include "report/ranking.h"
 #include "report/writers.h"
@@ -35,7 +35,7 @@ static sighting *list_sightings(context *ctx, const saved_runs sides[2], int *co
              run++) {
             for (const value *row = saved_rows(run); row; row = row->next) {
                 if (!row_is_timed(row) ||
-                    !alloc_grow(ctx, &all, (size_t)(*count + 1) * sizeof *all))
+                    !context_grow(ctx, &all, (size_t)(*count + 1) * sizeof *all))
                     continue;
                 all[*count] =
                     (sighting){"", row, side, *count,
@@ -86,9 +86,9 @@ compared_case *compare_sets(context *ctx, const saved_runs sides[2], int *count)
     sighting *all = list_sightings(ctx, sides, &sightings);
     /* Each case first goes where it was first seen, and the gaps are then closed. */
     compared_case *cases = NEW(ctx, compared_case, sightings);
-    if (!ctx->status)
+    if (!ctx->failure.status)
         qsort(all, (size_t)sightings, sizeof *all, by_name);
-    for (int first = 0, end = 0; !ctx->status && first < sightings; first = end) {
+    for (int first = 0, end = 0; !ctx->failure.status && first < sightings; first = end) {
         compared_case *c = &cases[all[first].order];
         memcpy(c->name, all[first].name, sizeof c->name);
         c->row = all[first].row;
@@ -98,7 +98,7 @@ compared_case *compare_sets(context *ctx, const saved_runs sides[2], int *count)
             judge(ctx, all + first, c);
     }
     *count = 0;
-    for (int i = 0; !ctx->status && i < sightings; i++)
+    for (int i = 0; !ctx->failure.status && i < sightings; i++)
         if (cases[i].row)
             cases[(*count)++] = cases[i];
     alloc_free(all);

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/context.h"
 #include "io/safe_file.h"
 #include "report/html/page.h"
 
@@ -19,9 +19,9 @@ int output_format_of(context *ctx, const char *path, output_format *format) {
     for (*format = FORMAT_TABLE; *format <= FORMAT_HTML; ++*format)
         if (text_ends_with(path, suffixes[*format]))
             return STATUS_OK;
-    return fail(ctx, STATUS_USAGE,
-                "cannot tell the format of %s from its name; end it in .json, .csv, .html or .txt",
-                path);
+    return context_fail(
+        ctx, STATUS_USAGE,
+        "cannot tell the format of %s from its name; end it in .json, .csv, .html or .txt", path);
 }
 
 void output_open(output *o, context *ctx, output_format format, const char *path) {
@@ -32,7 +32,7 @@ void output_open(output *o, context *ctx, output_format format, const char *path
     if ((o->table = open_memstream(&o->table_text, &o->table_bytes)))
         o->root = value_new(ctx, VALUE_OBJECT);
     else
-        fail(ctx, STATUS_BAD_INPUT, "out of memory");
+        context_fail(ctx, STATUS_BAD_INPUT, "out of memory");
     put_integer(o->root, "schema", 1);
     pthread_mutex_unlock(&o->lock);
 }
@@ -51,14 +51,18 @@ void output_line(output *o, const char *label, const char *format, ...) {
     char text[2 * MESSAGE_BYTES];
     FORMAT_ARGUMENTS(text, format);
     text_make_printable(text);
-    if (o->root)
+    pthread_mutex_lock(&o->lock);
+    if (o->root && !o->finished)
         fprintf(o->table, "%-*s%s\n", label[0] ? 11 : 0, label, text);
+    pthread_mutex_unlock(&o->lock);
 }
 
 void output_list(output *o, const char *key, const column *columns, unsigned has) {
+    pthread_mutex_lock(&o->lock);
     o->columns = columns;
     o->has = has;
     o->rows = put_list(o->root, key);
+    pthread_mutex_unlock(&o->lock);
 }
 
 static void show_table_text(output *o) {
@@ -109,10 +113,12 @@ void output_row_end(output *o) {
 void output_table(output *o, const char *title, const column *columns, const value *list) {
     if (!list || !list->first)
         return;
+    pthread_mutex_lock(&o->lock);
     fprintf(o->table, "\n%s\n", title);
     table_write_heading(o->table, columns, 0);
     for (const value *row = list->first; row; row = row->next)
         table_write_row(o->table, columns, 0, row);
+    pthread_mutex_unlock(&o->lock);
 }
 
 static void save(const output *o, context *ctx, bool complete) {
@@ -155,8 +161,8 @@ static void finish(output *o, context *ctx, int status) {
                     (stat(o->path, &earlier) && (interrupted || o->measured_rows))))
         save(o, ctx, !status);
     if (fflush(stdout) || ferror(stdout))
-        fail(ctx, STATUS_BAD_INPUT, "cannot write to standard output: %s",
-             strerror(errno ? errno : EIO));
+        context_fail(ctx, STATUS_BAD_INPUT, "cannot write to standard output: %s",
+                     strerror(errno ? errno : EIO));
 }
 
 void output_finish(output *o, context *ctx, int status) {

@@ -6,9 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/context.h"
 #include "io/whole_text.h"
 
 #ifdef FIRN_WITH_JANSSON
@@ -65,16 +64,18 @@ static json_t *parse(context *ctx, const char *path, whole_text *text) {
     json_t *json = json_loadb(text->bytes + start, bytes - start, JSON_DISABLE_EOF_CHECK, &error);
     if (json && memmem(text->bytes + start + error.position, bytes - start - (size_t)error.position,
                        "\"schema\"", 8))
-        fail(ctx, STATUS_BAD_INPUT,
-             "%s holds several results one after another; keep each in a file of its own", path);
+        context_fail(ctx, STATUS_BAD_INPUT,
+                     "%s holds several results one after another; keep each in a file of its own",
+                     path);
     else if (start == bytes)
-        fail(ctx, STATUS_BAD_INPUT, "%s is no JSON result; a run writes one with -o FILE.json",
-             path);
+        context_fail(ctx, STATUS_BAD_INPUT,
+                     "%s is no JSON result; a run writes one with -o FILE.json", path);
     else if (!json && (size_t)error.position + 2 >= bytes - start &&
              (json = salvage(text->bytes + start, bytes - start)))
-        warn(ctx, "%s is cut off; its whole rows are used", path);
+        context_warn(ctx, "%s is cut off; its whole rows are used", path);
     else if (!json)
-        fail(ctx, STATUS_BAD_INPUT, "%s, line %d: %s", path, lines + error.line, error.text);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s, line %d: %s", path, lines + error.line,
+                     error.text);
     return json;
 }
 
@@ -87,11 +88,11 @@ static void read_run(context *ctx, saved_run *run) {
     convert(run->root = value_new(ctx, VALUE_OBJECT), NULL, run->parsed, 0);
     double schema = value_real(run->root, "schema", 0);
     if (schema > SCHEMA)
-        fail(ctx, STATUS_BAD_INPUT, "%s has schema %g, and this Firn reads schema %d", run->name,
-             schema, SCHEMA);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s has schema %g, and this Firn reads schema %d",
+                     run->name, schema, SCHEMA);
     else if (schema != SCHEMA)
-        fail(ctx, STATUS_BAD_INPUT, "%s is not one of Firn's results: it has no \"schema\"",
-             run->name);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s is not one of Firn's results: it has no \"schema\"",
+                     run->name);
 }
 
 static void release(void *parsed) {
@@ -99,8 +100,8 @@ static void release(void *parsed) {
 }
 #else
 static void read_run(context *ctx, saved_run *run) {
-    fail(ctx, STATUS_BAD_INPUT,
-         "reading %s needs Jansson: install libjansson-dev and run make again", run->name);
+    context_fail(ctx, STATUS_BAD_INPUT,
+                 "reading %s needs Jansson: install libjansson-dev and run make again", run->name);
 }
 
 static void release(void *parsed) {
@@ -110,7 +111,7 @@ static void release(void *parsed) {
 
 static void add_file(context *ctx, saved_runs *list, const char *path) {
     char *name = NEW(ctx, char, strlen(path) + 1);
-    if (!name || !alloc_grow(ctx, &list->runs, (size_t)(list->count + 1) * sizeof *list->runs)) {
+    if (!name || !context_grow(ctx, &list->runs, (size_t)(list->count + 1) * sizeof *list->runs)) {
         alloc_free(name);
         return;
     }
@@ -128,17 +129,17 @@ int saved_runs_add(context *ctx, saved_runs *list, const char *path) {
     if (count < 0)
         add_file(ctx, list, path);
     else if (!count)
-        fail(ctx, STATUS_BAD_INPUT, "the folder %s has no .json files", path);
+        context_fail(ctx, STATUS_BAD_INPUT, "the folder %s has no .json files", path);
     for (int i = 0; i < count; i++) {
         char inside[PATH_MAX];
         snprintf(inside, sizeof inside, "%s%s%s", path, text_ends_with(path, "/") ? "" : "/",
                  entries[i]->d_name);
-        if (!ctx->status)
+        if (!ctx->failure.status)
             add_file(ctx, list, inside);
         free(entries[i]);
     }
     free(entries);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 void saved_runs_free(saved_runs *list) {

@@ -34,3 +34,6 @@ row_times row_times_of(const value *row);
 /* What tells a row's case from the others of a run, as in "latency isend host 8 B". Without
  * `with_extent`, the size and the rank count are left out. */
 void row_case_name(const value *row, bool with_extent, char *name, size_t capacity);
+
+/* A run's path, less the folders that all runs share and less ".json". */
+void saved_runs_label(const saved_runs *runs, int index, char *label, size_t capacity);

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 
 static value *make(context *ctx, value_kind kind, const char *text) {
     size_t length = strlen(text);
-    value *v = alloc_array(ctx, sizeof(value) + length + 1, 1);
+    value *v = context_allocate(ctx, sizeof(value) + length + 1, 1);
     if (v) {
         v->kind = kind;
         v->ctx = ctx;

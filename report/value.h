@@ -1,7 +1,7 @@
 /* A run's findings as a tree, which every output format reads. Nothing in report/ calls MPI. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef enum {
     VALUE_NULL,

@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import networkx
 import pytest
 from harness import BUILD, ROOT, SANITIZED, succeed
 
@@ -23,6 +24,17 @@ def test_includes_point_one_way():
             assert folder not in ("gpu", "report") or not re.search(r"MPI_\w+\(", text), path
 
 
+def test_no_modules_include_each_other():
+    """A module is a header and its source file."""
+    uses = networkx.DiGraph()
+    for folder in LAYERS:
+        for path in (ROOT / folder).rglob("*.[ch]*"):
+            module = str(path.relative_to(ROOT).with_suffix(""))
+            for used in re.findall(r'#include "([\w/]+)\.\w+"', path.read_text()):
+                uses.add_edges_from([(module, used)] if used != module else [])
+    assert len(uses) > 100 and not list(networkx.simple_cycles(uses))
+
+
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers add globals of their own")
 def test_only_the_watchdog_has_mutable_globals():
     objects = [
@@ -39,5 +51,5 @@ def test_only_the_watchdog_has_mutable_globals():
 
 def test_manual_names_every_option():
     manual = "".join(path.read_text() for path in ROOT.glob("docs/*.md"))
-    for option in re.findall(r'\{"(--[\w-]+)"', (ROOT / "cli/options/table.c").read_text()):
+    for option in re.findall(r'\{"(--[\w-]+)"', (ROOT / "cli/options/options.c").read_text()):
         assert f"`{option}" in manual, option

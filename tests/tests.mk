@@ -15,13 +15,13 @@ TEST_ENV = $(LAUNCH_ENV) FIRN_BUILD='$(abspath $(BUILD))' FIRN_SANITIZED=$(SANIT
 $(BUILD)/tests/firn-faulty: $(MAIN) $(CORE) $(FAKE_GPU) $(call object,tests/support/faults.c)
 	@mkdir -p $(@D)
 	$(SAY) link $@
-	$(Q)$(LINK) -Wl,--wrap=alloc_array,--wrap=trial_conclude -o $@ $^ $(LIBRARIES)
+	$(Q)$(LINK) -Wl,--wrap=alloc_block,--wrap=trial_conclude -o $@ $^ $(LIBRARIES)
 
 # The real GPU with the same faults, to show that the check on the device can fail.
 $(BUILD)/tests/firn-faulty-gpu: $(MAIN) $(CORE) $(GPU) $(call object,tests/support/faults.c)
 	@mkdir -p $(@D)
 	$(SAY) link $@
-	$(Q)$(LINK) -Wl,--wrap=alloc_array,--wrap=trial_conclude -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+	$(Q)$(LINK) -Wl,--wrap=alloc_block,--wrap=trial_conclude -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
 
 $(BUILD)/tests/one-way: $(CORE) $(FAKE_GPU) $(call object,tests/support/one_way.c)
 	@mkdir -p $(@D)
@@ -91,14 +91,17 @@ FUZZ_SECONDS ?= 600
 FUZZERS := mtx metis dimacs edges vite any partition generator pattern traffic order result
 FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_CC = MPICH_CC=clang OMPI_CC=clang $(MPICC)
-FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter base/% comm/port/% io/% graph/% traffic/% report/%,$(SOURCES)) \
-	comm/sparse.c comm/pattern.c measure/samples.c measure/native/watchdog.c tests/fuzz/fuzz_parsers.c)
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter-out cli/% kernels/%,$(SOURCES)) gpu/none.c gpu/compute/none.c)
 
 $(BUILD)/fuzz/obj/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
 	$(Q)$(FUZZ_CC) $(LANGUAGE) $(DEFINES) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -c -o $@ $<
 
-$(BUILD)/fuzz/fuzzer: $(FUZZ_OBJECTS)
+# From an archive, the linker takes only what the parsers need.
+$(BUILD)/fuzz/firn.a: $(FUZZ_OBJECTS)
+	$(Q)rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/fuzz/fuzzer: $(BUILD)/fuzz/obj/tests/fuzz/fuzz_parsers.o $(BUILD)/fuzz/firn.a
 	$(Q)$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES) 2>/dev/null
 
 fuzz: $(FUZZERS:%=fuzz-%)
@@ -111,7 +114,7 @@ fuzz-%: $(BUILD)/fuzz/fuzzer
 		> $(BUILD)/fuzz/$*.log 2>&1 || { tail -n 40 $(BUILD)/fuzz/$*.log; exit 1; }
 	@tail -n 1 $(BUILD)/fuzz/$*.log
 
-C_FILES = main.c $(SOURCES) gpu/none.c $(wildcard record/*.c tests/*/*.c)
+C_FILES = main.c $(SOURCES)  gpu/none.c gpu/compute/none.c $(wildcard record/*.c tests/*/*.c)
 SIMULATED_FILES = $(wildcard */simulated/*.c */*/simulated/*.c comm/port/sst/*.c)
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 LINT_PYTHON ?= python3
@@ -124,8 +127,8 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES) $(SIMULATED_FILES) $(HEADERS) \
 		$(shell find gpu comm tests -name '*.cu' -o -name '*.cuh' -o -name '*.cc') $(wildcard comm/port/simgrid/*.c)
 	$(call tidy,$(C_FILES),$(MPI_INCLUDES))
-	$(call tidy,$(SIMULATED_FILES),$(MPI_INCLUDES) -DFIRN_SST)
-	$(call tidy,$(wildcard comm/port/simgrid/*.c),-isystem /usr/include/smpi -DFIRN_SIMGRID)
+	$(call tidy,$(SIMULATED_FILES),$(MPI_INCLUDES) )
+	$(call tidy,$(wildcard comm/port/simgrid/*.c),-isystem /usr/include/smpi )
 	$(LINT_PYTHON) -m ruff check tests
 	$(LINT_PYTHON) -m ruff format --check tests
 	$(LINT_PYTHON) -m mypy --strict tests/perf

@@ -1,6 +1,8 @@
 /* Merges each rank's flows with those that it receives. */
 #include "traffic/affinity.h"
 
+#include "base/groups.h"
+
 static bool affinity_open(context *ctx, affinity *a, int ranks, int64_t arcs) {
     *a = (affinity){ranks, NEW(ctx, int64_t, ranks + 2), NEW(ctx, int64_t, arcs),
                     NEW(ctx, int32_t, arcs)};
@@ -14,19 +16,25 @@ void affinity_free(affinity *a) {
     *a = (affinity){0};
 }
 
+typedef struct transposition {
+    const flow *flows;
+    affinity *received;
+} transposition;
+
+static int64_t target_of(void *data, int64_t index) {
+    return ((transposition *)data)->flows[index].target;
+}
+
+static void place_flow(void *data, int64_t index, int64_t position) {
+    const transposition *t = data;
+    t->received->neighbors[position] = t->flows[index].source;
+    t->received->bytes[position] = t->flows[index].count * t->flows[index].amount;
+}
+
 /* Row r of `received` lists the sources of r's flows, ascending. */
 static void transpose(const traffic_matrix *sent, affinity *received) {
-    const flow *end = sent->flows + sent->count;
-    /* Counts go two places up, so that filling leaves each start in its own place. */
-    for (const flow *f = sent->flows; f < end; f++)
-        received->offsets[f->target + 2]++;
-    for (int rank = 0; rank < sent->ranks; rank++)
-        received->offsets[rank + 2] += received->offsets[rank + 1];
-    for (const flow *f = sent->flows; f < end; f++) {
-        int64_t place = received->offsets[f->target + 1]++;
-        received->neighbors[place] = f->source;
-        received->bytes[place] = f->count * f->amount;
-    }
+    group_by_key(&(transposition){sent->flows, received}, sent->count, target_of, place_flow,
+                 sent->ranks, received->offsets);
 }
 
 bool affinity_of(context *ctx, const traffic_matrix *sent, affinity *a) {

@@ -5,10 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/groups.h"
 #include "base/radix.h"
 #include "base/random.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 #include "graph/ghosts.h"
 
@@ -37,8 +38,8 @@ static int assign_parts(derivation *d, const partition_method *method,
     const graph *g = d->g;
     int64_t columns = g->owned + g->ghosts;
     d->parts = NEW(d->ctx, int, columns);
-    if (agree(d->ctx))
-        return d->ctx->status;
+    if (collective_agree(d->ctx))
+        return d->ctx->failure.status;
     if (!method->assign) {
         for (int64_t column = 0, part = 0, end = 0; column < columns; column++) {
             int64_t vertex = (int64_t)graph_global_id(g, (uint32_t)column);
@@ -51,7 +52,7 @@ static int assign_parts(derivation *d, const partition_method *method,
         return STATUS_OK;
     }
     if (method->assign(d->ctx, g, request, d->parts))
-        return d->ctx->status;
+        return d->ctx->failure.status;
     int64_t *wide = NEW(d->ctx, int64_t, columns);
     for (int64_t v = 0; wide && v < g->owned; v++)
         wide[v] = d->parts[v];
@@ -59,7 +60,7 @@ static int assign_parts(derivation *d, const partition_method *method,
         for (int64_t column = g->owned; wide && column < columns; column++)
             d->parts[column] = (int)wide[column];
     alloc_free(wide);
-    return d->ctx->status;
+    return d->ctx->failure.status;
 }
 
 /* Also cuts the parts into a run for each lane, of about equal arcs. */
@@ -70,17 +71,17 @@ static void group_vertices(derivation *d, lane_flows *lanes) {
         loads[d->parts[v]].vertices++;
         loads[d->parts[v]].arcs += graph_degree(g, v);
     }
-    /* Counts go two places up, so that filling leaves each start in its own place. */
+
     int64_t arcs = 0;
     for (int part = 0, lane = 1; part < d->p->ranks; part++) {
-        d->starts[part + 2] = d->starts[part + 1] + loads[part].vertices;
+
         arcs += loads[part].arcs;
-        for (; lane <= d->ctx->threads && arcs >= share_start(graph_arcs(g), lane, d->ctx->threads);
+        for (; lane <= d->ctx->resources.threads &&
+               arcs >= share_start(graph_arcs(g), lane, d->ctx->resources.threads);
              lane++)
             lanes[lane].first_part = part + 1;
     }
-    for (int64_t v = 0; v < g->owned; v++)
-        d->members[d->starts[d->parts[v] + 1]++] = (uint32_t)v;
+    group_members(d->parts, g->owned, d->p->ranks, d->starts, d->members);
 }
 
 /* Lists each target in `met` when it first comes up, and returns how many did. */
@@ -128,15 +129,15 @@ static void find_flows(const derivation *d, lane_flows *lane) {
 }
 
 static void join_lanes(context *ctx, lane_flows *lanes, traffic_matrix *p) {
-    for (int lane = 0; lane < ctx->threads; lane++)
+    for (int lane = 0; lane < ctx->resources.threads; lane++)
         p->count = lanes[lane + 1].below = lanes[lane].below + lanes[lane].count;
-    if (ctx->threads == 1) {
+    if (ctx->resources.threads == 1) {
         p->flows = lanes->flows;
         return;
     }
     p->flows = NEW(ctx, flow, p->count);
     PARALLEL_LANES
-    for (int lane = 0; lane < ctx->threads; lane++) {
+    for (int lane = 0; lane < ctx->resources.threads; lane++) {
         if (p->flows && lanes[lane].count)
             memcpy(p->flows + lanes[lane].below, lanes[lane].flows,
                    (size_t)lanes[lane].count * sizeof(flow));
@@ -147,13 +148,14 @@ static void join_lanes(context *ctx, lane_flows *lanes, traffic_matrix *p) {
 /* Each source's flows go to one process, which adds them up. */
 static int combine(context *ctx, traffic_matrix *p) {
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
-    for (int64_t process = 1, i = 0; !ctx->status && process <= ctx->ranks; starts[process++] = i)
+    for (int64_t process = 1, i = 0; !ctx->failure.status && process <= ctx->ranks;
+         starts[process++] = i)
         for (int64_t end = share_start(p->ranks, process, ctx->ranks);
              i < p->count && p->flows[i].source < end;)
             i++;
-    bool strays = !ctx->status && starts[ctx->rank + 1] - starts[ctx->rank] < p->count;
+    bool strays = !ctx->failure.status && starts[ctx->rank + 1] - starts[ctx->rank] < p->count;
     received in = {0};
-    if (!agree(ctx) && any_rank(ctx, strays) &&
+    if (!collective_agree(ctx) && collective_any(ctx, strays) &&
         !sparse_exchange(ctx, p->flows, starts, sizeof(flow), &in)) {
         alloc_free(p->flows);
         p->flows = in.items;
@@ -161,9 +163,9 @@ static int combine(context *ctx, traffic_matrix *p) {
         in.items = NULL;
         traffic_matrix_sort(ctx, p);
     }
-    received_free(&in);
+    sparse_free(&in);
     alloc_free(starts);
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 int traffic_derive(context *ctx, const graph *g, const partition_method *method,
@@ -178,19 +180,19 @@ int traffic_derive(context *ctx, const graph *g, const partition_method *method,
     snprintf(p->partition, sizeof p->partition, "%.*s", (int)strcspn(method->name, ":"),
              method->name);
     derivation d = {ctx, g, p, NULL, NEW(ctx, uint32_t, g->owned), NEW(ctx, int64_t, p->ranks + 2)};
-    lane_flows *lanes = NEW(ctx, lane_flows, ctx->threads + 1);
+    lane_flows *lanes = NEW(ctx, lane_flows, ctx->resources.threads + 1);
     if (!assign_parts(&d, method, request)) {
         group_vertices(&d, lanes);
         PARALLEL_LANES
-        for (int lane = 0; lane < ctx->threads; lane++)
+        for (int lane = 0; lane < ctx->resources.threads; lane++)
             find_flows(&d, &lanes[lane]);
         join_lanes(ctx, lanes, p);
     }
     if (!combine(ctx, p))
-        all_reduce(ctx, p->loads, 2 * (size_t)p->ranks, MPI_INT64_T, MPI_SUM);
+        collective_reduce(ctx, p->loads, 2 * (size_t)p->ranks, MPI_INT64_T, MPI_SUM);
     alloc_free(d.parts);
     alloc_free(d.members);
     alloc_free(d.starts);
     alloc_free(lanes);
-    return ctx->status;
+    return ctx->failure.status;
 }

@@ -1,10 +1,9 @@
 /* Orders, gathers and counts flows. */
 #include "traffic/matrix.h"
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/radix.h"
 #include "base/random.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 
 void traffic_matrix_free(traffic_matrix *p) {
@@ -16,7 +15,7 @@ void traffic_matrix_free(traffic_matrix *p) {
 int traffic_matrix_gather(context *ctx, traffic_matrix *p) {
     if (!p->spread || ctx->ranks == 1) {
         p->spread = false;
-        return agree(ctx);
+        return collective_agree(ctx);
     }
     received in;
     if (!sparse_gather(ctx, p->flows, p->count, sizeof *p->flows, &in)) {
@@ -26,8 +25,8 @@ int traffic_matrix_gather(context *ctx, traffic_matrix *p) {
         p->spread = false;
         in.items = own;
     }
-    received_free(&in);
-    return ctx->status;
+    sparse_free(&in);
+    return ctx->failure.status;
 }
 
 static uint64_t key_of(const traffic_matrix *p, int64_t index) {
@@ -85,11 +84,12 @@ void traffic_matrix_as_sent(context *ctx, traffic_matrix *p, sending way, int64_
         f->amount = f->count;
     merge_pairs(p);
     double total = 0;
-    for (flow *f = p->flows; f < p->flows + p->count && !ctx->status; f++) {
+    for (flow *f = p->flows; f < p->flows + p->count && !ctx->failure.status; f++) {
         int64_t items = way == SEND_LATENCY || way == SEND_BANDWIDTH ? 1 : f->amount;
         f->count = way == SEND_BANDWIDTH ? f->count : 1;
         if ((total += (double)f->count * (double)items * (double)size_bytes) > MAX_PATTERN_TOTAL)
-            fail(ctx, STATUS_BAD_INPUT, "at this size a round would pass the limit of 2^61 bytes");
+            context_fail(ctx, STATUS_BAD_INPUT,
+                         "at this size a round would pass the limit of 2^61 bytes");
         else
             f->amount = items * size_bytes;
     }
@@ -109,12 +109,12 @@ static int64_t count_flows(const traffic_matrix *p, int64_t (*shares)[SHARE_KIND
 
 int64_t (*traffic_matrix_count(context *ctx, const traffic_matrix *p,
                                traffic_totals *totals))[SHARE_KINDS] {
-    int64_t(*shares)[SHARE_KINDS] = alloc_array(ctx, (size_t)p->ranks, sizeof *shares);
-    if (p->spread ? agree(ctx) : ctx->status)
+    int64_t(*shares)[SHARE_KINDS] = context_allocate(ctx, (size_t)p->ranks, sizeof *shares);
+    if (p->spread ? collective_agree(ctx) : ctx->failure.status)
         return shares;
     *totals = (traffic_totals){{p->max_degree, p->isolated_vertices, -1}, count_flows(p, shares)};
     if (p->spread)
-        all_reduce(ctx, shares, (size_t)p->ranks * SHARE_KINDS, MPI_INT64_T, MPI_SUM);
+        collective_reduce(ctx, shares, (size_t)p->ranks * SHARE_KINDS, MPI_INT64_T, MPI_SUM);
     graph_stats *stats = &totals->stats;
     for (int rank = 0; rank < p->ranks; rank++) {
         shares[rank][SHARE_VERTICES] = p->loads ? p->loads[rank].vertices : 0;

@@ -3,9 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/collective.h"
 #include "graph/formats/format.h"
 #include "io/codec.h"
 #include "io/whole_text.h"
@@ -21,18 +20,19 @@ static bool is_byte_count(double bytes) {
 static void add_entry(context *ctx, traffic_matrix *p, uint64_t source, uint64_t target,
                       double bytes) {
     if (source != target && bytes > 0 &&
-        alloc_grow(ctx, &p->flows, (size_t)(p->count + 1) * sizeof(flow)))
+        context_grow(ctx, &p->flows, (size_t)(p->count + 1) * sizeof(flow)))
         p->flows[p->count++] = (flow){(int32_t)source, (int32_t)target, 1, (int64_t)bytes};
 }
 
 static void add_chunk(context *ctx, const read_request *file, const edge_chunk *chunk,
                       traffic_matrix *p) {
-    for (size_t i = 0; i < chunk->count && !ctx->status; i++) {
+    for (size_t i = 0; i < chunk->count && !ctx->failure.status; i++) {
         uint64_t from = chunk_end(chunk->ends, 2 * i, chunk->wide),
                  to = chunk_end(chunk->ends, 2 * i + 1, chunk->wide);
         double bytes = chunk->weights ? chunk->weights[i] : 1;
         if (!is_byte_count(bytes)) {
-            fail(ctx, STATUS_BAD_INPUT, "%s: " BYTES_FAULT, file->path, text_real(bytes).text);
+            context_fail(ctx, STATUS_BAD_INPUT, "%s: " BYTES_FAULT, file->path,
+                         text_real(bytes).text);
             return;
         }
         add_entry(ctx, p, from, to, bytes);
@@ -47,8 +47,9 @@ static void read_matrix_market(context *ctx, const char *path, traffic_matrix *p
     if (!edges_open(ctx, &entries) && !format_read(ctx, &file, &entries) &&
         !edges_seal(ctx, &entries)) {
         if (entries.vertices < 1 || entries.vertices > MAX_PATTERN_RANKS)
-            fail(ctx, STATUS_BAD_INPUT, "%s has %s rows, and a traffic matrix has 1 to 1,048,576",
-                 path, text_count(entries.vertices).text);
+            context_fail(ctx, STATUS_BAD_INPUT,
+                         "%s has %s rows, and a traffic matrix has 1 to 1,048,576", path,
+                         text_count(entries.vertices).text);
         p->ranks = (int)LESSER(entries.vertices, MAX_PATTERN_RANKS);
         for (int i = 0; i < entries.chunk_count; i++)
             add_chunk(ctx, &file, entries.chunks[i], p);
@@ -190,9 +191,10 @@ static bool is_list(table *t, int64_t rows, const char *path) {
     }
     bool list = t->columns == 3 && !t->labels && rows != 3 && rows != t->cells;
     if (t->columns == 3 && !t->labels)
-        warn(t->ctx, "%s is read as %s", path,
-             list ? "a list of source, target and bytes; a heading with those words confirms it"
-                  : "a square table; head it with source,target,bytes if it is a list");
+        context_warn(
+            t->ctx, "%s is read as %s", path,
+            list ? "a list of source, target and bytes; a heading with those words confirms it"
+                 : "a square table; head it with source,target,bytes if it is a list");
     memcpy(t->named, (int[]){SOURCE, TARGET, BYTES}, sizeof t->named);
     return list;
 }
@@ -209,7 +211,7 @@ static bool parse_table(table *t, const char *path) {
     t->columns = triples ? t->columns : (int)rows + t->labels;
     t->fields = NEW(t->ctx, field, t->columns);
     row line;
-    for (int source = 0; !t->ctx->status && next_data_row(t->block, t->separator, &line);
+    for (int source = 0; !t->ctx->failure.status && next_data_row(t->block, t->separator, &line);
          source += !triples) {
         int count = row_split(line, t->fields, t->columns);
         if (!(triples ? read_triple(t, count) : read_square_row(t, line, count, source)))

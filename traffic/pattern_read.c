@@ -2,9 +2,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/collective.h"
 #include "graph/formats/format.h"
 #include "graph/partition.h"
 #include "io/codec.h"
@@ -42,7 +41,7 @@ bool pattern_file_is_named(context *ctx, const char *path) {
     if (text_ends_with(name, ".pattern"))
         return true;
     bool found = ctx->rank == 0 && begins_like_a_pattern(ctx, path);
-    return !agree(ctx) && any_rank(ctx, found);
+    return !collective_agree(ctx) && collective_any(ctx, found);
 }
 
 static bool read_row(text_block *block, const char *const *names, int count, int64_t *numbers) {
@@ -177,20 +176,22 @@ int pattern_finish_reading(context *ctx, const char *path, traffic_matrix *p) {
     if (!p->flows)
         p->flows = NEW(ctx, flow, 0);
     double total = 0;
-    for (const flow *f = p->flows; !ctx->status && f < p->flows + p->count; f++)
+    for (const flow *f = p->flows; !ctx->failure.status && f < p->flows + p->count; f++)
         total += (double)f->count * (p->kind == FROM_GRAPH ? 1 : (double)GREATER(f->amount, 1));
     if (total > MAX_PATTERN_TOTAL)
-        fail(ctx, STATUS_BAD_INPUT, "%s passes the limit of 2^61 bytes or messages in all", path);
-    if (!ctx->status && p->count)
+        context_fail(ctx, STATUS_BAD_INPUT, "%s passes the limit of 2^61 bytes or messages in all",
+                     path);
+    if (!ctx->failure.status && p->count)
         traffic_matrix_sort(ctx, p);
-    for (const flow *f = p->flows; !ctx->status && p->kind == FROM_GRAPH && f < p->flows + p->count;
-         f++)
+    for (const flow *f = p->flows;
+         !ctx->failure.status && p->kind == FROM_GRAPH && f < p->flows + p->count; f++)
         if (f->amount > p->loads[f->source].vertices)
-            fail(ctx, STATUS_BAD_INPUT, "%s: rank %d sends rank %d more vertices than it has", path,
-                 f->source, f->target);
-    if (agree(ctx))
-        return ctx->status;
-    broadcast(ctx, p, offsetof(traffic_matrix, loads), 0);
+            context_fail(ctx, STATUS_BAD_INPUT,
+                         "%s: rank %d sends rank %d more vertices than it has", path, f->source,
+                         f->target);
+    if (collective_agree(ctx))
+        return ctx->failure.status;
+    collective_broadcast(ctx, p, offsetof(traffic_matrix, loads), 0);
     return STATUS_OK;
 }
 

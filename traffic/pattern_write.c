@@ -1,7 +1,7 @@
 /* Every lane of every process spells its own flows; process 0 only writes. */
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "io/safe_file.h"
 #include "traffic/pattern_file.h"
 #include "traffic/pattern_format.h"
@@ -15,7 +15,7 @@ typedef struct spelling {
 
 static void spell_flows(context *ctx, const flow *flows, int64_t count, spelling *out) {
     /* Pages that the text does not reach are never touched. */
-    char *at = out->text = alloc_array(ctx, (size_t)count, LONGEST_FLOW_BYTES);
+    char *at = out->text = context_allocate(ctx, (size_t)count, LONGEST_FLOW_BYTES);
     for (const flow *f = flows; at && f < flows + count; f++) {
         at = text_put_integer(at, (uint64_t)f->source, ' ');
         at = text_put_integer(at, (uint64_t)f->target, ' ');
@@ -45,24 +45,24 @@ static void write_header(FILE *out, const char *origin, const traffic_matrix *p,
 }
 
 /* An empty piece ends a process's turn. */
-static void send_text(const context *ctx, const spelling *lanes) {
-    for (const spelling *lane = lanes; lane < lanes + ctx->threads; lane++) {
+static void send_text(context *ctx, const spelling *lanes) {
+    for (const spelling *lane = lanes; lane < lanes + ctx->resources.threads; lane++) {
         for (size_t done = 0, bytes = 0; (bytes = LESSER(lane->bytes - done, PIECE_BYTES));
              done += bytes) {
-            send_bytes(ctx, &bytes, sizeof bytes, 0);
-            send_bytes(ctx, lane->text + done, bytes, 0);
+            collective_send(ctx, &bytes, sizeof bytes, 0);
+            collective_send(ctx, lane->text + done, bytes, 0);
         }
     }
-    send_bytes(ctx, &(size_t){0}, sizeof(size_t), 0);
+    collective_send(ctx, &(size_t){0}, sizeof(size_t), 0);
 }
 
-static void write_text(const context *ctx, const spelling *lanes, char *piece, FILE *out) {
-    for (const spelling *lane = lanes; lane < lanes + ctx->threads; lane++)
+static void write_text(context *ctx, const spelling *lanes, char *piece, FILE *out) {
+    for (const spelling *lane = lanes; lane < lanes + ctx->resources.threads; lane++)
         fwrite(lane->text, 1, lane->bytes, out);
     for (int process = 1; process < ctx->ranks;) {
         size_t bytes = 0;
-        receive_bytes(ctx, &bytes, sizeof bytes, process);
-        receive_bytes(ctx, piece, bytes, process);
+        collective_receive(ctx, &bytes, sizeof bytes, process);
+        collective_receive(ctx, piece, bytes, process);
         fwrite(piece, 1, bytes, out);
         process += !bytes;
     }
@@ -71,10 +71,10 @@ static void write_text(const context *ctx, const spelling *lanes, char *piece, F
 
 int pattern_write(context *ctx, const char *path, const char *origin, const traffic_matrix *p) {
     safe_file file = {0};
-    int64_t flows = sum_over_ranks(ctx, p->count);
-    spelling *lanes = NEW(ctx, spelling, ctx->threads);
+    int64_t flows = collective_sum(ctx, p->count);
+    spelling *lanes = NEW(ctx, spelling, ctx->resources.threads);
     char *piece = NEW(ctx, char, ctx->rank ? 0 : PIECE_BYTES);
-    int lane_count = lanes ? ctx->threads : 0;
+    int lane_count = lanes ? ctx->resources.threads : 0;
     PARALLEL_LANES
     for (int lane = 0; lane < lane_count; lane++) {
         int64_t first = share_start(p->count, lane, lane_count);
@@ -83,9 +83,9 @@ int pattern_write(context *ctx, const char *path, const char *origin, const traf
     }
     if (ctx->rank == 0 && !safe_file_open(ctx, &file, path))
         write_header(file.stream, origin, p, flows);
-    if (!agree(ctx) && ctx->rank) {
+    if (!collective_agree(ctx) && ctx->rank) {
         send_text(ctx, lanes);
-    } else if (!ctx->status) {
+    } else if (!ctx->failure.status) {
         write_text(ctx, lanes, piece, file.stream);
         safe_file_commit(ctx, &file);
     }
@@ -94,5 +94,5 @@ int pattern_write(context *ctx, const char *path, const char *origin, const traf
         alloc_free(lanes[lane].text);
     alloc_free(lanes);
     alloc_free(piece);
-    return agree(ctx);
+    return collective_agree(ctx);
 }

@@ -1,8 +1,7 @@
 /* Process 0 sends each rank its outgoing flows, then its incoming ones. */
 #include "traffic/share.h"
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/collective.h"
 #include "graph/partition.h"
 
 typedef struct shared_flow {
@@ -67,8 +66,9 @@ static int64_t items_of(const peer_list *list) {
 static void invent_vertices(context *ctx, const shared_flow *incoming, graph *g) {
     pattern *p = &g->pattern;
     if (g->owned > MAX_RANK_VERTICES) {
-        fail(ctx, STATUS_BAD_INPUT,
-             "rank %d would have more than the 2^31 - 2 vertices that a rank can own", ctx->rank);
+        context_fail(ctx, STATUS_BAD_INPUT,
+                     "rank %d would have more than the 2^31 - 2 vertices that a rank can own",
+                     ctx->rank);
         return;
     }
     g->first = (int64_t)ctx->rank << 32;
@@ -90,35 +90,35 @@ static void invent_vertices(context *ctx, const shared_flow *incoming, graph *g)
 int traffic_share_out(context *ctx, const traffic_matrix *p, bool for_halo, traffic_share *share) {
     share_sizes *sizes = NEW(ctx, share_sizes, ctx->rank ? 1 : p->ranks);
     shared_flow *flows = NULL;
-    if (!agree(ctx) && ctx->rank == 0)
+    if (!collective_agree(ctx) && ctx->rank == 0)
         measure_shares(p, sizes);
-    for (int rank = 1; !ctx->status && ctx->rank == 0 && rank < ctx->ranks; rank++)
-        send_bytes(ctx, &sizes[rank], sizeof *sizes, rank);
-    if (!ctx->status && ctx->rank)
-        receive_bytes(ctx, sizes, sizeof *sizes, 0);
-    if (!ctx->status) {
+    for (int rank = 1; !ctx->failure.status && ctx->rank == 0 && rank < ctx->ranks; rank++)
+        collective_send(ctx, &sizes[rank], sizeof *sizes, rank);
+    if (!ctx->failure.status && ctx->rank)
+        collective_receive(ctx, sizes, sizeof *sizes, 0);
+    if (!ctx->failure.status) {
         flows = NEW(ctx, shared_flow, ctx->rank ? sizes->out + sizes->in : 2 * p->count);
         *share = (traffic_share){{.owned = sizes->load.vertices},
                                  sizes->load.arcs,
                                  NEW(ctx, message_run, sizes->out + sizes->in)};
     }
-    if (!agree(ctx) && flows) {
+    if (!collective_agree(ctx) && flows) {
         if (ctx->rank)
-            receive_bytes(ctx, flows, (size_t)(sizes->out + sizes->in) * sizeof *flows, 0);
+            collective_receive(ctx, flows, (size_t)(sizes->out + sizes->in) * sizeof *flows, 0);
         else
             lay_out(p, sizes, flows);
         for (int rank = 1; ctx->rank == 0 && rank < ctx->ranks; rank++)
-            send_bytes(ctx, flows + sizes[rank - 1].start,
-                       (size_t)(sizes[rank].out + sizes[rank].in) * sizeof *flows, rank);
+            collective_send(ctx, flows + sizes[rank - 1].start,
+                            (size_t)(sizes[rank].out + sizes[rank].in) * sizeof *flows, rank);
         list_peers(ctx, p->kind, flows, sizes->out, share->runs, &share->stand_in.pattern.out);
         list_peers(ctx, p->kind, flows + sizes->out, sizes->in, share->runs + sizes->out,
                    &share->stand_in.pattern.in);
-        if (for_halo && !ctx->status)
+        if (for_halo && !ctx->failure.status)
             invent_vertices(ctx, flows + sizes->out, &share->stand_in);
     }
     alloc_free(sizes);
     alloc_free(flows);
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 void traffic_share_free(traffic_share *share) {

@@ -1,11 +1,13 @@
 /* `allreduce`: each method on communicators of growing size, and a gnuplot script of the times. */
 #include <string.h>
 
-#include "base/error.h"
+#include "base/text.h"
 #include "cli/options/lists.h"
-#include "cli/repeat_rows.h"
+#include "cli/session/experiment_options.h"
+#include "comm/collective.h"
 #include "io/safe_file.h"
 #include "measure/machine/allreduce.h"
+#include "report/kernels/repeat_rows.h"
 
 static const column reduce_columns[] = {
     {"mode"},
@@ -21,8 +23,6 @@ static const column reduce_columns[] = {
     {NULL},
 };
 
-static const char *const op_names[] = {"min", "max", "sum"};
-
 static const char *method_name(size_t index) {
     return reduce_method_at(index) ? reduce_method_at(index)->name : NULL;
 }
@@ -32,7 +32,7 @@ static void add_row(session *s, const char *method, int ranks, int count,
     value *row = output_row_begin(&s->output);
     put_text(row, "mode", "allreduce");
     put_text(row, "method", method);
-    put_text(row, "op", op_names[s->options->op]);
+    put_text(row, "op", option_word(s->options, "--op"));
     put_integer(row, "ranks", ranks);
     put_integer(row, "size_bytes", count * (int64_t)sizeof(double));
     put_repeated(row, &times->rounds);
@@ -54,7 +54,7 @@ static void write_gnuplot(session *s, const size_t *methods, int count) {
             "'Allreduce (%s): least, mean and most over the ranks'\n"
             "set xlabel 'ranks'\nset ylabel 'microseconds'\nset key top left\nset yrange "
             "[0:*]\nset xrange [0:%d]\n",
-            op_names[s->options->op], s->ctx->ranks + 1);
+            option_word(s->options, "--op"), s->ctx->ranks + 1);
     for (int i = 0; i < count; i++) {
         fprintf(out, "$method%d << END\n", i);
         for (const value *row = s->output.rows->first; row; row = row->next)
@@ -71,7 +71,7 @@ static void write_gnuplot(session *s, const size_t *methods, int count) {
     safe_file_commit(s->ctx, &file);
 }
 
-int run_allreduce(session *s) {
+static int run_allreduce(session *s) {
     context *ctx = s->ctx;
     const options *o = s->options;
     size_t methods[MAX_CHOICES];
@@ -79,24 +79,33 @@ int run_allreduce(session *s) {
         count = o->count < 0 ? 1 : (int)o->count;
     effort asked = effort_from_options(ctx, o, 0.05);
     if (session_try_outputs(s))
-        return ctx->status;
+        return ctx->failure.status;
     warn_if_crowded(ctx);
     if (!session_begin_output(s, ctx, NULL)) {
         output_line(
             &s->output, "method",
             "one %s of doubles after a barrier; min, mean and max are over the ranks' own means",
-            op_names[o->op]);
+            option_word(o, "--op"));
         output_list(&s->output, "results", reduce_columns, 0);
     }
     for (int ranks = 1; ranks; ranks = reduce_next_size(ranks, ctx->ranks)) {
-        for (int i = 0; i < method_count && !agree(ctx); i++) {
+        for (int i = 0; i < method_count && !collective_agree(ctx); i++) {
             reduce_times times = {0};
             if (!reduce_measure(ctx, ranks, reduce_method_at(methods[i]), (reduce_op)o->op, count,
                                 asked, &times))
                 add_row(s, method_name(methods[i]), ranks, count, &times);
         }
     }
-    if (!agree(ctx) && o->gnuplot && ctx->rank == 0)
+    if (!collective_agree(ctx) && o->gnuplot && ctx->rank == 0)
         write_gnuplot(s, methods, method_count);
     return session_finish_output(s, ctx);
 }
+
+const command allreduce_command = {"allreduce",
+                                   "",
+                                   0,
+                                   FOR_SHOWING | FOR_ALLREDUCE,
+                                   run_allreduce,
+                                   NULL,
+                                   "Time three ways of reducing on 1 to P ranks",
+                                   "mpiexec -n 8 firn allreduce --gnuplot allreduce.gp"};

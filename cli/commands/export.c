@@ -5,14 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "cli/session/modelling.h"
 #include "cli/session/output_files.h"
+#include "comm/collective.h"
 #include "traffic/export/export.h"
 #include "traffic/pattern_file.h"
-
-enum { TO_SST, TO_SIMGRID, MOST_TRACED_MESSAGES = 1 << 25 };
 
 static double read_bandwidth(context *ctx, const char *text) {
     static const struct {
@@ -28,9 +26,10 @@ static double read_bandwidth(context *ctx, const char *text) {
         if (!strcmp(unit + (*unit == ' '), units[i].name) && number * units[i].bytes >= 1e6 &&
             number * units[i].bytes <= 1e14)
             return number * units[i].bytes;
-    fail(ctx, STATUS_USAGE,
-         "--link-bandwidth takes a rate from 1MB/s to 100TB/s, as in 25GB/s or 200Gb/s, not '%s'",
-         text);
+    context_fail(
+        ctx, STATUS_USAGE,
+        "--link-bandwidth takes a rate from 1MB/s to 100TB/s, as in 25GB/s or 200Gb/s, not '%s'",
+        text);
     return 0;
 }
 
@@ -51,12 +50,14 @@ static void write_files(session *s, const export_job *job) {
         largest = fmax(largest, (double)f->amount);
     }
     if (largest > INT_MAX)
-        fail(ctx, STATUS_BAD_INPUT, "a message would have %s, and MPI's counts end at 2 GiB",
-             text_bytes(largest).text);
+        context_fail(ctx, STATUS_BAD_INPUT,
+                     "a message would have %s, and MPI's counts end at 2 GiB",
+                     text_bytes(largest).text);
     if (o->to == TO_SIMGRID && messages > MOST_TRACED_MESSAGES)
-        fail(ctx, STATUS_BAD_INPUT,
-             "a round has %s messages, and a trace at most %s; use --mode latency or --mode halo",
-             text_count((int64_t)messages).text, text_count(MOST_TRACED_MESSAGES).text);
+        context_fail(
+            ctx, STATUS_BAD_INPUT,
+            "a round has %s messages, and a trace at most %s; use --mode latency or --mode halo",
+            text_count((int64_t)messages).text, text_count(MOST_TRACED_MESSAGES).text);
     for (const export_file *file = o->to == TO_SST ? sst_files : simgrid_files; file->name;
          file++) {
         folder_file f;
@@ -73,17 +74,17 @@ static void write_files(session *s, const export_job *job) {
 
 static void describe_network(session *s, const export_job *job) {
     char shape[200];
-    topology_describe(&job->topology, shape, sizeof shape);
+    topology_describe(&job->network_shape, shape, sizeof shape);
     value *network = put_object(s->output.root, "network");
     put_text(network, "topology", shape);
-    put_integer(network, "nodes", topology_nodes(&job->topology));
+    put_integer(network, "nodes", topology_nodes(&job->network_shape));
     put_integer(network, "nodes_used", placement_nodes(job->placement));
     put_integer(network, "ranks_per_node", job->placement->per_node);
     put_real(network, "link_bytes_per_second", job->bytes_per_second);
     put_microseconds(network, "link_latency_us", job->latency_seconds);
     output_line(&s->output, "network", "%s", shape);
     output_line(&s->output, " ", "%d of its %d nodes hold %d rank%s each; a link has %s and %s",
-                placement_nodes(job->placement), topology_nodes(&job->topology),
+                placement_nodes(job->placement), topology_nodes(&job->network_shape),
                 job->placement->per_node, job->placement->per_node > 1 ? "s" : "",
                 text_rate(job->bytes_per_second, "B").text,
                 text_seconds(job->latency_seconds).text);
@@ -92,19 +93,20 @@ static void describe_network(session *s, const export_job *job) {
 static void export_input(session *s, input *in, double bytes_per_second) {
     context *ctx = s->ctx;
     const options *o = s->options;
-    const char *modes[] = {"halo", "latency", "bandwidth", "halo"};
+
     char arguments[96] = "replay " EXPORTED_PATTERN, program[PATH_MAX], path[PATH_MAX];
     if (in->matrix.kind == FROM_GRAPH || o->mode != SEND_USUAL)
         snprintf(arguments, sizeof arguments, "%s " EXPORTED_PATTERN " --sizes %lld",
-                 modes[o->mode], (long long)modelled_size(ctx, o));
-    guess_program(o->to == TO_SST ? "sst" : "simgrid", program);
+                 o->mode == SEND_USUAL ? "halo" : option_word(o, "--mode"),
+                 (long long)modelled_size(ctx, o));
+    guess_program(option_word(o, "--to"), program);
     placement p;
     if (placement_open(ctx, &p, in->ranks, (int)GREATER(o->ranks_per_node, 1)) && o->placement &&
         ctx->rank == 0)
         placement_read(ctx, &p, o->placement);
     export_job job = {&in->matrix,
                       &p,
-                      topology_for((topology_kind)o->topology, placement_nodes(&p)),
+                      network_shape_for((topology_kind)o->topology, placement_nodes(&p)),
                       bytes_per_second,
                       o->link_latency,
                       arguments,
@@ -112,10 +114,10 @@ static void export_input(session *s, input *in, double bytes_per_second) {
     describe_input(s, in);
     describe_network(s, &job);
     output_files_begin(s);
-    if (!ctx->status && ctx->rank == 0)
+    if (!ctx->failure.status && ctx->rank == 0)
         output_files_make_folder(ctx, o->output);
     folder_path(path, o->output, EXPORTED_PATTERN);
-    if (!agree(ctx) && !pattern_write(ctx, path, o->arguments[0], &in->matrix) &&
+    if (!collective_agree(ctx) && !pattern_write(ctx, path, o->arguments[0], &in->matrix) &&
         !model_round(s, in) && ctx->rank == 0) {
         output_files_note(s, path, "the traffic");
         write_files(s, &job);
@@ -123,19 +125,30 @@ static void export_input(session *s, input *in, double bytes_per_second) {
     placement_free(&p);
 }
 
-int run_export(session *s) {
+static int run_export(session *s) {
     context *ctx = s->ctx;
     const options *o = s->options;
     if (!o->output || !option_was_given(o, "--to"))
-        return fail(ctx, STATUS_USAGE, "'export' needs --to sst or --to simgrid, and -o DIR");
+        return context_fail(ctx, STATUS_USAGE,
+                            "'export' needs --to sst or --to simgrid, and -o DIR");
     if (o->link_latency < 1e-12 || o->link_latency > 1)
-        fail(ctx, STATUS_USAGE, "--link-latency takes a time above 0 and up to 1s");
+        context_fail(ctx, STATUS_USAGE, "--link-latency takes a time above 0 and up to 1s");
     double bytes_per_second = read_bandwidth(ctx, o->link_bandwidth);
     modelled_size(ctx, o);
     input in = {0};
-    if (!ctx->status && !input_load_traffic(s, &in) && !session_begin_output(s, ctx, NULL))
+    if (!ctx->failure.status && !input_load_traffic(s, &in) && !session_begin_output(s, ctx, NULL))
         export_input(s, &in, bytes_per_second);
     session_finish_output(s, ctx);
     input_free(&in);
-    return ctx->status;
+    return ctx->failure.status;
 }
+
+const command export_command = {
+    "export",
+    " INPUT",
+    1,
+    FOR_MODELLING | FOR_PRODUCT | FOR_EXPORT,
+    run_export,
+    NULL,
+    "Write a folder that SST/macro or SimGrid can run",
+    "firn export rgg.pattern --to simgrid --topology dragonfly -o study"};

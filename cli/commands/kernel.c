@@ -1,15 +1,17 @@
 /* `kernel`: each kernel asked for, with each engine and from each root. */
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
-#include "cli/commands/exchange/experiment_options.h"
-#include "cli/commands/kernel_rows.h"
+#include "cli/commands/kernel_values.h"
 #include "cli/options/lists.h"
-#include "cli/repeat_rows.h"
+#include "cli/session/experiment_options.h"
 #include "cli/session/input_facts.h"
+#include "comm/collective.h"
+#include "io/safe_file.h"
 #include "kernels/roots.h"
+#include "measure/job.h"
 #include "measure/machine/stream_triad.h"
+#include "report/kernels/kernel_rows.h"
+#include "report/kernels/repeat_rows.h"
 
 typedef struct kernel_run {
     session *session;
@@ -42,12 +44,12 @@ static void read_options(kernel_run *r) {
     experiment_choose_engines(ctx, o, &r->exchange);
     for (int i = 0; option_was_given(o, "--memory") && i < r->exchange.memory_count; i++)
         if ((r->exchange.memories[i]->space != SPACE_HOST) != (o->device == DEVICE_CUDA))
-            fail(ctx, STATUS_USAGE, "--memory %s does not go with --device %s",
-                 r->exchange.memories[i]->name, o->device == DEVICE_CUDA ? "cuda" : "cpu");
+            context_fail(ctx, STATUS_USAGE, "--memory %s does not go with --device %s",
+                         r->exchange.memories[i]->name, o->device == DEVICE_CUDA ? "cuda" : "cpu");
     if (o->root >= 0 && option_was_given(o, "--roots"))
-        fail(ctx, STATUS_USAGE, "give --root or --roots, not both");
+        context_fail(ctx, STATUS_USAGE, "give --root or --roots, not both");
     if (o->sweeps > 0 && option_was_given(o, "--tolerance"))
-        fail(ctx, STATUS_USAGE, "give --sweeps or --tolerance, not both");
+        context_fail(ctx, STATUS_USAGE, "give --sweeps or --tolerance, not both");
 }
 
 static int open_device(kernel_run *r) {
@@ -55,24 +57,24 @@ static int open_device(kernel_run *r) {
     r->memory = (memory){ctx, NULL, SPACE_HOST};
     if (r->session->options->device != DEVICE_CUDA ||
         session_open_devices(r->session, ctx, &r->devices))
-        return ctx->status;
+        return ctx->failure.status;
     r->memory = (memory){ctx, r->devices.gpu, SPACE_DEVICE};
-    return r->devices.gpu
-               ? STATUS_OK
-               : fail(ctx, STATUS_BAD_INPUT, "--device cuda cannot run: %s; use --device cpu",
-                      r->devices.why_none);
+    return r->devices.gpu ? STATUS_OK
+                          : context_fail(ctx, STATUS_BAD_INPUT,
+                                         "--device cuda cannot run: %s; use --device cpu",
+                                         r->devices.why_none);
 }
 
 static int choose_roots(kernel_run *r) {
     context *ctx = r->session->ctx;
     const options *o = r->session->options;
     if (o->root >= r->input.graph.vertices)
-        return fail(ctx, STATUS_BAD_INPUT,
-                    "--root %lld is not a vertex: the graph has %s, numbered from 0",
-                    (long long)o->root, text_count(r->input.graph.vertices).text);
+        return context_fail(ctx, STATUS_BAD_INPUT,
+                            "--root %lld is not a vertex: the graph has %s, numbered from 0",
+                            (long long)o->root, text_count(r->input.graph.vertices).text);
     r->roots = NEW(ctx, int64_t, o->roots);
-    if (agree(ctx))
-        return ctx->status;
+    if (collective_agree(ctx))
+        return ctx->failure.status;
     r->roots[0] = o->root;
     r->root_count =
         o->root >= 0 ? 1
@@ -87,22 +89,23 @@ static void add_row(kernel_run *r, const kernel_case *c) {
     if (c->job.kernel->streams) {
         if (!r->limit.length)
             stream_triad_open(&r->limit, &r->memory,
-                              r->memory.gpu ? r->devices.sharers : ctx->host_ranks);
+                              r->memory.gpu ? r->devices.sharers : ctx->topology.host_ranks);
         limit = stream_triad_measure(
             &r->limit, r->effort.rounds ? (effort){LESSER(r->effort.rounds, 20)} : r->effort);
         cache = r->limit.cache_bytes;
-        all_reduce(ctx, &cache, 1, MPI_DOUBLE, MPI_SUM);
+        collective_reduce(ctx, &cache, 1, MPI_DOUBLE, MPI_SUM);
     }
     bool fits = c->job.kernel->streams && c->job.findings.bytes < 2 * cache;
     if (fits && !r->warned)
-        warn(ctx,
-             "%s moves %s, so the graph fits in cache (%s) wholly or largely, and its rate is not "
-             "the memory's",
-             c->job.kernel->name, text_bytes(c->job.findings.bytes).text, text_bytes(cache).text);
+        context_warn(
+            ctx,
+            "%s moves %s, so the graph fits in cache (%s) wholly or largely, and its rate is not "
+            "the memory's",
+            c->job.kernel->name, text_bytes(c->job.findings.bytes).text, text_bytes(cache).text);
     r->warned |= fits;
-    if (!ctx->status && r->session->options->values)
+    if (!ctx->failure.status && r->session->options->values)
         kernel_values_write(c, r->values.stream);
-    if (!ctx->status)
+    if (!ctx->failure.status)
         kernel_rows_add(&r->session->output, c, limit, fits);
     r->ran = true;
 }
@@ -118,7 +121,7 @@ static const memory_kind *memory_for(const kernel_run *r, const engine *e, int i
 static void run_case(kernel_run *r, const kernel *k, const engine *e, const memory_kind *kind) {
     context *ctx = r->session->ctx;
     const options *o = r->session->options;
-    bool single = o->precision == 1;
+    bool single = o->precision == PRECISION_SINGLE;
     kernel_settings settings = {single, GREATER(o->sweeps, 0),
                                 o->tolerance > 0 ? o->tolerance
                                 : single         ? 1e-6
@@ -131,7 +134,8 @@ static void run_case(kernel_run *r, const kernel *k, const engine *e, const memo
             snprintf(r->first_refusal, sizeof r->first_refusal, "%s cannot run: %.900s", k->name,
                      c.skipped);
     }
-    for (int i = 0; !c.skipped[0] && !agree(ctx) && i < (k->has_root ? r->root_count : 1); i++)
+    for (int i = 0;
+         !c.skipped[0] && !collective_agree(ctx) && i < (k->has_root ? r->root_count : 1); i++)
         if (!kernel_case_run(&c, k->has_root ? r->roots[i] : -1, r->effort))
             add_row(r, &c);
     kernel_case_close(&c);
@@ -144,16 +148,16 @@ static void run_all(kernel_run *r) {
     /* A kernel that was asked for by name is not passed over for a fault in the input. */
     for (int i = 0; i < r->kernel_count && !strstr(r->session->options->kernels, "all"); i++)
         if (r->kernels[i]->refuses && r->kernels[i]->refuses(ctx, &r->input.graph, why))
-            fail(ctx, STATUS_BAD_INPUT, "%s cannot run: %s", r->kernels[i]->name, why);
+            context_fail(ctx, STATUS_BAD_INPUT, "%s cannot run: %s", r->kernels[i]->name, why);
     for (int i = 0; i < r->kernel_count; i++) {
         int cases = r->kernels[i]->has_halo ? x->engine_count * x->memory_count : 1;
-        for (int n = 0; n < cases && !agree(ctx); n++) {
+        for (int n = 0; n < cases && !collective_agree(ctx); n++) {
             const engine *e = x->engines[n % x->engine_count];
             run_case(r, r->kernels[i], e, memory_for(r, e, n / x->engine_count));
         }
     }
     if (!r->ran)
-        fail(ctx, STATUS_BAD_INPUT, "%s", r->first_refusal);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s", r->first_refusal);
 }
 
 static void measure(kernel_run *r) {
@@ -168,17 +172,17 @@ static void measure(kernel_run *r) {
         if (s->options->values && !safe_file_open(ctx, &r->values, s->options->values))
             fputs("kernel,engine,root,vertex,value\n", r->values.stream);
     }
-    if (!agree(ctx))
+    if (!collective_agree(ctx))
         run_all(r);
-    if (!agree(ctx))
+    if (!collective_agree(ctx))
         kernel_rows_summarise(&s->output);
-    if (r->values.stream && !ctx->status)
+    if (r->values.stream && !ctx->failure.status)
         safe_file_commit(ctx, &r->values);
     safe_file_discard(&r->values);
     session_finish_output(s, ctx);
 }
 
-int run_kernel(session *s) {
+static int run_kernel(session *s) {
     kernel_run r = {s};
     read_options(&r);
     if (!session_try_outputs(s) && !open_device(&r) && !input_load_graph(s, &r.input) &&
@@ -187,6 +191,16 @@ int run_kernel(session *s) {
     stream_triad_close(&r.limit);
     alloc_free(r.roots);
     input_free(&r.input);
-    devices_close(&r.devices);
-    return s->ctx->status;
+    job_close_devices(&r.devices);
+    return s->ctx->failure.status;
 }
+
+const command kernel_command = {
+    "kernel",
+    " INPUT",
+    1,
+    FOR_SHOWING | FOR_GRAPH | FOR_KERNEL | FOR_GPU,
+    run_kernel,
+    NULL,
+    "Time neighbourhood kernels, BFS, SSSP and PageRank on the partition",
+    "mpiexec -n 4 firn kernel rmat:scale=20 --kernel bfs,pagerank"};

@@ -1,9 +1,8 @@
 /* `map`: finds a placement, or scores a given one, and writes it for the launchers. */
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
 #include "cli/session/modelling.h"
 #include "cli/session/output_files.h"
+#include "comm/collective.h"
 #include "traffic/placement/placement.h"
 
 static const column placement_columns[] = {
@@ -19,9 +18,9 @@ static int node_size(session *s, int ranks) {
     context *ctx = s->ctx;
     if (s->options->ranks_per_node > 0)
         return (int)s->options->ranks_per_node;
-    if (ranks != ctx->ranks || ctx->nodes == 1)
-        fail(ctx, STATUS_USAGE, "'map' needs --ranks-per-node N");
-    return (ctx->ranks - 1) / ctx->nodes + 1;
+    if (ranks != ctx->ranks || ctx->topology.nodes == 1)
+        context_fail(ctx, STATUS_USAGE, "'map' needs --ranks-per-node N");
+    return (ctx->ranks - 1) / ctx->topology.nodes + 1;
 }
 
 static int64_t add_row(session *s, const char *name, const placement *p, const affinity *a) {
@@ -74,7 +73,7 @@ static void place(session *s, placement *p, const affinity *a, const host_list *
         placement_read(ctx, p, o->placement);
     else
         placement_improve(ctx, p, a, (uint64_t)o->seed);
-    if (placement_open(ctx, &usual, p->ranks, p->per_node) && !ctx->status) {
+    if (placement_open(ctx, &usual, p->ranks, p->per_node) && !ctx->failure.status) {
         output_line(out, "nodes", "%d, of %d ranks each; bytes are those of one round",
                     placement_nodes(p), p->per_node);
         output_list(out, "results", placement_columns, 0);
@@ -105,29 +104,29 @@ static void map_on_first_process(session *s, const input *in) {
     host_list hosts = {0};
     if (placement_open(ctx, &p, in->ranks, node_size(s, in->ranks)) && o->hosts)
         host_list_read(ctx, o->hosts, placement_nodes(&p), &hosts);
-    if (!ctx->status && o->write)
+    if (!ctx->failure.status && o->write)
         output_files_make_folder(ctx, o->write);
 #ifndef FIRN_WITH_METIS
-    warn(ctx, "without METIS (libmetis-dev), map finds poorer placements");
+    context_warn(ctx, "without METIS (libmetis-dev), map finds poorer placements");
 #endif
-    if (!ctx->status && affinity_of(ctx, &in->matrix, &a))
+    if (!ctx->failure.status && affinity_of(ctx, &in->matrix, &a))
         place(s, &p, &a, &hosts);
-    for (int rank = 0; !ctx->status && rank < p.ranks; rank++)
+    for (int rank = 0; !ctx->failure.status && rank < p.ranks; rank++)
         p.order[rank] = placement_node(&p, rank);
-    if (!ctx->status)
+    if (!ctx->failure.status)
         describe_process_graph(s, in, p.order);
     alloc_free(hosts.names);
     affinity_free(&a);
     placement_free(&p);
 }
 
-int run_map(session *s) {
+static int run_map(session *s) {
     context *ctx = s->ctx;
     input in = {0};
     modelled_size(ctx, s->options);
     node_size(s, ctx->ranks);
     if (s->options->hosts && !s->options->write)
-        fail(ctx, STATUS_USAGE, "--hosts applies only with --write DIR");
+        context_fail(ctx, STATUS_USAGE, "--hosts applies only with --write DIR");
     if (!session_try_outputs(s) && !input_load_traffic(s, &in) &&
         !session_begin_output(s, ctx, NULL)) {
         describe_input(s, &in);
@@ -136,5 +135,14 @@ int run_map(session *s) {
     }
     session_finish_output(s, ctx);
     input_free(&in);
-    return ctx->status;
+    return ctx->failure.status;
 }
+
+const command map_command = {"map",
+                             " INPUT",
+                             1,
+                             FOR_MODELLING | FOR_MAP,
+                             run_map,
+                             NULL,
+                             "Place ranks on nodes so that fewer bytes leave them",
+                             "firn map rgg.pattern --ranks-per-node 64 --write placed"};

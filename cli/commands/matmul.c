@@ -1,10 +1,13 @@
 /* `matmul`: on the GPU with pinned and with pageable host memory, or on the CPU. */
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
-#include "cli/repeat_rows.h"
+#include "base/text.h"
+#include "cli/session/experiment_options.h"
+#include "comm/collective.h"
+#include "gpu/compute/compute.h"
+#include "measure/job.h"
 #include "measure/machine/matmul.h"
+#include "report/kernels/repeat_rows.h"
 
 enum { ON_GPU = 1, MOST_EXTENT = 1 << 24, MOST_PRINTED_EXTENT = 16, FIRST_PHASE_COLUMN = 11 };
 
@@ -35,17 +38,19 @@ static dense_shape read_shape(context *ctx, const options *o) {
     bool valid = true;
     for (const char *at = o->shape; valid && at; count++) {
         size_t length = strcspn(at, "x");
-        valid = count < 3 && parse_count(at, length, &extents[count]) && extents[count] >= 1 &&
+        valid = count < 3 && text_to_count(at, length, &extents[count]) && extents[count] >= 1 &&
                 extents[count] <= MOST_EXTENT;
         at = at[length] ? at + length + 1 : NULL;
     }
     if (!valid || count == 2)
-        fail(ctx, STATUS_USAGE, "--size takes N or MxKxN, each from 1 to 16M, not '%s'", o->shape);
+        context_fail(ctx, STATUS_USAGE, "--size takes N or MxKxN, each from 1 to 16M, not '%s'",
+                     o->shape);
     dense_shape shape = {(int)extents[0], (int)extents[count == 3],
                          (int)extents[count == 3 ? 2 : 0]};
     if (o->print && GREATER(shape.rows, GREATER(shape.inner, shape.columns)) > MOST_PRINTED_EXTENT)
-        fail(ctx, STATUS_USAGE, "--print shows matrices of up to %d rows and columns; add --size 4",
-             MOST_PRINTED_EXTENT);
+        context_fail(ctx, STATUS_USAGE,
+                     "--print shows matrices of up to %d rows and columns; add --size 4",
+                     MOST_PRINTED_EXTENT);
     return shape;
 }
 
@@ -108,31 +113,32 @@ static void open_gpu(session *s, devices *d) {
     bool lacks_blas = d->gpu && !gpu_load_blas(d->gpu);
     if (lacks_blas)
         snprintf(d->why_none, sizeof d->why_none, "%s", gpu_error(d->gpu));
-    if (share_complaint(ctx, lacks_blas, d->why_none))
-        devices_close(d);
+    if (collective_complain(ctx, lacks_blas, d->why_none))
+        job_close_devices(d);
     if (!d->gpu)
-        warn(ctx, "matmul falls back to the CPU: %s", d->why_none);
+        context_warn(ctx, "matmul falls back to the CPU: %s", d->why_none);
 }
 
 static dense_library open_library(session *s) {
     context *ctx = s->ctx;
-    dense_library library = dense_open(ctx->threads, !s->options->plain_loop);
-    if (any_rank(ctx, !library.dgemm)) {
+    dense_library library = dense_open(ctx->resources.threads, !s->options->plain_loop);
+    if (collective_any(ctx, !library.dgemm)) {
         library.dgemm = NULL;
         if (!s->options->plain_loop)
-            warn(ctx, "OpenBLAS is missing (install libopenblas0), so a plain loop multiplies");
+            context_warn(ctx,
+                         "OpenBLAS is missing (install libopenblas0), so a plain loop multiplies");
     }
     return library;
 }
 
-int run_matmul(session *s) {
+static int run_matmul(session *s) {
     context *ctx = s->ctx;
     const options *o = s->options;
     matmul m = {{ctx, NULL, SPACE_HOST}, read_shape(ctx, o), .seed = (uint64_t)o->seed};
     effort asked = effort_from_options(ctx, o, 0.1);
     devices d = {0};
     if (session_try_outputs(s))
-        return ctx->status;
+        return ctx->failure.status;
     open_gpu(s, &d);
     if (!session_begin_output(s, ctx, &d)) {
         output_line(&s->output, "method",
@@ -148,10 +154,24 @@ int run_matmul(session *s) {
         else
             m.library = open_library(s);
         m.host.space = SPACE_HOST;
-        if (!agree(ctx))
+        if (!collective_agree(ctx))
             measure(s, m, asked, true);
     }
     session_finish_output(s, ctx);
-    devices_close(&d);
-    return ctx->status;
+    job_close_devices(&d);
+    return ctx->failure.status;
 }
+
+static bool wants_gpu(const options *o) {
+    return o->device != DEVICE_CPU;
+}
+
+const command matmul_command = {"matmul",
+                                "",
+                                0,
+                                FOR_SHOWING | FOR_MATMUL,
+                                run_matmul,
+                                NULL,
+                                "Time each phase of a distributed dense product",
+                                "mpiexec -n 2 firn matmul --size 4096",
+                                wants_gpu};

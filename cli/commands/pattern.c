@@ -1,8 +1,8 @@
 /* `pattern`: writes the traffic as a pattern, or as a process graph for other tools. */
-#include "base/error.h"
 #include "base/text.h"
 #include "cli/session/modelling.h"
 #include "cli/session/output_files.h"
+#include "comm/context.h"
 #include "traffic/drawings.h"
 #include "traffic/pattern_file.h"
 
@@ -11,22 +11,24 @@ static void draw(session *s, const drawing *format, input *in) {
     if (model_round(s, in) || s->ctx->rank || safe_file_open(s->ctx, &file, s->options->output))
         return;
     format->write(s->ctx, &in->matrix, file.stream);
-    if (!s->ctx->status)
+    if (!s->ctx->failure.status)
         safe_file_commit(s->ctx, &file);
     safe_file_discard(&file);
 }
 
-int run_pattern(session *s) {
+static int run_pattern(session *s) {
     context *ctx = s->ctx;
     const options *o = s->options;
     const drawing *format = o->output ? drawing_for(o->output) : NULL;
     if (!o->output || (!format && !text_ends_with(o->output, ".pattern")))
-        return fail(ctx, STATUS_USAGE,
-                    "'pattern' needs -o FILE.pattern, or for the process graph -o FILE.mtx, "
-                    "FILE.graph or FILE.dot");
+        return context_fail(
+            ctx, STATUS_USAGE,
+            "'pattern' needs -o FILE.pattern, or for the process graph -o FILE.mtx, "
+            "FILE.graph or FILE.dot");
     if (!format && (o->sizes || o->mode != SEND_USUAL))
-        return fail(ctx, STATUS_USAGE,
-                    "a .pattern file serves every mode and size, so it takes no --mode or --sizes");
+        return context_fail(
+            ctx, STATUS_USAGE,
+            "a .pattern file serves every mode and size, so it takes no --mode or --sizes");
     input in = {0};
     modelled_size(ctx, o);
     if (!session_try_outputs(s) && !input_load_traffic(s, &in) &&
@@ -45,5 +47,14 @@ int run_pattern(session *s) {
     }
     session_finish_output(s, ctx);
     input_free(&in);
-    return ctx->status;
+    return ctx->failure.status;
 }
+
+const command pattern_command = {"pattern",
+                                 " INPUT",
+                                 1,
+                                 FOR_MODELLING | FOR_PRODUCT,
+                                 run_pattern,
+                                 NULL,
+                                 "Write the traffic of any number of ranks",
+                                 "firn pattern rgg:n=16M --ranks 4096 -o rgg.pattern"};

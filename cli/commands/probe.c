@@ -1,7 +1,8 @@
 /* `probe`: what an administrator runs first. */
-#include "base/alloc.h"
-#include "base/error.h"
-#include "cli/session/conditions.h"
+#include "cli/session/session.h"
+#include "comm/collective.h"
+#include "gpu/compute/compute.h"
+#include "measure/job.h"
 #include "measure/machine/transfer_checks.h"
 
 /* Past every MPI's eager limit, and small enough to gather from thousands of ranks. */
@@ -17,8 +18,8 @@ static const column check_columns[] = {
 
 static void describe_mpi(session *s, value *run, const devices *d) {
     int level = 0, major = 0, minor = 0;
-    CHECKED(MPI_Query_thread(&level));
-    CHECKED(MPI_Get_version(&major, &minor));
+    CHECKED(s->ctx, MPI_Query_thread(&level));
+    CHECKED(s->ctx, MPI_Get_version(&major, &minor));
     const char *level_name = level == MPI_THREAD_SINGLE       ? "single"
                              : level == MPI_THREAD_FUNNELED   ? "funneled"
                              : level == MPI_THREAD_SERIALIZED ? "serialized"
@@ -76,7 +77,7 @@ static void describe_peer_access(session *s, gpu *g) {
 
 static void run_checks(session *s, const devices *d) {
     const transfer_check *check = NULL;
-    for (size_t i = 0; !agree(s->ctx) && (check = transfer_check_at(i)); i++) {
+    for (size_t i = 0; !collective_agree(s->ctx) && (check = transfer_check_at(i)); i++) {
         const char *skipped =
             !check->from_device ? NULL
             : !d->gpu           ? d->why_none
@@ -97,12 +98,12 @@ static void run_checks(session *s, const devices *d) {
     }
 }
 
-int run_probe(session *s) {
+static int run_probe(session *s) {
     context *ctx = s->ctx;
     devices d = {0};
     if (!session_try_outputs(s))
-        devices_open(ctx, (awareness_choice)s->options->cuda_aware, &d);
-    if (!ctx->status && !session_begin_output(s, ctx, &d) && ctx->rank == 0) {
+        job_open_devices(ctx, (awareness_choice)s->options->cuda_aware, &d);
+    if (!ctx->failure.status && !session_begin_output(s, ctx, &d) && ctx->rank == 0) {
         describe_mpi(s, s->run, &d);
         describe_ranks(s, s->places);
         describe_peer_access(s, d.gpu);
@@ -110,6 +111,21 @@ int run_probe(session *s) {
     }
     run_checks(s, &d);
     session_finish_output(s, ctx);
-    devices_close(&d);
-    return ctx->status;
+    job_close_devices(&d);
+    return ctx->failure.status;
 }
+
+static bool wants_gpu(const options *o) {
+    (void)o;
+    return true;
+}
+
+const command probe_command = {"probe",
+                               "",
+                               0,
+                               FOR_SHOWING | FOR_GPU,
+                               run_probe,
+                               NULL,
+                               "Show the MPI, cores and GPUs, and try host and device transfers",
+                               "mpiexec -n 2 firn probe",
+                               wants_gpu};

@@ -1,9 +1,8 @@
 /* `report` and `compare`. They never start MPI, so they run on any login node. */
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/error.h"
-#include "cli/commands.h"
+#include "cli/session/session.h"
+#include "comm/context.h"
 #include "io/safe_file.h"
 #include "report/comparison.h"
 #include "report/html/page.h"
@@ -28,31 +27,31 @@ static const column comparison_columns[] = {
 
 static int load_runs(session *s, int first, int end, saved_runs *runs) {
     context *ctx = s->ctx;
-    for (int i = first; i < end && !ctx->status; i++)
+    for (int i = first; i < end && !ctx->failure.status; i++)
         saved_runs_add(ctx, runs, s->options->arguments[i]);
-    for (int i = 0; i < runs->count && !ctx->status && s->options->output; i++)
+    for (int i = 0; i < runs->count && !ctx->failure.status && s->options->output; i++)
         safe_file_try(ctx, s->options->output, runs->runs[i].name);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
-int run_report(session *s) {
+static int run_report(session *s) {
     context *ctx = s->ctx;
     const char *path = s->options->output;
     if (!path || !(text_ends_with(path, ".html") || text_ends_with(path, ".htm")))
-        return fail(ctx, STATUS_USAGE, "'report' needs -o FILE.html");
+        return context_fail(ctx, STATUS_USAGE, "'report' needs -o FILE.html");
     saved_runs runs = {0};
     safe_file file = {0};
     if (!load_runs(s, 0, s->options->argument_count, &runs) && !safe_file_open(ctx, &file, path))
         html_write_page(ctx, file.stream, &runs);
-    if (!ctx->status && !safe_file_commit(ctx, &file))
-        show_progress(ctx, "wrote %s", path);
+    if (!ctx->failure.status && !safe_file_commit(ctx, &file))
+        context_inform(ctx, "wrote %s", path);
     safe_file_discard(&file);
     saved_runs_free(&runs);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 static void warn_of_difference(void *list, const char *difference) {
-    warn(((value *)list)->ctx, "the conditions differ: %s", difference);
+    context_warn(((value *)list)->ctx, "the conditions differ: %s", difference);
     put_text(list, NULL, difference);
 }
 
@@ -68,7 +67,7 @@ static void describe_sides(session *s, const saved_runs sides[2]) {
                                                : "A",
                         "%s", run->name);
             if (value_real(run->root, "complete", 0) <= 0)
-                warn(s->ctx, "%s is incomplete", run->name);
+                context_warn(s->ctx, "%s is incomplete", run->name);
         }
     }
     value *differences = put_list(s->output.root, "differences");
@@ -118,8 +117,8 @@ static void show_comparison(session *s, const saved_runs sides[2], const compare
         worst = is_regression(o, c) && (!worst || c->ratio > worst->ratio) ? c : worst;
     }
     if (!(verdicts[UNCLEAR] + verdicts[FASTER] + verdicts[SLOWER])) {
-        fail(ctx, STATUS_BAD_INPUT, "%s and %s have no measured case in common",
-             sides[0].runs->name, sides[1].runs->name);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s and %s have no measured case in common",
+                     sides[0].runs->name, sides[1].runs->name);
         return;
     }
     output_open(&s->output, ctx, (output_format)o->format, o->output);
@@ -131,34 +130,54 @@ static void show_comparison(session *s, const saved_runs sides[2], const compare
     output_line(&s->output, "", "%s", "");
     output_line(&s->output, "", "B is faster in %d cases and slower in %d; %d are unclear",
                 verdicts[FASTER], verdicts[SLOWER], verdicts[UNCLEAR]);
-    output_finish(&s->output, ctx, ctx->status);
+    output_finish(&s->output, ctx, ctx->failure.status);
     output_close(&s->output);
     if (worst)
-        fail(ctx, STATUS_REGRESSION,
-             "%d case%s more than %g%% slower; the worst is %s, at %.2f times as long", regressions,
-             regressions > 1 ? "s are" : " is", o->fail_above, worst->name, worst->ratio);
+        context_fail(ctx, STATUS_REGRESSION,
+                     "%d case%s more than %g%% slower; the worst is %s, at %.2f times as long",
+                     regressions, regressions > 1 ? "s are" : " is", o->fail_above, worst->name,
+                     worst->ratio);
 }
 
-int run_compare(session *s) {
+static int run_compare(session *s) {
     context *ctx = s->ctx;
     const options *o = s->options;
     int split = option_was_given(o, "--versus") ? o->versus_after : 1;
     if (split < 1 || split >= o->argument_count ||
         (o->argument_count > 2 && !option_was_given(o, "--versus")))
-        return fail(ctx, STATUS_USAGE,
-                    "'compare' takes two files or folders, or two sets as in: a1.json a2.json "
-                    "--versus b1.json b2.json");
+        return context_fail(
+            ctx, STATUS_USAGE,
+            "'compare' takes two files or folders, or two sets as in: a1.json a2.json "
+            "--versus b1.json b2.json");
     output_format format;
     saved_runs sides[2] = {0};
     if (!(o->output && output_format_of(ctx, o->output, &format)) &&
         !load_runs(s, 0, split, &sides[0]) && !load_runs(s, split, o->argument_count, &sides[1])) {
         int count = 0;
         compared_case *cases = compare_sets(ctx, sides, &count);
-        if (!ctx->status)
+        if (!ctx->failure.status)
             show_comparison(s, sides, cases, count);
         alloc_free(cases);
     }
     saved_runs_free(&sides[0]);
     saved_runs_free(&sides[1]);
-    return ctx->status;
+    return ctx->failure.status;
 }
+
+const command report_command = {"report",
+                                " RESULT.json...",
+                                1,
+                                FOR_ANY | FOR_REPORT,
+                                run_report,
+                                NULL,
+                                "Draw results as one HTML page",
+                                "firn report isend.json shared.json -o report.html"};
+
+const command compare_command = {"compare",
+                                 " A.json B.json",
+                                 2,
+                                 FOR_ANY | FOR_OUTPUT | FOR_COMPARE,
+                                 run_compare,
+                                 NULL,
+                                 "Say whether each case of B is faster or slower than in A",
+                                 "firn compare monday.json tuesday.json --fail-above 10"};

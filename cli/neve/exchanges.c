@@ -1,8 +1,8 @@
 /* NEVE's tests, as experiments for the one timing loop. */
-#include "base/collective.h"
-#include "base/error.h"
-#include "cli/neve/neve.h"
+#include "cli/neve/parts.h"
 #include "cli/neve/tables.h"
+#include "comm/collective.h"
+#include "comm/ranks.h"
 #include "measure/exchange/size_scan.h"
 
 enum { LARGE_BYTES = 8192, MANY_ARCS = 1000 };
@@ -36,8 +36,8 @@ static int run_sizes(context *ctx, const test *t, const pattern *p) {
     neve_table table = t->table;
     table.ctx = ctx;
     neve_table_begin(&table, t->variant);
-    for (int64_t size = GREATER(f->least_bytes, bandwidth); size <= f->most_bytes && !ctx->status;
-         size = size ? 2 * size : 1) {
+    for (int64_t size = GREATER(f->least_bytes, bandwidth);
+         size <= f->most_bytes && !ctx->failure.status; size = size ? 2 * size : 1) {
         bool few = size > LARGE_BYTES || t->few_rounds;
         e.sizes[0] = size;
         e.rounds = once ? 1 : bandwidth ? (few ? 20 : 100) : (few ? 1000 : 10000);
@@ -45,17 +45,17 @@ static int run_sizes(context *ctx, const test *t, const pattern *p) {
         size_scan_run(ctx, &e, &(traffic){p, t->graph, graph_arcs(t->graph)}, &(devices){0},
                       neve_table_add, &table, stopped);
     }
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 /* The centre and its neighbours all send to each other, whether or not edges join them. */
 static int run_clique(context *ctx, test *t, int64_t cut_arcs) {
     const neve_flags *f = t->flags;
-    int64_t degree = sum_over_ranks(ctx, ctx->rank == f->center ? t->graph->pattern.out.count : 0);
+    int64_t degree = collective_sum(ctx, ctx->rank == f->center ? t->graph->pattern.out.count : 0);
     if (!degree)
-        return fail(ctx, STATUS_BAD_INPUT,
-                    "rank %lld has no neighbours, so -s leaves nothing to test",
-                    (long long)f->center);
+        return context_fail(ctx, STATUS_BAD_INPUT,
+                            "rank %lld has no neighbours, so -s leaves nothing to test",
+                            (long long)f->center);
     int64_t messages = t->table.messages =
         f->most_messages ? LESSER(cut_arcs / degree, f->most_messages) : cut_arcs / degree;
     neve_say(ctx, "Choosing the neighborhood of process #%lld for %s test.\n", (long long)f->center,
@@ -69,16 +69,17 @@ static int run_clique(context *ctx, test *t, int64_t cut_arcs) {
     t->work = WORK_NONE;
     context members;
     peer_list others = {(int)degree, NEW(ctx, peer, degree)};
-    if (!context_split(
-            ctx, ctx->rank == f->center || peer_find(&t->graph->pattern.out, (int)f->center) >= 0,
-            &members) &&
+    if (!ranks_split(ctx,
+                     ctx->rank == f->center ||
+                         pattern_find_peer(&t->graph->pattern.out, (int)f->center) >= 0,
+                     &members) &&
         members.ranks) {
         for (int i = 0; i < others.count; i++)
             others.peers[i] = (peer){i + (i >= members.rank), messages};
         run_sizes(&members, t, &(pattern){others, others});
     }
     alloc_free(others.peers);
-    return context_rejoin(ctx, &members);
+    return ranks_rejoin(ctx, &members);
 }
 
 /* In single precision, which decides the count where the product is nearly whole. */
@@ -98,7 +99,7 @@ static int run_bandwidth(context *ctx, test t) {
         arcs[0] += whole->peers[i].edges;
         arcs[1] += kept.peers[i].edges;
     }
-    all_reduce(ctx, arcs, COUNT_OF(arcs), MPI_INT64_T, MPI_SUM);
+    collective_reduce(ctx, arcs, COUNT_OF(arcs), MPI_INT64_T, MPI_SUM);
     if (f->shrink_percent > 0)
         neve_say(ctx,
                  "Considering only %g%% of overall #ghosts, previous total outgoing #ghosts: %lld, "
@@ -106,13 +107,13 @@ static int run_bandwidth(context *ctx, test t) {
                  f->shrink_percent, (long long)arcs[0], (long long)arcs[1]);
     t.table.bandwidth = true;
     t.table.messages = (f->one_round ? 1 : 2) * arcs[1] / GREATER(t.table.pairs, 1);
-    t.few_rounds = any_rank(ctx, graph_arcs(t.graph) > MANY_ARCS);
-    if (!agree(ctx) && f->center >= 0)
+    t.few_rounds = collective_any(ctx, graph_arcs(t.graph) > MANY_ARCS);
+    if (!collective_agree(ctx) && f->center >= 0)
         run_clique(ctx, &t, arcs[1]);
-    else if (!ctx->status)
+    else if (!ctx->failure.status)
         run_sizes(ctx, &t, &(pattern){kept, kept});
     alloc_free(kept.peers);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 static int run_latency(context *ctx, test t, int kind) {
@@ -135,14 +136,14 @@ static int run_latency(context *ctx, test t, int kind) {
 }
 
 int neve_run_exchanges(context *ctx, const neve_flags *flags, const graph *g) {
-    test t = {flags, g, "isend", .table.pairs = sum_over_ranks(ctx, g->pattern.out.count)};
+    test t = {flags, g, "isend", .table.pairs = collective_sum(ctx, g->pattern.out.count)};
     if (!t.table.pairs && flags->center < 0 &&
         (flags->bandwidth || flags->latency[0] || flags->latency[1] || flags->latency[2]))
-        warn(ctx, "no edge joins two ranks, so nothing is sent");
+        context_warn(ctx, "no edge joins two ranks, so nothing is sent");
     if (flags->bandwidth)
         run_bandwidth(ctx, t);
-    for (int kind = 0; kind < NEVE_LATENCY_KINDS && !ctx->status; kind++)
+    for (int kind = 0; kind < NEVE_LATENCY_KINDS && !ctx->failure.status; kind++)
         if (flags->latency[kind])
             run_latency(ctx, t, kind);
-    return ctx->status;
+    return ctx->failure.status;
 }

@@ -1,7 +1,7 @@
 /* The process graph and the rank orders, under NEVE's names in the working folder. */
-#include "base/error.h"
-#include "cli/neve/neve.h"
 #include "cli/neve/orders.h"
+#include "cli/neve/parts.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 #include "graph/ghosts.h"
 #include "io/safe_file.h"
@@ -13,7 +13,7 @@ static int gather_lists(context *ctx, const graph *g, received *in) {
     int *walk = ghosts_walk_order(ctx, g);
     neighbor *own = NEW(ctx, neighbor, peers->count);
     bool *met = NEW(ctx, bool, peers->count);
-    for (int64_t i = 0, count = 0; !ctx->status && count < peers->count; i++) {
+    for (int64_t i = 0, count = 0; !ctx->failure.status && count < peers->count; i++) {
         if (!met[walk[i]])
             own[count++] = (neighbor){peers->peers[walk[i]].rank, peers->peers[walk[i]].edges};
         met[walk[i]] = true;
@@ -22,7 +22,7 @@ static int gather_lists(context *ctx, const graph *g, received *in) {
     alloc_free(walk);
     alloc_free(own);
     alloc_free(met);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 /* An entry counts the arcs of both directions. The lists are in ascending rank. */
@@ -80,12 +80,12 @@ int neve_write_files(context *ctx, const neve_flags *flags, const graph *g) {
         /* The order goes first, since the dump sorts the lists. */
         int *order = flags->order ? neve_order(ctx, &lists, (int)flags->order) : NULL;
         double seconds = MPI_Wtime() - start;
-        if (flags->dump && !ctx->status)
+        if (flags->dump && !ctx->failure.status)
             save_dump(ctx, &lists, (int)flags->dump);
-        if (order && !ctx->status)
+        if (order && !ctx->failure.status)
             save_order(ctx, order, (int)flags->order, seconds);
         alloc_free(order);
     }
-    received_free(&in);
-    return agree(ctx);
+    sparse_free(&in);
+    return collective_agree(ctx);
 }

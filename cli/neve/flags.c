@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/context.h"
 
 typedef struct flag {
     char letter;
@@ -54,16 +54,17 @@ neve_program neve_program_of(int argc, char **argv) {
 static int64_t whole_number(context *ctx, char letter, const char *text, bool may_be_negative) {
     int64_t number = 0;
     bool negative = may_be_negative && text[0] == '-';
-    if (!parse_count(text + negative, strlen(text + negative), &number))
-        fail(ctx, STATUS_USAGE, "-%c takes a whole number%s, not '%s'", letter,
-             may_be_negative ? "" : " of 0 or more", text);
+    if (!text_to_count(text + negative, strlen(text + negative), &number))
+        context_fail(ctx, STATUS_USAGE, "-%c takes a whole number%s, not '%s'", letter,
+                     may_be_negative ? "" : " of 0 or more", text);
     return negative ? -number : number;
 }
 
 static double percentage(context *ctx, char letter, const char *text) {
     double percent = 0;
-    if (!parse_real(text, strlen(text), &percent) || percent > 100)
-        fail(ctx, STATUS_USAGE, "-%c takes a percentage from 0 to 100, not '%s'", letter, text);
+    if (!text_to_real(text, strlen(text), &percent) || percent > 100)
+        context_fail(ctx, STATUS_USAGE, "-%c takes a percentage from 0 to 100, not '%s'", letter,
+                     text);
     return percent;
 }
 
@@ -101,7 +102,7 @@ static void set_flag(context *ctx, char letter, const char *text, neve_flags *f)
 
 /* Returns how many words it took. */
 static int take_flags(context *ctx, char **words, neve_flags *f) {
-    for (const char *at = words[0] + 1; *at && !ctx->status; at++) {
+    for (const char *at = words[0] + 1; *at && !ctx->failure.status; at++) {
         const flag *known = table;
         while (known < table + COUNT_OF(table) &&
                (known->letter != *at || (f->program == NEVE_THREADS && !known->for_threads)))
@@ -109,14 +110,15 @@ static int take_flags(context *ctx, char **words, neve_flags *f) {
         if (*at == 'h' && f->program == NEVE_THREADS) {
             f->help = true;
         } else if (known == table + COUNT_OF(table)) {
-            fail(ctx, STATUS_USAGE, "unknown flag in '%s'; --help lists NEVE's flags", words[0]);
+            context_fail(ctx, STATUS_USAGE, "unknown flag in '%s'; --help lists NEVE's flags",
+                         words[0]);
         } else if (!known->value) {
             set_flag(ctx, *at, NULL, f);
         } else if (at[1] || words[1]) {
             set_flag(ctx, *at, at[1] ? at + 1 : words[1], f);
             return at[1] ? 1 : 2;
         } else {
-            fail(ctx, STATUS_USAGE, "-%c needs a value: %s", *at, known->value);
+            context_fail(ctx, STATUS_USAGE, "-%c needs a value: %s", *at, known->value);
         }
     }
     return 1;
@@ -124,15 +126,15 @@ static int take_flags(context *ctx, char **words, neve_flags *f) {
 
 static int check_together(context *ctx, neve_flags *f) {
     if (!f->file && !f->vertices)
-        fail(ctx, STATUS_USAGE, "give a graph: -f FILE, or -n VERTICES");
+        context_fail(ctx, STATUS_USAGE, "give a graph: -f FILE, or -n VERTICES");
     if (!f->vertices && (f->other_points || f->extra_percent > 0))
-        fail(ctx, STATUS_USAGE, "-l and -p apply only to a generated graph (-n)");
+        context_fail(ctx, STATUS_USAGE, "-l and -p apply only to a generated graph (-n)");
     if (f->most_messages && f->center < 0)
-        fail(ctx, STATUS_USAGE, "-g applies only with -s RANK");
+        context_fail(ctx, STATUS_USAGE, "-g applies only with -s RANK");
     f->most_bytes = f->most_bytes ? f->most_bytes : 4 << 20;
     if (f->least_bytes > f->most_bytes || f->most_bytes > 1 << 30)
-        fail(ctx, STATUS_USAGE, "the sizes must go up from -m to -x, which is at most 1G");
-    return ctx->status;
+        context_fail(ctx, STATUS_USAGE, "the sizes must go up from -m to -x, which is at most 1G");
+    return ctx->failure.status;
 }
 
 int neve_parse(context *ctx, int argc, char **argv, neve_flags *flags) {
@@ -140,17 +142,18 @@ int neve_parse(context *ctx, int argc, char **argv, neve_flags *flags) {
     int i = linked_as(argv[0]) ? 1 : 2;
     if (i == argc && flags->program == NEVE_THREADS)
         flags->vertices = 524288;
-    while (i < argc && !ctx->status) {
+    while (i < argc && !ctx->failure.status) {
         if (!strcmp(argv[i], "--help")) {
             flags->help = true;
             i++;
         } else if (argv[i][0] == '-' && argv[i][1]) {
             i += take_flags(ctx, argv + i, flags);
         } else {
-            fail(ctx, STATUS_USAGE, "unexpected argument '%s'; a graph file follows -f", argv[i]);
+            context_fail(ctx, STATUS_USAGE, "unexpected argument '%s'; a graph file follows -f",
+                         argv[i]);
         }
     }
-    return ctx->status || flags->help ? ctx->status : check_together(ctx, flags);
+    return ctx->failure.status || flags->help ? ctx->failure.status : check_together(ctx, flags);
 }
 
 void neve_print_help(neve_program program) {

@@ -1,7 +1,7 @@
 /* NEVE's command lines. docs/neve.md has each flag's meaning. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef enum { NEVE_NONE, NEVE_MPI, NEVE_THREADS } neve_program;
 

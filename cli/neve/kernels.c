@@ -1,8 +1,9 @@
 /* NEVE's searches and its STREAM-like table, from Firn's kernels. */
-#include "base/error.h"
 #include "base/machine.h"
 #include "base/text.h"
-#include "cli/neve/neve.h"
+#include "base/threads.h"
+#include "cli/neve/parts.h"
+#include "comm/context.h"
 #include "kernels/roots.h"
 #include "measure/kernels/kernel_case.h"
 
@@ -11,8 +12,8 @@ enum { ROOTS = 64, SWEEPS = 20 };
 static int open_kernel(context *ctx, const graph *g, const kernel *k, kernel_case *c) {
     *c = (kernel_case){{ctx, k, g, {ctx, NULL, SPACE_HOST}}};
     if (!kernel_case_open(c) && c->skipped[0])
-        fail(ctx, STATUS_BAD_INPUT, "%s cannot run: %s", k->name, c->skipped);
-    return ctx->status;
+        context_fail(ctx, STATUS_BAD_INPUT, "%s cannot run: %s", k->name, c->skipped);
+    return ctx->failure.status;
 }
 
 /* NEVE prints these on standard error. */
@@ -26,19 +27,20 @@ int neve_run_search(context *ctx, const graph *g, bool weighted) {
                 MPI_Wtime() - start);
     kernel_case c;
     open_kernel(ctx, g, weighted ? &sssp_kernel : &bfs_kernel, &c);
-    for (int i = 0;
-         i < ROOTS && !ctx->status && !kernel_case_run(&c, roots[i % distinct], (effort){1}); i++) {
+    for (int i = 0; i < ROOTS && !ctx->failure.status &&
+                    !kernel_case_run(&c, roots[i % distinct], (effort){1});
+         i++) {
         seconds += c.times.mean;
         inverse_rates += c.times.mean / (double)c.job.findings.traversed_edges;
         if (ctx->rank == 0)
             fprintf(stderr, "Running %s %d\nAverage time(s), TEPS for %s %d, %lld: %f\n", name, i,
                     name, i, (long long)roots[i % distinct], c.times.mean);
     }
-    if (ctx->rank == 0 && !ctx->status)
+    if (ctx->rank == 0 && !ctx->failure.status)
         fprintf(stderr, "%sAverage time(s), TEPS across %d roots: %f, %g\n%s", rule, ROOTS,
                 seconds / ROOTS, ROOTS / inverse_rates, rule);
     kernel_case_close(&c);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 int neve_run_row_kernels(context *ctx, const graph *g) {
@@ -58,9 +60,9 @@ int neve_run_row_kernels(context *ctx, const graph *g) {
     neve_say(ctx,
              "Each kernel will be executed %d times.\nNumber of Threads requested = %d\nNumber of "
              "Threads counted = %d\n\n%-20s%-16s%-13s%-13s%s\n",
-             SWEEPS, ctx->threads, machine_threads_granted(), "Function", "Best Rate MB/s",
+             SWEEPS, ctx->resources.threads, threads_granted(), "Function", "Best Rate MB/s",
              "Avg time", "Min time", "Max time");
-    for (size_t i = 0; i < COUNT_OF(rows) && !ctx->status; i++) {
+    for (size_t i = 0; i < COUNT_OF(rows) && !ctx->failure.status; i++) {
         kernel_case c;
         if (!open_kernel(ctx, g, rows[i].kernel, &c) &&
             !kernel_case_run(&c, -1, (effort){SWEEPS - 1}))
@@ -69,5 +71,5 @@ int neve_run_row_kernels(context *ctx, const graph *g) {
                      c.times.whole.max);
         kernel_case_close(&c);
     }
-    return ctx->status;
+    return ctx->failure.status;
 }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 
 enum { MATCHING = 11 };
 
@@ -135,14 +135,14 @@ int *neve_order(context *ctx, const neighbor_lists *lists, int kind) {
     int ranks = lists->ranks, *numbers = NEW(ctx, int, 2 * ranks);
     keyed *keys = NEW(ctx, keyed, 2 * ranks);
     sequence s = {lists, NEW(ctx, int, ranks), 0, NEW(ctx, bool, ranks)};
-    if (!ctx->status && kind == MATCHING) {
+    if (!ctx->failure.status && kind == MATCHING) {
         match(&s, numbers, numbers + ranks);
-    } else if (!ctx->status) {
+    } else if (!ctx->failure.status) {
         arrange_ranks(lists, recipes[kind].ranks, keys);
         for (int i = 0; i < ranks; i++)
             emit_list(&s, (int)keys[i].rank, recipes[kind].list, keys + ranks, numbers);
     }
-    for (int rank = 0; !ctx->status && rank < ranks; rank++)
+    for (int rank = 0; !ctx->failure.status && rank < ranks; rank++)
         emit(&s, rank);
     alloc_free(numbers);
     alloc_free(keys);

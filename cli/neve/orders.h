@@ -1,7 +1,7 @@
 /* NEVE's eleven rank orders. Not collective. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 typedef struct neighbor {
     int64_t rank, cut_edges;

@@ -1,18 +1,8 @@
 /* The two programs, each in NEVE's order of work. */
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
-#include "cli/neve/neve.h"
-
-void neve_say(const context *ctx, const char *format, ...) {
-    char text[2 * MESSAGE_BYTES];
-    FORMAT_ARGUMENTS(text, format);
-    if (ctx->rank == 0) {
-        fputs(text, stdout);
-        fflush(stdout);
-    }
-}
+#include "cli/neve/parts.h"
+#include "comm/collective.h"
 
 static int load(context *ctx, const neve_flags *f, graph *g) {
     char generator[96];
@@ -25,25 +15,26 @@ static int load(context *ctx, const neve_flags *f, graph *g) {
     return graph_load(ctx, &request, g, &report);
 }
 
-static void warn_of_idle_flags(const context *ctx, const neve_flags *f) {
+static void warn_of_idle_flags(context *ctx, const neve_flags *f) {
     if (f->vertices && f->balanced)
-        warn(ctx, "-b changes nothing for a generated graph");
+        context_warn(ctx, "-b changes nothing for a generated graph");
     if (!f->bandwidth && (f->shrink_percent > 0 || f->one_round || f->most_messages))
-        warn(ctx, "-z, -h and -g apply only to the bandwidth test (-w); --help lists the flags");
+        context_warn(ctx,
+                     "-z, -h and -g apply only to the bandwidth test (-w); --help lists the flags");
     if ((f->sleeps || f->works) && (!f->latency[0] || f->center >= 0))
-        warn(ctx, "-u and -d apply only to -t 0, and not with -s");
+        context_warn(ctx, "-u and -d apply only to -t 0, and not with -s");
     if (f->center >= 0 && (f->latency[1] || f->latency[2]))
-        warn(ctx, "with -s every latency test uses Isend and Irecv");
+        context_warn(ctx, "with -s every latency test uses Isend and Irecv");
 }
 
 static void run_mpi(context *ctx, const neve_flags *f, graph *g) {
     if (f->center >= ctx->ranks)
-        fail(ctx, STATUS_USAGE, "-s %lld is not a rank: they go from 0 to %d", (long long)f->center,
-             ctx->ranks - 1);
+        context_fail(ctx, STATUS_USAGE, "-s %lld is not a rank: they go from 0 to %d",
+                     (long long)f->center, ctx->ranks - 1);
     else
         warn_of_idle_flags(ctx, f);
     double start = MPI_Wtime();
-    if (ctx->status || load(ctx, f, g))
+    if (ctx->failure.status || load(ctx, f, g))
         return;
     if (!f->vertices)
         neve_say(ctx, "\n%s while reading: \n%s\n",
@@ -55,7 +46,7 @@ static void run_mpi(context *ctx, const neve_flags *f, graph *g) {
     neve_show_rank_statistics(ctx, g);
     if (neve_write_files(ctx, f, g))
         return;
-    double loading = max_real_over_ranks(ctx, MPI_Wtime() - start);
+    double loading = collective_max_real(ctx, MPI_Wtime() - start);
     if (f->vertices)
         neve_say(ctx, "Time to generate distributed graph of %lld vertices (in s): %g\n",
                  (long long)f->vertices, loading);
@@ -66,7 +57,7 @@ static void run_mpi(context *ctx, const neve_flags *f, graph *g) {
         neve_run_exchanges(ctx, f, g))
         return;
     double mean = (MPI_Wtime() - start) / ctx->ranks;
-    all_reduce(ctx, &mean, 1, MPI_DOUBLE, MPI_SUM);
+    collective_reduce(ctx, &mean, 1, MPI_DOUBLE, MPI_SUM);
     neve_say(ctx,
              "Average execution time (in s) for running the test on %d processes: %g\nResolution "
              "of MPI_Wtime: %g\n",
@@ -75,9 +66,10 @@ static void run_mpi(context *ctx, const neve_flags *f, graph *g) {
 
 static void run_threads(context *ctx, const neve_flags *f, graph *g) {
     if (ctx->ranks > 1)
-        fail(ctx, STATUS_USAGE, "neve_threads is one process; 'firn kernel' runs on several");
+        context_fail(ctx, STATUS_USAGE,
+                     "neve_threads is one process; 'firn kernel' runs on several");
     double start = MPI_Wtime();
-    if (ctx->status || load(ctx, f, g))
+    if (ctx->failure.status || load(ctx, f, g))
         return;
     if (!f->vertices)
         neve_say(ctx, "Input file: %s\n", f->file);
@@ -96,6 +88,6 @@ int neve_run(context *ctx, const neve_flags *flags) {
     (flags->program == NEVE_MPI ? run_mpi : run_threads)(ctx, flags, &g);
     graph_free(&g);
     if (ferror(stdout))
-        fail(ctx, STATUS_BAD_INPUT, "cannot write to standard output");
-    return agree(ctx);
+        context_fail(ctx, STATUS_BAD_INPUT, "cannot write to standard output");
+    return collective_agree(ctx);
 }

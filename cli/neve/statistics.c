@@ -1,18 +1,17 @@
 /* The blocks of figures that both programs begin with. NEVE's "edges" are arcs. */
 #include <math.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/radix.h"
 #include "base/random.h"
-#include "cli/neve/neve.h"
+#include "cli/neve/parts.h"
+#include "comm/collective.h"
 
 typedef struct moments {
     int64_t count, sum, most;
     double squares;
 } moments;
 
-static void show(const context *ctx, int64_t vertices, moments m, const char *middle_name,
+static void show(context *ctx, int64_t vertices, moments m, const char *middle_name,
                  const char *middle) {
     double count = (double)GREATER(m.count, 1), mean = (double)m.sum / count,
            variance = fmax(m.squares / count - mean * mean, 0);
@@ -26,17 +25,17 @@ static void show(const context *ctx, int64_t vertices, moments m, const char *mi
         middle ? middle : average, m.squares / count, variance, sqrt(variance));
 }
 
-static void show_over_ranks(const context *ctx, const char *title, int64_t vertices, int64_t own) {
+static void show_over_ranks(context *ctx, const char *title, int64_t vertices, int64_t own) {
     moments m = {ctx->ranks, .squares = (double)own * (double)own};
-    m.sum = sum_over_ranks(ctx, own);
-    m.most = max_over_ranks(ctx, own);
-    all_reduce(ctx, &m.squares, 1, MPI_DOUBLE, MPI_SUM);
+    m.sum = collective_sum(ctx, own);
+    m.most = collective_max(ctx, own);
+    collective_reduce(ctx, &m.squares, 1, MPI_DOUBLE, MPI_SUM);
     neve_say(ctx, "%s characteristics\n" NEVE_RULE, title);
     show(ctx, vertices, m, "Average", NULL);
     neve_say(ctx, NEVE_RULE);
 }
 
-void neve_show_rank_statistics(const context *ctx, const graph *g) {
+void neve_show_rank_statistics(context *ctx, const graph *g) {
     neve_say(ctx, "\n" NEVE_RULE);
     show_over_ranks(ctx, "Graph edge distribution", g->vertices, graph_arcs(g));
     show_over_ranks(ctx, "Process graph", ctx->ranks, g->pattern.out.count);
@@ -46,7 +45,7 @@ int neve_show_degree_statistics(context *ctx, const graph *g) {
     const char *rule = "--------------------------------------\n";
     uint32_t *degrees = NEW(ctx, uint32_t, 2 * g->owned + 1);
     if (!degrees)
-        return ctx->status;
+        return ctx->failure.status;
     moments m = {g->owned, graph_arcs(g)};
     for (int64_t v = 0; v < g->owned; v++) {
         degrees[v] = (uint32_t)graph_degree(g, v);

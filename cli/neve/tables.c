@@ -2,9 +2,10 @@
 #include "cli/neve/tables.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "cli/neve/neve.h"
+#include "cli/neve/say.h"
 #include "measure/samples.h"
 
 void neve_table_begin(const neve_table *t, const char *variant) {

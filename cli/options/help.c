@@ -1,9 +1,12 @@
 /* --help and --version, from the tables of commands, options and engines. */
+#include "cli/options/help.h"
+
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/session/conditions.h"
+#include "cli/options/command.h"
+#include "cli/options/manual.h"
+#include "gpu/compute/compute.h"
 
 static void print_options(unsigned groups) {
     const option *spec = NULL;
@@ -12,7 +15,7 @@ static void print_options(unsigned groups) {
             continue;
         char form[64] = "";
         text_append(form, sizeof form, "%s%s%s %s", spec->letter ? spec->letter : "",
-                    spec->letter ? ", " : "", spec->name, spec->value ? spec->value : "");
+                    spec->letter ? ", " : "", spec->name, option_value(spec).text);
         printf("  %-31s %s", form, spec->help);
         if (spec->otherwise)
             printf(" (default %s)", spec->otherwise);
@@ -49,16 +52,14 @@ static void print_help(const command *c) {
 }
 
 static void print_version(void) {
-    printf("firn %s\nMPI: %s\nlauncher: %s\nfeatures:%s", FIRN_VERSION, mpi_name().text,
-           FIRN_MPIEXEC, gpu_is_built() ? " cuda" : "");
+    char mpi[sizeof(short_text)];
+    port_mpi_name(mpi, sizeof mpi);
+    printf("firn %s\nMPI: %s\nlauncher: %s\nfeatures:%s", FIRN_VERSION, mpi, FIRN_MPIEXEC,
+           gpu_is_built() ? " cuda" : "");
 #ifdef _OPENMP
     printf(" openmp");
 #endif
     printf("%s\n", FIRN_LIBRARIES);
-}
-
-bool options_ask_for_text(const options *o) {
-    return o->help || o->version || o->man_page || o->completion;
 }
 
 void print_requested_text(const options *o) {

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/context.h"
 
 bool list_next(const char **list, char item[LIST_ITEM_BYTES]) {
     if (!*list)
@@ -36,7 +36,8 @@ int list_choose(context *ctx, const char *what, const char *list, const char *(*
         }
         name_hint_offer(&hint, "all");
         if (!known)
-            fail(ctx, STATUS_USAGE, "unknown %s '%s'; %s", what, item, name_hint_text(&hint));
+            context_fail(ctx, STATUS_USAGE, "unknown %s '%s'; %s", what, item,
+                         name_hint_text(&hint));
     }
     return count;
 }

@@ -1,7 +1,7 @@
 /* Options whose value is a list. Local; a usage error is noted in the context. */
 #pragma once
 
-#include "base/context.h"
+#include "comm/context.h"
 
 enum { LIST_ITEM_BYTES = 64, MAX_CHOICES = 64 };
 

@@ -1,8 +1,10 @@
 /* The man page and the bash completion, from the tables of commands and options. */
+#include "cli/options/manual.h"
+
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/options/command.h"
 
 static void print_roff(const char *before, const char *text, const char *after) {
     printf("%s\\&", before);
@@ -16,7 +18,7 @@ static void print_option_entry(const option *spec) {
     if (spec->letter)
         print_roff("\\fB", spec->letter, "\\fR, ");
     print_roff("\\fB", spec->name, "\\fR");
-    print_roff(" \\fI", spec->value ? spec->value : "", "\\fR\n");
+    print_roff(" \\fI", option_value(spec).text, "\\fR\n");
     print_roff("", spec->help, "");
     if (spec->otherwise)
         print_roff(" (default ", spec->otherwise, ")");
@@ -59,7 +61,8 @@ void print_man_page(void) {
 static void print_values(const option *spec) {
     char words[600] = "";
     if (spec->kind == OPTION_CHOICE || spec->suggestions)
-        text_append(words, sizeof words, "%s", spec->suggestions ? spec->suggestions : spec->value);
+        text_append(words, sizeof words, "%s",
+                    spec->suggestions ? spec->suggestions : option_value(spec).text);
     for (size_t i = 0; !strcmp(spec->name, "--engine") && engine_at(i); i++)
         text_append(words, sizeof words, " %s", engine_at(i)->name);
     for (char *bar = words; (bar = strchr(bar, '|'));)

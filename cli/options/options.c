@@ -1,167 +1,208 @@
-/* Parses by hand: getopt keeps its state in globals, and guesses at abbreviations. */
+/* Every option, with its default and its line of help. */
 #include "cli/options/options.h"
 
 #include <string.h>
 
-#include "base/error.h"
-#include "base/text.h"
-#include "cli/commands.h"
+#include "comm/devices.h"
+#include "comm/wait.h"
+#include "io/text_block.h"
+#include "measure/exchange/experiment.h"
+#include "measure/machine/allreduce.h"
+#include "report/output.h"
+#include "traffic/export/export.h"
 
-static void set_choice(context *ctx, const option *spec, const char *text, int *choice) {
-    char words[64], *rest = NULL;
-    name_hint hint = {.typed = text};
-    snprintf(words, sizeof words, "%s", spec->value);
-    *choice = 0;
-    for (const char *word = strtok_r(words, "|", &rest); word;
-         word = strtok_r(NULL, "|", &rest), ++*choice) {
-        if (!strcmp(word, text))
-            return;
-        name_hint_offer(&hint, word);
-    }
-    *choice = 0;
-    fail(ctx, STATUS_USAGE, "%s cannot be '%s'; %s", spec->name, text, name_hint_text(&hint));
+#define FIELD(name) offsetof(options, name)
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+
+static const option table[] = {
+    {"--kernel", NULL, FOR_KERNEL, OPTION_TEXT, FIELD(kernels), "LIST", "all",
+     "copy, add, max, spmv, bfs, sssp, pagerank, or all",
+     .suggestions = "copy|add|max|spmv|bfs|sssp|pagerank|all"},
+    {"--device", NULL, FOR_KERNEL | FOR_MATMUL, OPTION_CHOICE, FIELD(device), NULL, "auto",
+     "where to compute; auto is cpu, or for matmul any GPU",
+     CHOICES([DEVICE_AUTO] = "auto", [DEVICE_CPU] = "cpu", [DEVICE_CUDA] = "cuda")},
+    {"--root", NULL, FOR_KERNEL, OPTION_COUNT, FIELD(root), "V", NULL,
+     "where bfs and sssp start, counted from 0", 0, INT64_MAX},
+    {"--roots", NULL, FOR_KERNEL, OPTION_COUNT, FIELD(roots), "N", "1",
+     "or draw N roots from the seed", 1, 4096},
+    {"--delta", NULL, FOR_KERNEL, OPTION_POSITIVE, FIELD(delta), "WIDTH", NULL,
+     "of sssp's buckets (default: from the weights)"},
+    {"--sweeps", NULL, FOR_KERNEL, OPTION_COUNT, FIELD(sweeps), "N", NULL,
+     "run exactly N sweeps of pagerank", 1, 1 << 20},
+    {"--tolerance", NULL, FOR_KERNEL, OPTION_POSITIVE, FIELD(tolerance), "X", NULL,
+     "or stop below this change (default 1e-9; single: 1e-6)"},
+    {"--precision", NULL, FOR_KERNEL, OPTION_CHOICE, FIELD(precision), NULL, "double",
+     "of the shares that pagerank reads and sends",
+     CHOICES([PRECISION_DOUBLE] = "double", [PRECISION_SINGLE] = "single")},
+    {"--values", NULL, FOR_KERNEL, OPTION_TEXT, FIELD(values), "FILE", NULL,
+     "write each vertex's result as CSV"},
+    {"--method", NULL, FOR_ALLREDUCE, OPTION_TEXT, FIELD(methods), "LIST", "all",
+     "library, reduce-bcast, doubling, or all", .suggestions = "library|reduce-bcast|doubling|all"},
+    {"--op", NULL, FOR_ALLREDUCE, OPTION_CHOICE, FIELD(op), NULL, "min", "the reduction",
+     CHOICES([REDUCE_MIN] = "min", [REDUCE_MAX] = "max", [REDUCE_SUM] = "sum")},
+    {"--gnuplot", NULL, FOR_ALLREDUCE, OPTION_TEXT, FIELD(gnuplot), "FILE", NULL,
+     "write a gnuplot script with the times"},
+    {"--size", NULL, FOR_MATMUL, OPTION_TEXT, FIELD(shape), "N|MxKxN", "1024",
+     "A is M by K, and B is K by N"},
+    {"--plain-loop", NULL, FOR_MATMUL, OPTION_FLAG, FIELD(plain_loop), NULL, NULL,
+     "on the CPU, do without OpenBLAS"},
+    {"--print", NULL, FOR_MATMUL, OPTION_FLAG, FIELD(print), NULL, NULL,
+     "show the matrices, up to 16 by 16"},
+    {"--engine", NULL, FOR_EXCHANGE | FOR_KERNEL, OPTION_TEXT, FIELD(engines), "LIST", "isend",
+     "engines to compare, or all", .suggestions = "all"},
+    {"--memory", NULL, FOR_TIMING | FOR_KERNEL, OPTION_TEXT, FIELD(memories), "LIST", "host",
+     "host, cuda, cuda-staged, cuda-managed, or all",
+     .suggestions = "host|cuda|cuda-staged|cuda-managed|all"},
+    {"--ranks", NULL, FOR_INFO | FOR_MODEL, OPTION_COUNT, FIELD(ranks), "N", NULL,
+     "the rank count to model (default: those running)", 1, 1 << 20},
+    {"--mode", NULL, FOR_MODEL, OPTION_CHOICE, FIELD(mode), NULL, "auto",
+     "what a round sends; auto is halo, or the recorded sizes",
+     CHOICES([SEND_USUAL] = "auto", [SEND_LATENCY] = "latency", [SEND_BANDWIDTH] = "bandwidth",
+             [SEND_HALO] = "halo")},
+    {"--to", NULL, FOR_EXPORT, OPTION_CHOICE, FIELD(to), NULL, NULL, "the simulator",
+     CHOICES([TO_SST] = "sst", [TO_SIMGRID] = "simgrid")},
+    {"--topology", NULL, FOR_EXPORT, OPTION_CHOICE, FIELD(topology), NULL, "fat-tree",
+     "the network",
+     CHOICES([TOPOLOGY_DRAGONFLY] = "dragonfly", [TOPOLOGY_FAT_TREE] = "fat-tree",
+             [TOPOLOGY_TORUS] = "torus")},
+    {"--link-bandwidth", NULL, FOR_EXPORT, OPTION_TEXT, FIELD(link_bandwidth), "RATE", "12.5GB/s",
+     "of each link, each way"},
+    {"--link-latency", NULL, FOR_EXPORT, OPTION_SECONDS, FIELD(link_latency), "TIME", "100ns",
+     "of each link"},
+    {"--placement", NULL, FOR_EXCHANGE | FOR_MAP | FOR_EXPORT, OPTION_TEXT, FIELD(placement),
+     "FILE", NULL, "the ranks node by node, as in MPICH_RANK_ORDER"},
+    {"--write", NULL, FOR_MAP, OPTION_TEXT, FIELD(write), "DIR", NULL,
+     "save the placement for Cray, Slurm, Open MPI and SST/macro"},
+    {"--hosts", NULL, FOR_MAP, OPTION_TEXT, FIELD(hosts), "LIST", NULL,
+     "the nodes' names, or a file of them"},
+    {"--payload", NULL, FOR_EXCHANGE, OPTION_CHOICE, FIELD(payload), NULL, "checked",
+     "none saves a simulator's memory",
+     CHOICES([PAYLOAD_CHECKED] = "checked", [PAYLOAD_NONE] = "none")},
+    {"--sizes", NULL, FOR_EXCHANGE | FOR_MODEL, OPTION_TEXT, FIELD(sizes), "LIST", NULL,
+     "bytes a message (halo: a vertex), as 8:1M or 0,8,1K"},
+    {"--count", NULL, FOR_RING | FOR_ALLREDUCE, OPTION_COUNT, FIELD(count), "N", NULL,
+     "ring: 4-byte integers (default 1M); allreduce: doubles (default 1)", 0, 1 << 28},
+    {"--peer-access", NULL, FOR_RING, OPTION_CHOICE, FIELD(peer_access), NULL, "on",
+     "enable access between GPUs", CHOICES([PEER_ACCESS_ON] = "on", [PEER_ACCESS_OFF] = "off")},
+    {"--rounds", NULL, FOR_EFFORT, OPTION_COUNT, FIELD(rounds), "N", NULL,
+     "time exactly N rounds of each case", 1, 1 << 30},
+    {"--time", NULL, FOR_EFFORT, OPTION_SECONDS, FIELD(time), "TIME", NULL,
+     "or time each case for this long (default 100ms)"},
+    {"--warmup", NULL, FOR_TIMING, OPTION_COUNT, FIELD(warmup), "N", NULL,
+     "untimed rounds before the timed ones", 0, 1 << 30},
+    {"--check-rounds", NULL, FOR_TIMING, OPTION_COUNT, FIELD(check_rounds), "N", "3",
+     "untimed rounds with every byte checked", 1, 1 << 30},
+    {"--buffers", NULL, FOR_TIMING, OPTION_CHOICE, FIELD(buffers), NULL, "reuse",
+     "write the send data anew in each round",
+     CHOICES([BUFFERS_REUSE] = "reuse", [BUFFERS_REWRITE] = "rewrite")},
+    {"--read-received", NULL, FOR_EXCHANGE, OPTION_FLAG, FIELD(read_received), NULL, NULL,
+     "read each received cache line in the round"},
+    {"--work", NULL, FOR_EXCHANGE, OPTION_CHOICE, FIELD(work), NULL, "none",
+     "work to overlap with the exchange",
+     CHOICES([WORK_NONE] = "none", [WORK_SLEEP] = "sleep", [WORK_ADD] = "add", [WORK_MAX] = "max",
+             [WORK_SPMV] = "spmv")},
+    {"--work-time", NULL, FOR_EXCHANGE, OPTION_SECONDS, FIELD(work_time), "TIME", NULL,
+     "length of --work sleep (default 1us a vertex)"},
+    {"--progress-calls", NULL, FOR_EXCHANGE, OPTION_COUNT, FIELD(progress_calls), "N", "7",
+     "polls of the engine during the work", 0, 4096},
+    {"--neighborhood", NULL, FOR_EXCHANGE, OPTION_COUNT, FIELD(neighborhood), "RANK", NULL,
+     "only this rank and its neighbours take part", 0, INT32_MAX},
+    {"--shrink", NULL, FOR_EXCHANGE, OPTION_PERCENT, FIELD(shrink), "PERCENT", "100",
+     "keep this share of each pair's load"},
+    {"--max-messages", NULL, FOR_EXCHANGE, OPTION_COUNT, FIELD(max_messages), "N", NULL,
+     "at most N messages from one rank to another", 1, INT64_MAX},
+    {"--order", NULL, FOR_EXCHANGE, OPTION_CHOICE, FIELD(order), NULL, "neighbor",
+     "the order in which sends are posted",
+     CHOICES([ORDER_NEIGHBOR] = "neighbor", [ORDER_CSR] = "csr")},
+    {"--window", NULL, FOR_EXCHANGE, OPTION_COUNT, FIELD(window), "N", "256",
+     "sends in flight on a rank", 1, 65536},
+    {"--max-buffers", NULL, FOR_EXCHANGE, OPTION_COUNT, FIELD(max_buffers), "BYTES", "256M",
+     "a rank's buffers in a default sweep", 1, INT64_MAX},
+    {"--stages", NULL, FOR_TIMING, OPTION_COUNT, FIELD(stages), "N", NULL,
+     "pipeline depth of cuda-staged; 1 turns it off", 1, 32},
+    {"--cuda-aware", NULL, FOR_GPU, OPTION_CHOICE, FIELD(cuda_aware), NULL, "auto",
+     "whether the MPI takes device pointers", .choices = awareness_names},
+    {"--wait", NULL, FOR_TIMING | FOR_KERNEL, OPTION_CHOICE, FIELD(wait), NULL, "auto",
+     "how a rank waits for its requests", .choices = wait_style_names},
+    {"--delay", NULL, FOR_TIMING, OPTION_TEXT, FIELD(delay), "RANK:TIME", NULL,
+     "slow one rank in every round"},
+    {"--deadline", NULL, FOR_TIMING | FOR_KERNEL | FOR_ALLREDUCE, OPTION_SECONDS, FIELD(deadline),
+     "TIME", "60s", "give up after this long without progress; 0: never"},
+    {"--per-rank", NULL, FOR_TIMING, OPTION_TEXT, FIELD(per_rank), "FILE", NULL,
+     "write each rank's figures as CSV"},
+    {"--samples", NULL, FOR_TIMING, OPTION_TEXT, FIELD(samples), "FILE", NULL,
+     "write every round's time as CSV"},
+    {"--components", NULL, FOR_INFO, OPTION_FLAG, FIELD(components), NULL, NULL,
+     "also count the connected components"},
+    {"--bits", NULL, FOR_CONVERT, OPTION_CHOICE, FIELD(bits), NULL, "64",
+     "the width of a Vite file's numbers", CHOICES([BITS_64] = "64", [BITS_32] = "32")},
+    {"--partition", NULL, FOR_GRAPH, OPTION_TEXT, FIELD(partition), "METHOD", "block",
+     "block, edges, metis, random, neve or file:PATH",
+     .suggestions = "block|edges|metis|random|neve|file:"},
+    {"--input-format", NULL, FOR_GRAPH, OPTION_TEXT, FIELD(input_format), "NAME", NULL,
+     "mtx, metis, dimacs, edges, vite, pattern or traffic",
+     .suggestions = "mtx|metis|dimacs|edges|vite|pattern|traffic"},
+    {"--ignore-weights", NULL, FOR_GRAPH, OPTION_FLAG, FIELD(ignore_weights), NULL, NULL,
+     "give every edge the weight 1"},
+    {"--decimal", NULL, FOR_GRAPH, OPTION_CHOICE, FIELD(decimal), NULL, "auto",
+     "the decimal mark in weights",
+     CHOICES([DECIMAL_AUTO] = "auto", [DECIMAL_POINT] = "point", [DECIMAL_COMMA] = "comma")},
+    {"--versus", NULL, FOR_COMPARE, OPTION_FLAG, FIELD(versus), NULL, NULL,
+     "stands between two sets of launches"},
+    {"--fail-above", NULL, FOR_COMPARE, OPTION_MARGIN, FIELD(fail_above), "PERCENT", NULL,
+     "exit with 4 if a case is clearly slower by more"},
+    {"--format", NULL, FOR_OUTPUT, OPTION_CHOICE, FIELD(format), NULL, "table",
+     "the form of standard output",
+     CHOICES([FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json")},
+    {"--output", "-o", FOR_OUTPUT | FOR_REPORT, OPTION_TEXT, FIELD(output), "FILE", NULL,
+     "the file to write; results go to .json, .csv, .html or .txt"},
+    {"--seed", NULL, FOR_RANKS, OPTION_COUNT, FIELD(seed), "N", "1",
+     "for generators, partitions and payloads", 0, INT64_MAX},
+    {"--threads", NULL, FOR_RANKS, OPTION_COUNT, FIELD(threads), "N", NULL,
+     "threads a rank (default: its share of the cores)", 1, 1024},
+    {"--ranks-per-node", NULL, FOR_RANKS, OPTION_COUNT, FIELD(ranks_per_node), "N", NULL,
+     "treat each run of N ranks as a node", 1, INT32_MAX},
+    {"--max-memory", NULL, FOR_RANKS, OPTION_COUNT, FIELD(max_memory), "BYTES", NULL,
+     "a host's memory (default: what is available)", 1, INT64_MAX},
+    {"--quiet", "-q", FOR_ANY, OPTION_FLAG, FIELD(quiet), NULL, NULL, "show no progress"},
+    {"--help", "-h", FOR_ANY, OPTION_FLAG, FIELD(help), NULL, NULL, "show this help"},
+    {"--version", NULL, FOR_ANY, OPTION_FLAG, FIELD(version), NULL, NULL,
+     "show the version and the features built in"},
+    {"--man-page", NULL, FOR_ANY, OPTION_FLAG, FIELD(man_page), NULL, NULL, "print the man page"},
+    {"--completion", NULL, FOR_ANY, OPTION_FLAG, FIELD(completion), NULL, NULL,
+     "print the bash completion"},
+};
+
+_Static_assert(COUNT_OF(table) <= MAX_OPTIONS, "raise MAX_OPTIONS");
+
+const option *option_at(size_t index) {
+    return index < COUNT_OF(table) ? &table[index] : NULL;
 }
 
-static void set_value(context *ctx, const option *spec, const char *text, void *field) {
-    size_t length = strlen(text);
-    int64_t *count = field;
-    double *real = field;
-    switch (spec->kind) {
-    case OPTION_FLAG:
-        *(bool *)field = true;
-        break;
-    case OPTION_TEXT:
-        *(const char **)field = text;
-        break;
-    case OPTION_CHOICE:
-        set_choice(ctx, spec, text, field);
-        break;
-    case OPTION_COUNT:
-        if (!parse_count(text, length, count) || *count < spec->least || *count > spec->most)
-            fail(ctx, STATUS_USAGE, "%s takes a whole number from %s to %s, not '%s'", spec->name,
-                 text_count(spec->least).text,
-                 spec->most == INT64_MAX ? "2^63 - 1" : text_count(spec->most).text, text);
-        break;
-    case OPTION_SECONDS:
-        if (!parse_seconds(text, real) || *real > 1e6)
-            fail(ctx, STATUS_USAGE, "%s takes a time such as 50ms or 2s, up to 1000000s, not '%s'",
-                 spec->name, text);
-        break;
-    case OPTION_POSITIVE:
-        if (!parse_real(text, length, real) || *real <= 0)
-            fail(ctx, STATUS_USAGE, "%s takes a number above 0, not '%s'", spec->name, text);
-        break;
-    case OPTION_MARGIN:
-        if (!parse_real(text, length - text_ends_with(text, "%"), real))
-            fail(ctx, STATUS_USAGE, "%s takes a percentage of 0 or more, not '%s'", spec->name,
-                 text);
-        break;
-    case OPTION_PERCENT:
-        if (!parse_real(text, length - text_ends_with(text, "%"), real) || *real <= 0 ||
-            *real > 100)
-            fail(ctx, STATUS_USAGE, "%s takes a percentage above 0 and up to 100, not '%s'",
-                 spec->name, text);
-        break;
-    }
-}
-
-void options_set_defaults(context *ctx, options *o) {
-    memset(o, 0, sizeof *o);
-    const option *spec = NULL;
-    for (size_t i = 0; (spec = option_at(i)); i++) {
-        void *field = (char *)o + spec->offset;
-        if (spec->otherwise)
-            set_value(ctx, spec, spec->otherwise, field);
-        else if (spec->kind == OPTION_COUNT)
-            *(int64_t *)field = -1;
-        else if (spec->kind >= OPTION_SECONDS)
-            *(double *)field = -1;
-    }
-}
-
-static const option *find_option(context *ctx, const char *name) {
-    name_hint hint = {.typed = name};
-    const option *spec = NULL;
-    for (size_t i = 0; (spec = option_at(i)); i++) {
-        if (!strcmp(name, spec->name) || (spec->letter && !strcmp(name, spec->letter)))
-            return spec;
-        name_hint_offer(&hint, spec->name);
-    }
-    const char *advice = name_hint_text(&hint);
-    fail(ctx, STATUS_USAGE, "unknown option '%s'; %s", name,
-         strchr(advice, '?') ? advice : "see 'firn COMMAND --help'");
-    return NULL;
-}
-
-/* Returns how many words it took. */
-static int take_option(context *ctx, char **words, options *o) {
-    char name[64];
-    size_t length = strcspn(words[0], "=");
-    snprintf(name, sizeof name, "%.*s", (int)LESSER(length, sizeof name), words[0]);
-    const option *spec = find_option(ctx, name);
-    if (!spec)
-        return 1;
-    o->given[spec - option_at(0)] = true;
-    if (spec->offset == offsetof(options, versus))
-        o->versus_after = o->argument_count;
-    bool attached = words[0][length] == '=', takes_value = spec->kind != OPTION_FLAG;
-    const char *text = attached ? words[0] + length + 1 : takes_value ? words[1] : "";
-    if (attached && !takes_value)
-        fail(ctx, STATUS_USAGE, "%s takes no value", spec->name);
-    else if (takes_value && (!text || !*text || !strncmp(text, "--", 2)))
-        fail(ctx, STATUS_USAGE, "%s needs a value: %s", name, spec->value);
-    else
-        set_value(ctx, spec, text, (char *)o + spec->offset);
-    return 1 + (takes_value && !attached);
-}
-
-static void take_argument(context *ctx, const char *word, options *o) {
-    if (!o->command && !strcmp(word, "help"))
-        o->help = true;
-    else if (!o->command)
-        o->command = command_find(ctx, word);
-    else if (o->argument_count == MAX_ARGUMENTS)
-        fail(ctx, STATUS_USAGE, "there are more than %d files; name their folder instead",
-             MAX_ARGUMENTS);
-    else if (o->argument_count < o->command->argument_count ||
-             o->command->groups & (FOR_REPORT | FOR_COMPARE))
-        o->arguments[o->argument_count++] = word;
-    else
-        fail(ctx, STATUS_USAGE, "unexpected argument '%s'; the form is 'firn %s%s [options]'", word,
-             o->command->name, o->command->arguments);
+static const option *option_named(const char *name) {
+    size_t index = 0;
+    while (strcmp(table[index].name, name) != 0)
+        index++;
+    return &table[index];
 }
 
 bool option_was_given(const options *o, const char *name) {
-    for (size_t i = 0; option_at(i); i++)
-        if (!strcmp(option_at(i)->name, name))
-            return o->given[i];
-    return false;
+    return o->given[option_named(name) - table];
 }
 
-int options_parse(context *ctx, int argc, char **argv, options *o) {
-    options_set_defaults(ctx, o);
-    o->argc = argc;
-    o->argv = argv;
-    bool only_arguments = false;
-    for (int i = 1; i < argc && !ctx->status;) {
-        if (only_arguments || argv[i][0] != '-' || !argv[i][1])
-            take_argument(ctx, argv[i++], o);
-        else if ((only_arguments = !strcmp(argv[i], "--")))
-            i++;
-        else
-            i += take_option(ctx, argv + i, o);
-    }
-    if (ctx->status || options_ask_for_text(o))
-        return ctx->status;
-    if (!o->command)
-        return fail(ctx, STATUS_USAGE,
-                    "no command given; try 'firn latency GRAPH', or see 'firn --help'");
-    for (size_t i = 0; option_at(i); i++)
-        if (o->given[i] && !(option_at(i)->groups & o->command->groups))
-            return fail(ctx, STATUS_USAGE, "%s does not apply to '%s'; see 'firn %s --help'",
-                        option_at(i)->name, o->command->name, o->command->name);
-    if (o->argument_count < o->command->argument_count || !o->command->run)
-        return fail(ctx, STATUS_USAGE, "'%s' needs%s, as in: %s", o->command->name,
-                    o->command->arguments, o->command->example);
-    return STATUS_OK;
+const char *option_word(const options *o, const char *name) {
+    const option *spec = option_named(name);
+    return spec->choices[*(const int *)((const char *)o + spec->offset)];
+}
+
+short_text option_value(const option *spec) {
+    short_text shown = {""};
+    text_append(shown.text, sizeof shown.text, "%s", spec->value ? spec->value : "");
+    for (int i = 0; spec->choices && spec->choices[i]; i++)
+        text_append(shown.text, sizeof shown.text, "%s%s", i ? "|" : "", spec->choices[i]);
+    return shown;
+}
+
+bool options_ask_for_text(const options *o) {
+    return o->help || o->version || o->man_page || o->completion;
 }

@@ -1,7 +1,8 @@
 /* The command line. One table drives parsing and help. */
 #pragma once
 
-#include "base/context.h"
+#include "base/text.h"
+#include "comm/context.h"
 
 /* Each command takes some of these groups of options. */
 enum {
@@ -25,15 +26,24 @@ enum {
     FOR_COMPARE = 1 << 17,
     FOR_REPORT = 1 << 18,
     FOR_ALL = FOR_ANY | FOR_RANKS,
+    FOR_SHOWING = FOR_ALL | FOR_OUTPUT,
+    FOR_MODELLING = FOR_SHOWING | FOR_GRAPH | FOR_MODEL,
     FOR_EFFORT = FOR_TIMING | FOR_KERNEL | FOR_ALLREDUCE | FOR_MATMUL
 };
 
 enum { MAX_OPTIONS = 128, MAX_ARGUMENTS = 1024 };
+/* The choices that no other folder has names for. */
 enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA };
+enum { PRECISION_DOUBLE, PRECISION_SINGLE };
+enum { PAYLOAD_CHECKED, PAYLOAD_NONE };
+enum { PEER_ACCESS_ON, PEER_ACCESS_OFF };
+enum { BUFFERS_REUSE, BUFFERS_REWRITE };
+enum { ORDER_NEIGHBOR, ORDER_CSR };
+enum { BITS_64, BITS_32 };
 
 typedef struct command command;
 
-/* A choice holds its position among the option's words; -1 elsewhere means "not given". */
+/* A choice holds the constant that the table gives its word; -1 elsewhere means "not given". */
 typedef struct options {
     int argc;
     char **argv;
@@ -82,29 +92,23 @@ typedef struct option_spec {
     unsigned groups;
     option_kind kind;
     size_t offset;
-    const char *value;     /* a placeholder, or a choice's words between bars */
+    const char *value;     /* a placeholder */
     const char *otherwise; /* the default, as it would be typed */
     const char *help;
     int64_t least, most;
-    const char *suggestions; /* for completion, between bars */
+    const char *suggestions;    /* for completion, between bars */
+    const char *const *choices; /* each at its constant, and then NULL */
 } option;
 
 /* NULL past the last. */
 const option *option_at(size_t index);
 
-/* Local, and needs no MPI. A usage error is noted in the context. */
-int options_parse(context *ctx, int argc, char **argv, options *o);
-
-void options_set_defaults(context *ctx, options *o);
+/* The name must be in the table. The second gives a choice as it is typed. */
 bool option_was_given(const options *o, const char *name);
+const char *option_word(const options *o, const char *name);
+
+/* What the option takes, as the help shows it. */
+short_text option_value(const option *spec);
 
 /* --help, --version, --man-page and --completion. */
 bool options_ask_for_text(const options *o);
-void print_requested_text(const options *o);
-void print_man_page(void);
-void print_completion(void);
-
-#define INPUT_HELP                                                                                \
-    "INPUT is a graph file (Matrix Market, METIS, DIMACS, an edge list or Vite binary; also .gz " \
-    "or .zst),\n"                                                                                 \
-    "a .pattern file, or a generator: rgg:n=1M, rmat:scale=20, gnm:n=1M,m=16M, grid:64x64x64."

@@ -1,48 +1,34 @@
 /* Each fact goes into the tree for JSON and CSV, and into a sentence for the table. */
 #include "cli/session/conditions.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <time.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/machine.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 
 enum { LISTED_RANKS = 16 };
 
-/* The first line of the library's own account, as in "MPICH 4.0.2" or "Open MPI v4.1.4". */
 short_text mpi_name(void) {
-#if SIMULATED
-    return (short_text){FIRN_SIMULATOR};
-#else
-    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "", *rest = NULL;
-    int length = 0;
-    short_text name = {""};
-    CHECKED(MPI_Get_library_version(version, &length));
-    version[strcspn(version, ",\n")] = '\0';
-    for (const char *word = strtok_r(version, " \t:", &rest); word;
-         word = strtok_r(NULL, " \t:", &rest))
-        if (!text_equals(word, strlen(word), "version"))
-            text_append(name.text, sizeof name.text, "%s%s", name.text[0] ? " " : "",
-                        word + (word[0] == 'v' && isdigit((unsigned char)word[1])));
+    short_text name;
+    port_mpi_name(name.text, sizeof name.text);
     return name;
-#endif
 }
 
 rank_place *gather_places(context *ctx, const devices *d) {
     rank_place mine, *places = NEW(ctx, rank_place, ctx->rank ? 0 : ctx->ranks);
     memset(&mine, 0, sizeof mine);
-    mine.rank = ctx->launch_rank[ctx->rank];
-    memcpy(mine.host, ctx->host, sizeof mine.host);
-    cpu_mask cpus = machine_allowed_cpus();
+    mine.rank = ctx->topology.launch_rank[ctx->rank];
+    memcpy(mine.host, ctx->topology.host, sizeof mine.host);
+    cpu_mask cpus = threads_allowed_cpus();
     cpu_mask_describe(&cpus, mine.cpus, sizeof mine.cpus);
     if (d && d->gpu) {
         mine.gpu = *gpu_describe(d->gpu);
         mine.sharers = d->sharers;
     }
-    if (!agree(ctx))
-        gather(ctx, &mine, sizeof mine, places, 0);
+    if (!collective_agree(ctx))
+        collective_gather(ctx, &mine, sizeof mine, places, 0);
     return places;
 }
 
@@ -50,7 +36,7 @@ static const char *plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
 
-static int list_hosts(value *hosts, const context *ctx, const rank_place *places, char *text,
+static int list_hosts(value *hosts, context *ctx, const rank_place *places, char *text,
                       size_t capacity) {
     int count = 0;
     for (int rank = 0; hosts && rank < ctx->ranks; rank++) {
@@ -67,9 +53,10 @@ static int list_hosts(value *hosts, const context *ctx, const rank_place *places
     return count;
 }
 
-value *describe_run(session *s, const context *ctx, const rank_place *places) {
-    const options *o = s->options;
-    value *run = put_object(s->output.root, "run"), *words = put_list(run, "command");
+value *describe_run(output *out, const options *o, const context *whole, context *ctx,
+                    const rank_place *places) {
+
+    value *run = put_object(out->root, "run"), *words = put_list(run, "command");
     if (!run)
         return NULL;
     for (int i = 0; i < o->argc; i++)
@@ -81,11 +68,11 @@ value *describe_run(session *s, const context *ctx, const rank_place *places) {
     put_text(run, "started", started);
     put_text(run, "mpi", mpi_name().text);
     put_text(run, "compiler", __VERSION__);
-    put_integer(run, "ranks", s->ctx->ranks);
-    put_integer(run, "nodes", s->ctx->nodes);
-    put_integer(run, "threads", ctx->threads);
-    put_bool(run, "oversubscribed", ctx->oversubscribed);
-    put_bool(run, "simulated", SIMULATED);
+    put_integer(run, "ranks", whole->ranks);
+    put_integer(run, "nodes", whole->topology.nodes);
+    put_integer(run, "threads", ctx->resources.threads);
+    put_bool(run, "oversubscribed", ctx->topology.oversubscribed);
+    put_bool(run, "simulated", port.simulator);
     put_integer(run, "seed", o->seed);
     int host_count = list_hosts(put_list(run, "hosts"), ctx, places, hosts, sizeof hosts);
 
@@ -98,19 +85,20 @@ value *describe_run(session *s, const context *ctx, const rank_place *places) {
             text_append(binding, sizeof binding, "%s%s", rank ? " | " : "",
                         rank < LISTED_RANKS ? places[rank].cpus : "...");
     }
-    output_line(&s->output, "", "firn %s %s", FIRN_VERSION, o->command->name);
-    output_line(&s->output, "run", "%s, %d rank%s on %d node%s, %d thread%s a rank, seed %lld%s",
-                mpi_name().text, s->ctx->ranks, plural(s->ctx->ranks), s->ctx->nodes,
-                plural(s->ctx->nodes), ctx->threads, plural(ctx->threads), (long long)o->seed,
-                ctx->oversubscribed ? ", more ranks than cores" : "");
-    if (!SIMULATED)
-        output_line(&s->output, host_count > 1 ? "hosts" : "host", "%s; %s %s", hosts,
+    output_line(out, "", "firn %s %s", FIRN_VERSION, o->command->name);
+    output_line(out, "run", "%s, %d rank%s on %d node%s, %d thread%s a rank, seed %lld%s",
+                mpi_name().text, whole->ranks, plural(whole->ranks), whole->topology.nodes,
+                plural(whole->topology.nodes), ctx->resources.threads,
+                plural(ctx->resources.threads), (long long)o->seed,
+                ctx->topology.oversubscribed ? ", more ranks than cores" : "");
+    if (!port.one_process)
+        output_line(out, host_count > 1 ? "hosts" : "host", "%s; %s %s", hosts,
                     alike ? "every rank may use cores" : "cores by rank:",
                     alike ? places[0].cpus : binding);
     return run;
 }
 
-void describe_devices(session *s, value *run, const context *ctx, const rank_place *places,
+void describe_devices(output *out, value *run, context *ctx, const rank_place *places,
                       const devices *d) {
     if (!run || !d->gpu)
         return;
@@ -130,11 +118,11 @@ void describe_devices(session *s, value *run, const context *ctx, const rank_pla
         if (p - places < LISTED_RANKS)
             text_append(map, sizeof map, " %d", p->gpu.device);
     }
-    output_line(&s->output, "gpu", "%s; device by rank:%s%s; the MPI is %sCUDA-aware%s",
+    output_line(out, "gpu", "%s; device by rank:%s%s; the MPI is %sCUDA-aware%s",
                 places[0].gpu.name, map, ctx->ranks > LISTED_RANKS ? " ..." : "",
                 d->mpi_aware ? "" : "not ", d->overridden ? " (by --cuda-aware)" : "");
     if (d->any_shared)
-        output_line(&s->output, " ",
+        output_line(out, " ",
                     "ranks share a card, %s; the times say nothing of a link between GPUs",
                     d->all_mps ? "under MPS" : "without MPS, and so take turns on it");
 }

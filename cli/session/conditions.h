@@ -2,15 +2,9 @@
 #pragma once
 
 #include "base/text.h"
-#include "cli/commands.h"
-#include "graph/stats.h"
-
-typedef struct rank_place {
-    int rank; /* as launched */
-    char host[HOST_NAME_BYTES], cpus[96];
-    gpu_info gpu;
-    int sharers; /* of its GPU; 0 if it has none */
-} rank_place;
+#include "cli/options/command.h"
+#include "report/output.h"
+#include "report/places.h"
 
 short_text mpi_name(void);
 
@@ -18,6 +12,7 @@ short_text mpi_name(void);
 rank_place *gather_places(context *ctx, const devices *d);
 
 /* These add to the output of the rank that has one. The first returns the object "run". */
-value *describe_run(session *s, const context *ctx, const rank_place *places);
-void describe_devices(session *s, value *run, const context *ctx, const rank_place *places,
+value *describe_run(output *out, const options *o, const context *whole, context *ctx,
+                    const rank_place *places);
+void describe_devices(output *out, value *run, context *ctx, const rank_place *places,
                       const devices *d);

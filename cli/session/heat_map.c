@@ -1,26 +1,26 @@
 /* The object "process_graph": a square of cells, each the sum over a run of sources and of targets.
  */
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/groups.h"
 #include "cli/session/input_facts.h"
+#include "comm/collective.h"
 
 enum { MOST_CELLS = 128 };
 
 typedef struct heat_map {
     int ranks, cell_ranks, side;
-    int *place;       /* of each rank */
-    int *node_starts; /* ranks + 2 */
+    int *place;           /* of each rank */
+    int64_t *node_starts; /* ranks + 2 */
+    const int *node_of;   /* NULL for one node */
     int64_t *cells;
 } heat_map;
 
-static void order_by_node(heat_map *h, const int *node_of) {
-    /* Counts go two places up, so that filling leaves each start in its own place. */
-    for (int rank = 0; rank < h->ranks; rank++)
-        h->node_starts[(node_of ? node_of[rank] : 0) + 2]++;
-    for (int node = 0; node < h->ranks; node++)
-        h->node_starts[node + 2] += h->node_starts[node + 1];
-    for (int rank = 0; rank < h->ranks; rank++)
-        h->place[rank] = h->node_starts[(node_of ? node_of[rank] : 0) + 1]++;
+static int64_t node_of_rank(void *data, int64_t rank) {
+    const heat_map *h = data;
+    return h->node_of ? h->node_of[rank] : 0;
+}
+
+static void place_rank(void *data, int64_t rank, int64_t position) {
+    ((heat_map *)data)->place[rank] = (int)position;
 }
 
 static void add(const heat_map *h, int source, int target, int64_t amount) {
@@ -35,7 +35,7 @@ static void put_heat_map(value *root, const heat_map *h, bool in_bytes) {
     put_text(map, "unit", in_bytes ? "bytes" : "cut edges");
     /* Nodes smaller than a cell could not be drawn. */
     value *starts = put_list(map, "node_starts");
-    for (int node = 1, last = 0; h->node_starts[node] < h->ranks; node++)
+    for (int64_t node = 1, last = 0; h->node_starts[node] < h->ranks; node++)
         if (h->node_starts[node] - last >= h->cell_ranks)
             put_integer(starts, NULL, last = h->node_starts[node]);
     value *rows = put_list(map, "cells"), *row = NULL;
@@ -49,15 +49,15 @@ int describe_process_graph(session *s, const input *in, const int *node_of) {
     context *ctx = s->ctx;
     const traffic_matrix *p = &in->matrix;
     bool shared = !p->ranks || p->spread, takes_part = shared || ctx->rank == 0;
-    heat_map h = {in->ranks, (in->ranks - 1) / MOST_CELLS + 1};
+    heat_map h = {in->ranks, (in->ranks - 1) / MOST_CELLS + 1, .node_of = node_of};
     h.side = (h.ranks - 1) / h.cell_ranks + 1;
     if (takes_part) {
         h.place = NEW(ctx, int, h.ranks);
-        h.node_starts = NEW(ctx, int, h.ranks + 2);
+        h.node_starts = NEW(ctx, int64_t, h.ranks + 2);
         h.cells = NEW(ctx, int64_t, h.side * h.side);
     }
-    if (!(shared ? agree(ctx) : ctx->status) && takes_part) {
-        order_by_node(&h, node_of);
+    if (!(shared ? collective_agree(ctx) : ctx->failure.status) && takes_part) {
+        group_by_key(&h, h.ranks, node_of_rank, place_rank, h.ranks, h.node_starts);
         for (int64_t i = 0; i < p->count; i++)
             add(&h, p->flows[i].source, p->flows[i].target,
                 p->flows[i].count * (p->kind == FROM_GRAPH ? 1 : p->flows[i].amount));
@@ -65,12 +65,12 @@ int describe_process_graph(session *s, const input *in, const int *node_of) {
             add(&h, ctx->rank, in->graph.pattern.out.peers[i].rank,
                 in->graph.pattern.out.peers[i].edges);
         if (shared)
-            all_reduce(ctx, h.cells, (size_t)h.side * (size_t)h.side, MPI_INT64_T, MPI_SUM);
+            collective_reduce(ctx, h.cells, (size_t)h.side * (size_t)h.side, MPI_INT64_T, MPI_SUM);
         if (s->output.root)
             put_heat_map(s->output.root, &h, p->kind != FROM_GRAPH);
     }
     alloc_free(h.place);
     alloc_free(h.node_starts);
     alloc_free(h.cells);
-    return ctx->status;
+    return ctx->failure.status;
 }

@@ -3,10 +3,8 @@
 
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
-#include "base/watchdog.h"
+#include "comm/collective.h"
 #include "io/codec.h"
 #include "traffic/derive.h"
 #include "traffic/pattern_file.h"
@@ -41,20 +39,20 @@ static int load(session *s, const char *partition, input *in) {
                             partition,
                             (uint64_t)o->seed};
     if (o->input_format && !(request.file.format = format_find(ctx, o->input_format)))
-        return ctx->status;
+        return ctx->failure.status;
     if (!graph_load(ctx, &request, &in->graph, &in->report))
-        watchdog_note_signal(ctx);
-    return agree(ctx);
+        context_note_signal(ctx);
+    return collective_agree(ctx);
 }
 
 static int load_graph(session *s, input *in) {
     context *ctx = s->ctx;
     in->ranks = ctx->ranks;
-    in->shares = alloc_array(ctx, ctx->rank ? 0 : (size_t)ctx->ranks, sizeof *in->shares);
-    if (agree(ctx) || load(s, s->options->partition, in))
-        return ctx->status;
+    in->shares = context_allocate(ctx, ctx->rank ? 0 : (size_t)ctx->ranks, sizeof *in->shares);
+    if (collective_agree(ctx) || load(s, s->options->partition, in))
+        return ctx->failure.status;
     in->totals.stats = graph_describe(ctx, &in->graph);
-    gather(ctx, in->totals.stats.mine, sizeof *in->shares, in->shares, 0);
+    collective_gather(ctx, in->totals.stats.mine, sizeof *in->shares, in->shares, 0);
     return STATUS_OK;
 }
 
@@ -64,52 +62,54 @@ static int derive(session *s, input *in) {
     partition_request request = {.seed = (uint64_t)o->seed,
                                  .parts = o->ranks > 0 ? (int)o->ranks : ctx->ranks};
     const partition_method *method = partition_find(ctx, o->partition, &request.argument);
-    if (!method || ctx->status || load(s, "block", in))
-        return ctx->status;
+    if (!method || ctx->failure.status || load(s, "block", in))
+        return ctx->failure.status;
     double start = MPI_Wtime();
     traffic_derive(ctx, &in->graph, method, &request, &in->matrix);
-    in->derive_seconds = max_real_over_ranks(ctx, MPI_Wtime() - start);
-    return ctx->status;
+    in->derive_seconds = collective_max_real(ctx, MPI_Wtime() - start);
+    return ctx->failure.status;
 }
 
 static int read_traffic(session *s, source from, input *in) {
     context *ctx = s->ctx;
     const options *o = s->options;
     if (option_was_given(o, "--partition"))
-        return fail(ctx, STATUS_USAGE, "--partition applies to a graph, and %s holds only traffic",
-                    o->arguments[0]);
+        return context_fail(ctx, STATUS_USAGE,
+                            "--partition applies to a graph, and %s holds only traffic",
+                            o->arguments[0]);
     double start = MPI_Wtime();
     if ((from == SOURCE_PATTERN ? pattern_read : traffic_table_read)(ctx, o->arguments[0],
                                                                      &in->matrix))
-        return ctx->status;
+        return ctx->failure.status;
     in->report = (load_report){from == SOURCE_PATTERN ? "pattern" : "traffic",
                                .total_seconds = MPI_Wtime() - start};
     if (o->ranks > 0 && o->ranks != in->matrix.ranks)
-        fail(ctx, STATUS_BAD_INPUT, "%s holds the traffic of %d ranks, not of --ranks %lld",
-             o->arguments[0], in->matrix.ranks, (long long)o->ranks);
-    return ctx->status;
+        context_fail(ctx, STATUS_BAD_INPUT, "%s holds the traffic of %d ranks, not of --ranks %lld",
+                     o->arguments[0], in->matrix.ranks, (long long)o->ranks);
+    return ctx->failure.status;
 }
 
 static int load_pattern(session *s, source from, input *in) {
     context *ctx = s->ctx;
     if (from == SOURCE_GRAPH ? derive(s, in) : read_traffic(s, from, in))
-        return ctx->status;
+        return ctx->failure.status;
     in->ranks = in->matrix.ranks;
     if (ctx->rank == 0 || in->matrix.spread)
         in->shares = traffic_matrix_count(ctx, &in->matrix, &in->totals);
-    watchdog_note_signal(ctx);
-    if (!agree(ctx))
-        broadcast(ctx, &in->totals, sizeof in->totals, 0);
-    return ctx->status;
+    context_note_signal(ctx);
+    if (!collective_agree(ctx))
+        collective_broadcast(ctx, &in->totals, sizeof in->totals, 0);
+    return ctx->failure.status;
 }
 
 int input_load_graph(session *s, input *in) {
     if (source_of(s) == SOURCE_GRAPH)
         return load_graph(s, in);
-    return fail(s->ctx, STATUS_BAD_INPUT,
-                "'%s' needs a graph, and %s holds only traffic; 'firn pattern' writes that in "
-                "other formats",
-                s->options->command->name, s->options->arguments[0]);
+    return context_fail(
+        s->ctx, STATUS_BAD_INPUT,
+        "'%s' needs a graph, and %s holds only traffic; 'firn pattern' writes that in "
+        "other formats",
+        s->options->command->name, s->options->arguments[0]);
 }
 
 int input_load_for_info(session *s, input *in) {
@@ -128,19 +128,20 @@ int input_load_for_exchange(session *s, const mode *m, input *in, traffic *t) {
     if (from == SOURCE_GRAPH) {
         if (!load_graph(s, in))
             *t = (traffic){&in->graph.pattern, &in->graph, graph_arcs(&in->graph)};
-        return ctx->status;
+        return ctx->failure.status;
     }
     if (load_pattern(s, from, in))
-        return ctx->status;
+        return ctx->failure.status;
     if (in->ranks != ctx->ranks)
-        return fail(ctx, STATUS_BAD_INPUT,
-                    "%s holds the traffic of %d ranks, and this run has %d; start %d ranks, or "
-                    "simulate them with 'firn export'",
-                    s->options->arguments[0], in->ranks, ctx->ranks, in->ranks);
+        return context_fail(
+            ctx, STATUS_BAD_INPUT,
+            "%s holds the traffic of %d ranks, and this run has %d; start %d ranks, or "
+            "simulate them with 'firn export'",
+            s->options->arguments[0], in->ranks, ctx->ranks, in->ranks);
     traffic_share_out(ctx, &in->matrix, m->halo, &in->share);
     *t = (traffic){&in->share.stand_in.pattern, &in->share.stand_in, in->share.arcs,
                    in->matrix.kind == FROM_MATRIX};
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 void input_free(input *in) {

@@ -1,7 +1,7 @@
 /* A command's INPUT: a graph, or a pattern that was read or derived from one. */
 #pragma once
 
-#include "cli/commands.h"
+#include "cli/session/session.h"
 #include "traffic/share.h"
 
 typedef struct input {

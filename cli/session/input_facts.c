@@ -61,8 +61,8 @@ static void describe_graph(session *s, const input *in) {
     }
     output_line(&s->output, "graph", "%s: %s vertices, %s edges, largest degree %s%s%s", name,
                 text_count(vertices).text, text_count(edges).text,
-                text_count(stats->max_degree).text, SIMULATED ? "" : ", loaded in ",
-                SIMULATED ? "" : text_seconds(report->total_seconds).text);
+                text_count(stats->max_degree).text, port.real_time ? ", loaded in " : "",
+                port.real_time ? text_seconds(report->total_seconds).text : "");
     if (stats->components >= 0)
         output_line(&s->output, "components", "%s, of which %s are single vertices",
                     text_count(stats->components).text, text_count(stats->isolated_vertices).text);

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/context.h"
 
 void output_files_begin(session *s) {
     static const column columns[] = {
@@ -16,7 +16,7 @@ void output_files_begin(session *s) {
 }
 
 void output_files_note(session *s, const char *path, const char *use) {
-    if (s->ctx->status)
+    if (s->ctx->failure.status)
         return;
     value *row = output_row_begin(&s->output);
     put_text(row, "file", path);
@@ -30,12 +30,12 @@ int output_files_make_folder(context *ctx, const char *folder) {
     for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
         if (mkdir(path, 0777) && errno != EEXIST && access(path, F_OK))
-            return fail(ctx, STATUS_BAD_INPUT, "cannot make the folder %s: %s", path,
-                        strerror(errno));
+            return context_fail(ctx, STATUS_BAD_INPUT, "cannot make the folder %s: %s", path,
+                                strerror(errno));
     }
     if (access(path, W_OK))
-        fail(ctx, STATUS_BAD_INPUT, "cannot write into %s: %s", folder, strerror(errno));
-    return ctx->status;
+        context_fail(ctx, STATUS_BAD_INPUT, "cannot write into %s: %s", folder, strerror(errno));
+    return ctx->failure.status;
 }
 
 void folder_path(char path[PATH_MAX], const char *folder, const char *name) {
@@ -44,11 +44,11 @@ void folder_path(char path[PATH_MAX], const char *folder, const char *name) {
 
 FILE *folder_file_open(context *ctx, folder_file *f, const char *folder, const char *name) {
     folder_path(f->path, folder, name);
-    return ctx->status || safe_file_open(ctx, &f->file, f->path) ? NULL : f->file.stream;
+    return ctx->failure.status || safe_file_open(ctx, &f->file, f->path) ? NULL : f->file.stream;
 }
 
 void folder_file_finish(session *s, folder_file *f, const char *use) {
-    if (s->ctx->status)
+    if (s->ctx->failure.status)
         safe_file_discard(&f->file);
     else
         safe_file_commit(s->ctx, &f->file);

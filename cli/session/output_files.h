@@ -1,7 +1,7 @@
 /* The files that a command makes. */
 #pragma once
 
-#include "cli/commands.h"
+#include "cli/session/session.h"
 #include "io/safe_file.h"
 
 /* For the process that has the output. Failures are noted in the context. */

@@ -3,7 +3,7 @@
 
 static int open_isend(channel *w) {
     waves_open(w->state, w, ALL_LINKS);
-    return w->ctx->status;
+    return w->ctx->failure.status;
 }
 
 static void close_isend(channel *w) {

@@ -1,6 +1,6 @@
 /* `persistent`: a request for every message, made once and started a wave at a time. */
-#include "base/alloc.h"
 #include "comm/channel.h"
+#include "comm/context.h"
 
 typedef struct persistent {
     channel *w;
@@ -24,18 +24,19 @@ static int tag_of(const plan *p, int64_t message) {
 static void make_receive(void *data, int link, int64_t message) {
     persistent *s = data;
     const link_plan *from = &s->w->plan->in.links[link];
-    CHECKED(MPI_Recv_init(channel_receive_message(s->w, link, message),
-                          link_message_bytes(from, message), MPI_BYTE, from->rank,
-                          tag_of(s->w->plan, message), s->w->ctx->comm,
-                          requests_add(&s->all, from->rank)));
+    CHECKED(s->w->ctx, MPI_Recv_init(channel_receive_message(s->w, link, message),
+                                     link_message_bytes(from, message), MPI_BYTE, from->rank,
+                                     tag_of(s->w->plan, message), s->w->ctx->comm,
+                                     requests_add(&s->all, from->rank)));
 }
 
 static void make_send(void *data, int link, int64_t message) {
     persistent *s = data;
     const link_plan *to = &s->w->plan->out.links[link];
-    CHECKED(MPI_Send_init(
-        channel_send_message(s->w, link, message), link_message_bytes(to, message), MPI_BYTE,
-        to->rank, tag_of(s->w->plan, message), s->w->ctx->comm, requests_add(&s->all, to->rank)));
+    CHECKED(s->w->ctx, MPI_Send_init(channel_send_message(s->w, link, message),
+                                     link_message_bytes(to, message), MPI_BYTE, to->rank,
+                                     tag_of(s->w->plan, message), s->w->ctx->comm,
+                                     requests_add(&s->all, to->rank)));
 }
 
 static int open_persistent(channel *w) {
@@ -44,7 +45,7 @@ static int open_persistent(channel *w) {
     s->w = w;
     s->wave_starts = NEW(w->ctx, int, 2 * p->waves + 1);
     if (!requests_open(w->ctx, &s->all, p->in.messages + p->out.messages) || !s->wave_starts)
-        return w->ctx->status;
+        return w->ctx->failure.status;
     s->receives = s->wave_starts + p->waves + 1;
     for (int64_t wave = 0; wave < p->waves; wave++) {
         plan_visit(p, &p->in, wave, make_receive, s);
@@ -57,7 +58,8 @@ static int open_persistent(channel *w) {
 
 static void close_persistent(channel *w) {
     persistent *s = w->state;
-    requests_release(&s->all);
+    requests_release(w->ctx, &s->all);
+    requests_close(&s->all);
     alloc_free(s->wave_starts);
 }
 
@@ -65,7 +67,7 @@ static void start_wave(persistent *s, int64_t wave) {
     s->wave = wave;
     if (wave < s->w->plan->waves) {
         s->current = requests_part(&s->all, s->wave_starts[wave], s->wave_starts[wave + 1]);
-        CHECKED(MPI_Startall(s->current.count, s->current.requests));
+        CHECKED(s->w->ctx, MPI_Startall(s->current.count, s->current.requests));
         context_beat(s->w->ctx);
     }
 }
@@ -80,13 +82,13 @@ static void start_next(persistent *s) {
 }
 
 static void progress(channel *w) {
-    for (persistent *s = w->state; s->wave < w->plan->waves && requests_test(&s->current);)
+    for (persistent *s = w->state; s->wave < w->plan->waves && requests_test(w->ctx, &s->current);)
         start_next(s);
 }
 
 static void finish(channel *w) {
-    for (persistent *s = w->state; s->wave < w->plan->waves; start_next(s))
-        requests_wait(w->ctx, &s->current);
+    for (persistent *s = w->state; s->wave < w->plan->waves && requests_wait(w->ctx, &s->current);)
+        start_next(s);
 }
 
 const engine persistent_engine = {"persistent",

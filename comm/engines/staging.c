@@ -1,9 +1,8 @@
 /* `cuda-staged`: any engine, run on pinned copies of device buffers. Long links are cut into
  * stages, each with an engine of its own, so that one stage's transfer overlaps the next one's copy
  * out and the last one's copy in. */
-#include "base/alloc.h"
-#include "base/error.h"
 #include "comm/channel.h"
+#include "comm/context.h"
 
 /* A shorter stage costs more in calls than it hides. */
 enum { STAGE_BYTES = 512 << 10, USUAL_MOST_STAGES = 8, LEAST_PART_BYTES = 4096 };
@@ -21,7 +20,7 @@ typedef struct stage {
 } stage;
 
 typedef struct staging {
-    int count;
+    int count, current;
     stage stages[GPU_MARKS];
 } staging;
 
@@ -63,7 +62,7 @@ static int open_staging(channel *w) {
     const plan *whole = w->plan;
     int stages = choose_stages(w);
     w->messages = 0;
-    while (s->count < stages && !w->ctx->status) {
+    while (s->count < stages && !w->ctx->failure.status) {
         stage *t = &s->stages[s->count];
         plan_open(w->ctx, &t->cut, whole->out.count, whole->in.count);
         t->out = cut_side(w->ctx, &whole->out, s->count, stages, &t->cut.out);
@@ -76,7 +75,7 @@ static int open_staging(channel *w) {
         if (!plan_seal(w->ctx, &t->cut, whole->in_flight) && !channel_open(&t->inner))
             w->messages += t->inner.messages;
     }
-    return w->ctx->status;
+    return w->ctx->failure.status;
 }
 
 static void close_staging(channel *w) {
@@ -129,6 +128,7 @@ static void queue_copy_out(channel *w, int index) {
  * would keep its neighbours on that card from their first. */
 static void start_stage(channel *w, int index) {
     channel *inner = &((staging *)w->state)->stages[index].inner;
+    ((staging *)w->state)->current = index;
     gpu_await(w->memory.gpu, index);
     queue_copy_out(w, index + 1);
     channel_begin(inner);
@@ -141,16 +141,19 @@ static void start(channel *w) {
 }
 
 static void progress(channel *w) {
-    channel_progress(&((staging *)w->state)->stages[0].inner);
+    staging *s = w->state;
+    channel_progress(&s->stages[s->current].inner);
 }
 
 /* The copies in must end before the next round lets a peer overwrite the pinned buffers. */
 static void finish(channel *w) {
     staging *s = w->state;
-    for (int i = 0; i < s->count; i++) {
-        if (i)
+    for (int i = s->current; i < s->count; i++) {
+        if (i > s->current)
             start_stage(w, i);
         w->inner->wait(&s->stages[i].inner);
+        if (w->ctx->broken)
+            return;
         copy_stage(w, &s->stages[i], false);
     }
     gpu_finish(w->memory.gpu, GPU_IN);

@@ -1,8 +1,8 @@
 /* Receives are posted before sends, and each has its own bytes. */
 #include "comm/engines/waves.h"
 
-#include "base/alloc.h"
 #include "comm/channel.h"
+#include "comm/context.h"
 
 static int64_t last_wave(const plan *p, const plan_side *side, link_choice choice) {
     int64_t most = 0;
@@ -69,11 +69,11 @@ static inline void post_wave(waves *v, int64_t wave) {
     const wave_call *call = v->calls, *sends = call + v->receives, *end = call + v->pending.count;
     MPI_Request *request = v->pending.requests;
     for (; call < sends; call++)
-        CHECKED(
-            MPI_Irecv(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA, comm, request++));
+        CHECKED(v->w->ctx, MPI_Irecv(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA,
+                                     comm, request++));
     for (; call < end; call++)
-        CHECKED(
-            MPI_Isend(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA, comm, request++));
+        CHECKED(v->w->ctx, MPI_Isend(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA,
+                                     comm, request++));
 }
 
 void waves_start(waves *v) {
@@ -86,14 +86,14 @@ static inline void post_next(waves *v) {
 }
 
 bool waves_progress(waves *v) {
-    while (v->current < v->count && requests_test(&v->pending))
+    while (v->current < v->count && requests_test(v->w->ctx, &v->pending))
         post_next(v);
     return v->current >= v->count;
 }
 
 void waves_wait(waves *v) {
-    for (; v->current < v->count; post_next(v))
-        requests_wait(v->w->ctx, &v->pending);
+    while (v->current < v->count && requests_wait(v->w->ctx, &v->pending))
+        post_next(v);
 }
 
 int64_t waves_messages(const waves *v, int *other_links) {

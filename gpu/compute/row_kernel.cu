@@ -7,7 +7,7 @@
  * which neighbouring rows share stay in its cache. Elsewhere a block for each tile is faster. */
 #include <math.h>
 
-#include "gpu/state.cuh"
+#include "gpu/compute/state.cuh"
 
 enum { GROUPS = 4, SHORT_ROW_ARCS = 32, PAIRS = TILE_ARCS / BLOCK_THREADS / 2, CARRY = -1 };
 
@@ -248,7 +248,7 @@ __global__ void update_scores(score_update u, score_totals *all) {
 }
 
 score_totals gpu_update_scores(gpu *g, const score_update *update) {
-    score_totals totals, *on_device = &g->scratch->totals;
+    score_totals totals, *on_device = &g->compute->scratch->totals;
     cudaStream_t stream = g->streams[GPU_WORK];
     REQUIRED(g, cudaMemsetAsync(on_device, 0, sizeof totals, stream));
     update_scores<<<grid_for(g, blocks_for(update->rows)), BLOCK_THREADS, 0, stream>>>(*update,

@@ -6,9 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/collective.h"
 #include "io/codec.h"
 #include "io/fields.h"
 
@@ -32,7 +31,7 @@ const graph_format *format_find(context *ctx, const char *name) {
     }
     name_hint_offer(&hint, "pattern");
     name_hint_offer(&hint, "traffic");
-    fail(ctx, STATUS_USAGE, "unknown input format '%s'; %s", name, name_hint_text(&hint));
+    context_fail(ctx, STATUS_USAGE, "unknown input format '%s'; %s", name, name_hint_text(&hint));
     return NULL;
 }
 
@@ -61,7 +60,7 @@ static bool read_text_header(context *ctx, read_request *request, open_input *in
     size_t got = stream_peek(input->stream, bytes, &data);
     size_t whole = got < bytes ? got : whole_lines_bytes(data, got);
     char *copy = NEW(ctx, char, whole + 1 + BLOCK_PADDING);
-    if (ctx->status) {
+    if (ctx->failure.status) {
         alloc_free(copy);
         return true;
     }
@@ -82,13 +81,14 @@ static bool read_text_header(context *ctx, read_request *request, open_input *in
     bool understood = format->read_header(&head, &input->layout);
     bool ran_out = !understood && head.at == head.end && !head.ends_file;
     if (ran_out && got - whole > MAX_LINE_BYTES)
-        fail(ctx, STATUS_BAD_INPUT, "%s, line %lld: the line is longer than the limit of 1 MiB",
-             input->path, (long long)head.lines + 1);
+        context_fail(ctx, STATUS_BAD_INPUT,
+                     "%s, line %lld: the line is longer than the limit of 1 MiB", input->path,
+                     (long long)head.lines + 1);
     else if (ran_out && bytes == LONGEST_HEAD_BYTES)
-        fail(ctx, STATUS_BAD_INPUT, "%s: no graph data in the first 64 MiB", input->path);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s: no graph data in the first 64 MiB", input->path);
     else if (!understood && !ran_out)
-        fail(ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", input->path,
-             (long long)GREATER(head.lines, 1), head.fault);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", input->path,
+                     (long long)GREATER(head.lines, 1), head.fault);
     if (understood) {
         request->format = format;
         input->layout.header_lines = head.lines;
@@ -96,7 +96,7 @@ static bool read_text_header(context *ctx, read_request *request, open_input *in
         stream_skip_peeked(input->stream, (size_t)input->layout.body_position);
     }
     alloc_free(copy);
-    return understood || ctx->status;
+    return understood || ctx->failure.status;
 }
 
 static void inspect(context *ctx, read_request *request, open_input *input) {
@@ -107,7 +107,7 @@ static void inspect(context *ctx, read_request *request, open_input *input) {
     const char *first = NULL;
     size_t got = stream_peek(input->stream, BINARY_HEAD_BYTES, &first);
     if (!got) {
-        fail(ctx, STATUS_BAD_INPUT, "%s is empty", input->path);
+        context_fail(ctx, STATUS_BAD_INPUT, "%s is empty", input->path);
         return;
     }
     if (!request->format && memchr(first, 0, got))
@@ -123,11 +123,11 @@ static int share_findings(context *ctx, read_request *request, open_input *input
     int index = -1;
     for (int i = 0; i < (int)COUNT_OF(formats); i++)
         index = request->format == formats[i] ? i : index;
-    if (agree(ctx))
-        return ctx->status;
-    broadcast(ctx, &index, sizeof index, 0);
-    broadcast(ctx, &input->bytes, sizeof input->bytes, 0);
-    broadcast(ctx, &input->layout, sizeof input->layout, 0);
+    if (collective_agree(ctx))
+        return ctx->failure.status;
+    collective_broadcast(ctx, &index, sizeof index, 0);
+    collective_broadcast(ctx, &input->bytes, sizeof input->bytes, 0);
+    collective_broadcast(ctx, &input->layout, sizeof input->layout, 0);
     request->one_triangle = input->layout.triangular;
     if (index >= 0)
         request->format = formats[index];
@@ -135,13 +135,13 @@ static int share_findings(context *ctx, read_request *request, open_input *input
 }
 
 /* Where some rank cannot see the same file, rank 0 deals it out as it would a compressed one. */
-static void open_everywhere(const context *ctx, open_input *input) {
+static void open_everywhere(context *ctx, open_input *input) {
     if (input->bytes < 0 || !strcmp(input->path, "-"))
         return;
     int descriptor = open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    if (!any_rank(ctx,
-                  descriptor < 0 || fstat(descriptor, &status) || status.st_size != input->bytes))
+    if (!collective_any(ctx, descriptor < 0 || fstat(descriptor, &status) ||
+                                 status.st_size != input->bytes))
         input->descriptor = descriptor;
     else if (descriptor >= 0)
         close(descriptor);
@@ -154,14 +154,15 @@ int format_read(context *ctx, read_request *request, edge_set *edges) {
     if (!share_findings(ctx, request, &input)) {
         open_everywhere(ctx, &input);
         if (input.bytes > 256 << 20)
-            show_progress(ctx, "reading %s (%s)", input.path, text_bytes((double)input.bytes).text);
+            context_inform(ctx, "reading %s (%s)", input.path,
+                           text_bytes((double)input.bytes).text);
         if (request->format->read_binary)
             request->format->read_binary(ctx, &input, edges);
         else if (!text_read_body(ctx, request->format, &input, edges) && input.layout.note[0])
-            warn(ctx, "%s: %s", input.path, input.layout.note);
+            context_warn(ctx, "%s: %s", input.path, input.layout.note);
     }
     stream_close(input.stream);
     if (input.descriptor >= 0)
         close(input.descriptor);
-    return ctx->status;
+    return ctx->failure.status;
 }

@@ -3,9 +3,9 @@
  * decoded is dealt out by rank 0, a batch at a time. */
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "graph/formats/format.h"
 #include "io/fields.h"
 
@@ -41,7 +41,7 @@ typedef struct text_reader {
 } text_reader;
 
 static bool copy_in(text_reader *r, char **buffer, size_t at, int64_t position, size_t bytes) {
-    if (!alloc_grow(r->ctx, buffer, at + bytes + 1 + BLOCK_PADDING))
+    if (!context_grow(r->ctx, buffer, at + bytes + 1 + BLOCK_PADDING))
         return false;
     if (!r->share.memory)
         return read_at(r->ctx, r->input->path, r->input->descriptor, *buffer + at, bytes, position);
@@ -126,7 +126,7 @@ static void number_records(text_reader *r) {
     int64_t below = 0;
     for (int64_t index = 1; index <= r->blocks; index++)
         below += r->first_records[index];
-    sum_below_rank(r->ctx, &below, 1);
+    collective_sum_below(r->ctx, &below, 1);
     r->first_records[0] = r->totals[RECORDS] + below;
     for (int64_t index = 0; index < r->blocks; index++)
         r->first_records[index + 1] += r->first_records[index];
@@ -138,11 +138,11 @@ static void add_up(text_reader *r) {
         for (int kind = 0; kind < TALLIES; kind++)
             mine[kind] += r->tallies[index][kind];
     int64_t lines_below = mine[LINES];
-    sum_below_rank(r->ctx, &lines_below, 1);
+    collective_sum_below(r->ctx, &lines_below, 1);
     if (r->faulty_block < r->blocks)
-        fail(r->ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", r->input->path,
-             (long long)r->totals[LINES] + lines_below + mine[LINES], r->fault);
-    all_reduce(r->ctx, mine, TALLIES, MPI_INT64_T, MPI_SUM);
+        context_fail(r->ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", r->input->path,
+                     (long long)r->totals[LINES] + lines_below + mine[LINES], r->fault);
+    collective_reduce(r->ctx, mine, TALLIES, MPI_INT64_T, MPI_SUM);
     for (int kind = 0; kind < TALLIES; kind++)
         r->totals[kind] += mine[kind];
 }
@@ -150,9 +150,9 @@ static void add_up(text_reader *r) {
 static int read_batch(text_reader *r, text_share share) {
     r->share = share;
     r->faulty_block = r->blocks = (share.end - share.first + BLOCK_BYTES - 1) / BLOCK_BYTES;
-    r->tallies = alloc_array(r->ctx, (size_t)r->blocks, sizeof *r->tallies);
+    r->tallies = context_allocate(r->ctx, (size_t)r->blocks, sizeof *r->tallies);
     r->first_records = NEW(r->ctx, int64_t, r->blocks + 1);
-    if (!agree(r->ctx)) {
+    if (!collective_agree(r->ctx)) {
         if (r->input->layout.positional)
             number_records(r);
         visit_blocks(r, false);
@@ -160,7 +160,7 @@ static int read_batch(text_reader *r, text_share share) {
     }
     alloc_free(r->tallies);
     alloc_free(r->first_records);
-    return agree(r->ctx);
+    return collective_agree(r->ctx);
 }
 
 /* The next whole lines of the stream. A line past the limit is handed on, to be refused. */
@@ -169,7 +169,7 @@ static size_t peek_lines(text_reader *r, const char **data) {
          wanted *= 2) {
         size_t got = stream_peek(r->input->stream, wanted, data);
         size_t whole = got < wanted ? got : whole_lines_bytes(*data, got);
-        if (r->ctx->status)
+        if (r->ctx->failure.status)
             return 0;
         if (whole || got < wanted || got > r->max_line_bytes + 2)
             return whole ? whole : got;
@@ -182,20 +182,20 @@ static size_t deal_piece(text_reader *r, char **piece) {
     size_t mine = 0;
     bool has_room = false;
     if (ctx->rank) {
-        receive_bytes(ctx, &mine, sizeof mine, 0);
-        has_room = alloc_grow(ctx, piece, mine);
-        send_bytes(ctx, &has_room, sizeof has_room, 0);
-        receive_bytes(ctx, *piece, has_room ? mine : 0, 0);
+        collective_receive(ctx, &mine, sizeof mine, 0);
+        has_room = context_grow(ctx, piece, mine);
+        collective_send(ctx, &has_room, sizeof has_room, 0);
+        collective_receive(ctx, *piece, has_room ? mine : 0, 0);
         return has_room ? mine : 0;
     }
     for (int rank = 0; rank < ctx->ranks; rank++) {
         const char *data = NULL;
         size_t bytes = peek_lines(r, &data);
         if (rank) {
-            send_bytes(ctx, &bytes, sizeof bytes, rank);
-            receive_bytes(ctx, &has_room, sizeof has_room, rank);
-            send_bytes(ctx, data, has_room ? bytes : 0, rank);
-        } else if (alloc_grow(ctx, piece, bytes)) {
+            collective_send(ctx, &bytes, sizeof bytes, rank);
+            collective_receive(ctx, &has_room, sizeof has_room, rank);
+            collective_send(ctx, data, has_room ? bytes : 0, rank);
+        } else if (context_grow(ctx, piece, bytes)) {
             memcpy(*piece, data, mine = bytes);
         }
         stream_skip_peeked(r->input->stream, bytes);
@@ -209,10 +209,10 @@ static void read_dealt(text_reader *r) {
     for (bool more = true; more;) {
         int64_t bytes = (int64_t)deal_piece(r, &piece);
         more = !read_batch(r, (text_share){piece, 0, 0, bytes, bytes}) &&
-               !any_rank(r->ctx, bytes == 0);
+               !collective_any(r->ctx, bytes == 0);
         if (MPI_Wtime() - shown > 2) {
-            show_progress(r->ctx, "%s: %s lines so far", r->input->path,
-                          text_count(r->totals[LINES]).text);
+            context_inform(r->ctx, "%s: %s lines so far", r->input->path,
+                           text_count(r->totals[LINES]).text);
             shown = MPI_Wtime();
         }
     }
@@ -220,7 +220,7 @@ static void read_dealt(text_reader *r) {
 }
 
 static void read_plain(text_reader *r) {
-    const context *ctx = r->ctx;
+    context *ctx = r->ctx;
     int64_t body = r->input->layout.body_position, bytes = r->input->bytes - body;
     read_batch(r,
                (text_share){NULL, body, body + share_start(bytes, ctx->rank, ctx->ranks),
@@ -245,7 +245,7 @@ int text_read_body(context *ctx, const graph_format *format, open_input *input, 
     promised = LESSER(GREATER(promised, 0), (double)GREATER(input->bytes, 0) / 4);
     if (layout->vertices >= 0 &&
         edges_require_room(ctx, layout->vertices, promised, false, input->path))
-        return ctx->status;
+        return ctx->failure.status;
 
     text_reader r = {.ctx = ctx,
                      .format = format,
@@ -264,9 +264,9 @@ int text_read_body(context *ctx, const graph_format *format, open_input *input, 
     alloc_free(r.lane_buffers);
 
     text_block totals = {.records = r.totals[RECORDS], .entries = r.totals[ENTRIES]};
-    if (!ctx->status &&
+    if (!ctx->failure.status &&
         !(format->check_totals ? format->check_totals : compare_records)(&totals, layout))
-        fail(ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", input->path, (long long)r.totals[LINES],
-             totals.fault);
-    return ctx->status;
+        context_fail(ctx, STATUS_BAD_INPUT, "%s, line %lld: %s", input->path,
+                     (long long)r.totals[LINES], totals.fault);
+    return ctx->failure.status;
 }

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/radix.h"
 #include "base/text.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "graph/formats/format.h"
 
 enum { PIECE_BYTES = 1 << 20 };
@@ -68,18 +68,18 @@ static void inspect(vite_reader *r) {
     size_t bytes = stream_peek(r->input->stream, 24, &first);
     r->header = read_header(first, bytes, r->input->bytes);
     if (!r->header.word)
-        fail(r->ctx, STATUS_BAD_INPUT, "%s is neither text nor a whole Vite binary graph%s",
-             r->input->path, bytes < 24 ? ": it ends early, within the header" : "");
+        context_fail(r->ctx, STATUS_BAD_INPUT, "%s is neither text nor a whole Vite binary graph%s",
+                     r->input->path, bytes < 24 ? ": it ends early, within the header" : "");
     else
         stream_skip_peeked(r->input->stream, 3 * (size_t)r->header.word);
 }
 
 static int refuse_size(vite_reader *r, bool too_short) {
-    return fail(r->ctx, STATUS_BAD_INPUT,
-                "%s %s: a %d-bit Vite graph of %s vertices and %s arcs has %.0f bytes",
-                r->input->path, too_short ? "ends early" : "goes on too long",
-                8 * (int)r->header.word, text_count(r->header.vertices).text,
-                text_count(r->header.arcs).text, file_bytes(r->header));
+    return context_fail(r->ctx, STATUS_BAD_INPUT,
+                        "%s %s: a %d-bit Vite graph of %s vertices and %s arcs has %.0f bytes",
+                        r->input->path, too_short ? "ends early" : "goes on too long",
+                        8 * (int)r->header.word, text_count(r->header.vertices).text,
+                        text_count(r->header.arcs).text, file_bytes(r->header));
 }
 
 /* Reads this rank's next bytes: from the file at `position`, or as rank 0 deals them out. */
@@ -87,7 +87,7 @@ static void fetch(vite_reader *r, char *piece, size_t bytes, int64_t position) {
     if (r->input->descriptor >= 0)
         read_at(r->ctx, r->input->path, r->input->descriptor, piece, bytes, position);
     else if (r->ctx->rank)
-        receive_bytes(r->ctx, piece, bytes, 0);
+        collective_receive(r->ctx, piece, bytes, 0);
     else if (stream_read(r->input->stream, piece, bytes) < bytes)
         refuse_size(r, true);
 }
@@ -101,7 +101,7 @@ static void deal(vite_reader *r, char *piece, const int64_t *ends, int64_t item_
              left -= PIECE_BYTES) {
             size_t bytes = (size_t)LESSER(left, PIECE_BYTES);
             fetch(r, piece, bytes, 0);
-            send_bytes(r->ctx, piece, bytes, rank);
+            collective_send(r->ctx, piece, bytes, rank);
         }
     }
 }
@@ -119,20 +119,21 @@ static int read_offsets(vite_reader *r, char *piece) {
         r->ends[rank] = share_start(r->header.vertices, rank + 1, ctx->ranks);
     deal(r, piece, r->ends, word);
 
-    all_gather(ctx, &r->offsets[r->owned], sizeof *r->ends, r->ends);
+    collective_all_gather(ctx, &r->offsets[r->owned], sizeof *r->ends, r->ends);
     for (int rank = 1; rank < ctx->ranks; rank++)
         r->ends[rank] = GREATER(r->ends[rank], r->ends[rank - 1]);
     r->offsets[0] = ctx->rank ? (uint64_t)r->ends[ctx->rank - 1] : 0;
-    for (int64_t v = 0; v < r->owned && !ctx->status; v++) {
+    for (int64_t v = 0; v < r->owned && !ctx->failure.status; v++) {
         uint64_t end = r->offsets[v + 1], arcs = (uint64_t)r->header.arcs;
         if (end < r->offsets[v] || end > arcs ||
             (r->first + v + 1 == r->header.vertices && end != arcs))
-            fail(ctx, STATUS_BAD_INPUT,
-                 "%s: the offsets must rise from 0 to %llu, but vertex %lld's go from %lld to %lld",
-                 r->input->path, (unsigned long long)arcs, (long long)r->first + v,
-                 (long long)r->offsets[v], (long long)end);
+            context_fail(
+                ctx, STATUS_BAD_INPUT,
+                "%s: the offsets must rise from 0 to %llu, but vertex %lld's go from %lld to %lld",
+                r->input->path, (unsigned long long)arcs, (long long)r->first + v,
+                (long long)r->offsets[v], (long long)end);
     }
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 static void read_records(vite_reader *r, int lane, int lanes, char *piece) {
@@ -140,23 +141,25 @@ static void read_records(vite_reader *r, int lane, int lanes, char *piece) {
     int64_t base = (int64_t)r->offsets[0], arcs = (int64_t)r->offsets[r->owned] - base;
     int64_t arc = base + share_start(arcs, lane, lanes),
             end = base + share_start(arcs, lane + 1, lanes);
-    int64_t v = (int64_t)lower_bound(r->offsets + 1, (size_t)r->owned, (uint64_t)arc + 1);
+    int64_t v = (int64_t)radix_lower_bound(r->offsets + 1, (size_t)r->owned, (uint64_t)arc + 1);
     for (int64_t count = 0; arc < end; arc += count) {
         count = LESSER(per_piece, end - arc);
         fetch(r, piece, (size_t)(2 * word * count), (3 + r->header.vertices + 2 * arc) * word);
-        for (int64_t i = 0; i < count && !r->ctx->status; i++) {
+        for (int64_t i = 0; i < count && !r->ctx->failure.status; i++) {
             while ((int64_t)r->offsets[v + 1] <= arc + i)
                 v++;
             int64_t target = integer_at(piece, 2 * i, word);
             double weight = r->input->layout.ignore_weights ? 1 : real_at(piece, 2 * i + 1, word);
             if (target < 0 || target >= r->header.vertices)
-                fail(r->ctx, STATUS_BAD_INPUT, "%s, record %lld: vertex %lld is outside 0..%lld",
-                     r->input->path, (long long)arc + i, (long long)target,
-                     (long long)r->header.vertices - 1);
+                context_fail(r->ctx, STATUS_BAD_INPUT,
+                             "%s, record %lld: vertex %lld is outside 0..%lld", r->input->path,
+                             (long long)arc + i, (long long)target,
+                             (long long)r->header.vertices - 1);
             else if (!isfinite(weight))
-                fail(r->ctx, STATUS_BAD_INPUT,
-                     "%s, record %lld: the weight is not a finite number; use --ignore-weights",
-                     r->input->path, (long long)arc + i);
+                context_fail(
+                    r->ctx, STATUS_BAD_INPUT,
+                    "%s, record %lld: the weight is not a finite number; use --ignore-weights",
+                    r->input->path, (long long)arc + i);
             else
                 edges_add(&r->edges->writers[lane], (uint64_t)(r->first + v), (uint64_t)target,
                           weight);
@@ -171,9 +174,9 @@ static void read_body(vite_reader *r) {
     r->owned = share_start(r->header.vertices, ctx->rank + 1, ctx->ranks) - r->first;
     r->offsets = NEW(ctx, uint64_t, r->owned + 1);
     r->ends = NEW(ctx, int64_t, ctx->ranks);
-    char *pieces =
-        alloc_array(ctx, (size_t)lanes, (size_t)LESSER((double)PIECE_BYTES, file_bytes(r->header)));
-    if (!agree(ctx) && !read_offsets(r, pieces)) {
+    char *pieces = context_allocate(ctx, (size_t)lanes,
+                                    (size_t)LESSER((double)PIECE_BYTES, file_bytes(r->header)));
+    if (!collective_agree(ctx) && !read_offsets(r, pieces)) {
         size_t stride = (size_t)LESSER((double)PIECE_BYTES, file_bytes(r->header));
         PARALLEL_LANES
         for (int lane = 0; lane < lanes; lane++)
@@ -192,15 +195,15 @@ static int read_binary(context *ctx, open_input *input, edge_set *edges) {
     vite_reader r = {.ctx = ctx, .input = input, .edges = edges};
     if (ctx->rank == 0)
         inspect(&r);
-    if (agree(ctx))
-        return ctx->status;
-    broadcast(ctx, &r.header, sizeof r.header, 0);
+    if (collective_agree(ctx))
+        return ctx->failure.status;
+    collective_broadcast(ctx, &r.header, sizeof r.header, 0);
     if (input->bytes >= 0 && file_bytes(r.header) != (double)input->bytes)
         return refuse_size(&r, (double)input->bytes < file_bytes(r.header));
     edges->vertices = r.header.vertices;
     if (!edges_require_room(ctx, r.header.vertices, (double)r.header.arcs, false, input->path))
         read_body(&r);
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 const graph_format vite_format = {.name = "vite", .suffixes = {".bin"}, .read_binary = read_binary};

@@ -5,10 +5,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
-#include "base/watchdog.h"
+#include "comm/collective.h"
 #include "graph/formats/printers.h"
 #include "graph/stats.h"
 #include "io/codec.h"
@@ -28,8 +26,9 @@ static const graph_printer *find_printer(context *ctx, const char *path) {
     char name[PATH_NAME_BYTES], choices[128] = "";
     const codec *wrapping = codec_strip_suffix(path, name);
     if (wrapping && !wrapping->compress) {
-        fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", path,
-             wrapping->missing_library ? wrapping->advice : "only .gz and .zst can be written");
+        context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", path,
+                     wrapping->missing_library ? wrapping->advice
+                                               : "only .gz and .zst can be written");
         return NULL;
     }
     const graph_printer *printer = NULL;
@@ -38,35 +37,36 @@ static const graph_printer *find_printer(context *ctx, const char *path) {
             return printer;
         text_append(choices, sizeof choices, "%s%s", i ? ", " : "", printer->suffix);
     }
-    fail(ctx, STATUS_USAGE, "cannot tell the format of %s from its name; end it in one of %s", path,
-         choices);
+    context_fail(ctx, STATUS_USAGE,
+                 "cannot tell the format of %s from its name; end it in one of %s", path, choices);
     return NULL;
 }
 
 int graph_check_output_name(context *ctx, const char *path) {
     find_printer(ctx, path);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 static int check_fits(context *ctx, const graph *g, const graph_printer *printer, bool narrow,
                       const char *path) {
     if (narrow && !printer->has_narrow_layout)
-        return fail(ctx, STATUS_USAGE, "--bits 32 applies only to .bin files");
+        return context_fail(ctx, STATUS_USAGE, "--bits 32 applies only to .bin files");
     if (narrow && GREATER(g->vertices, 2 * g->edges) > INT32_MAX)
-        return fail(ctx, STATUS_BAD_INPUT, "the graph is too large for a 32-bit Vite file");
-    for (int64_t arc = 0; g->weights && arc < graph_arcs(g) && !ctx->status; arc++) {
+        return context_fail(ctx, STATUS_BAD_INPUT, "the graph is too large for a 32-bit Vite file");
+    for (int64_t arc = 0; g->weights && arc < graph_arcs(g) && !ctx->failure.status; arc++) {
         double weight = g->weights[arc];
         if (printer->needs_whole_weights &&
             !(weight >= 1 && weight <= INT32_MAX && weight == floor(weight)))
-            fail(ctx, STATUS_BAD_INPUT,
-                 "cannot write %s: METIS takes only positive whole weights, and the graph has %s; "
-                 "use --ignore-weights",
-                 path, text_real(weight).text);
+            context_fail(
+                ctx, STATUS_BAD_INPUT,
+                "cannot write %s: METIS takes only positive whole weights, and the graph has %s; "
+                "use --ignore-weights",
+                path, text_real(weight).text);
         if (narrow && fabs(weight) > FLT_MAX)
-            fail(ctx, STATUS_BAD_INPUT, "cannot write %s: weight %g does not fit in 32 bits", path,
-                 weight);
+            context_fail(ctx, STATUS_BAD_INPUT,
+                         "cannot write %s: weight %g does not fit in 32 bits", path, weight);
     }
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 /* An empty piece ends a rank's turn. */
@@ -75,7 +75,7 @@ static void emit(writer *w, size_t bytes) {
     if (w->codec && bytes) {
         data = w->packed;
         if (!(bytes = w->codec->compress(w->piece, bytes, w->packed, codec_bound(w->capacity)))) {
-            fail(w->ctx, STATUS_BAD_INPUT, "%s compression failed", w->codec->name);
+            context_fail(w->ctx, STATUS_BAD_INPUT, "%s compression failed", w->codec->name);
             return;
         }
     }
@@ -83,16 +83,16 @@ static void emit(writer *w, size_t bytes) {
         fwrite(data, 1, bytes, w->file.stream);
         return;
     }
-    send_bytes(w->ctx, &bytes, sizeof bytes, 0);
-    send_bytes(w->ctx, data, bytes, 0);
+    collective_send(w->ctx, &bytes, sizeof bytes, 0);
+    collective_send(w->ctx, data, bytes, 0);
 }
 
 static void write_pass(writer *w, const printing *job,
                        char *(*print)(const printing *, int64_t, char *), char *out) {
-    for (int64_t vertex = 0; vertex < job->g->owned && !w->ctx->status; vertex++) {
+    for (int64_t vertex = 0; vertex < job->g->owned && !w->ctx->failure.status; vertex++) {
         if (out - w->piece >= PIECE_BYTES) {
             emit(w, (size_t)(out - w->piece));
-            watchdog_note_signal(w->ctx);
+            context_note_signal(w->ctx);
             out = w->piece;
         }
         out = print(job, vertex, out);
@@ -102,8 +102,8 @@ static void write_pass(writer *w, const printing *job,
     emit(w, 0);
     for (int rank = 1; w->ctx->rank == 0 && rank < w->ctx->ranks;) {
         size_t bytes = 0;
-        receive_bytes(w->ctx, &bytes, sizeof bytes, rank);
-        receive_bytes(w->ctx, w->piece, bytes, rank);
+        collective_receive(w->ctx, &bytes, sizeof bytes, rank);
+        collective_receive(w->ctx, w->piece, bytes, rank);
         fwrite(w->piece, 1, bytes, w->file.stream);
         rank += !bytes;
     }
@@ -112,10 +112,10 @@ static void write_pass(writer *w, const printing *job,
 int graph_write(context *ctx, const graph *g, const char *path, bool narrow) {
     const graph_printer *printer = find_printer(ctx, path);
     if (!printer || check_fits(ctx, g, printer, narrow, path))
-        return ctx->status;
+        return ctx->failure.status;
     graph_stats stats = graph_describe(ctx, g);
     printing job = {g, graph_arcs(g), narrow, printer->separator};
-    sum_below_rank(ctx, &job.arcs_below, 1);
+    collective_sum_below(ctx, &job.arcs_below, 1);
 
     char name[PATH_NAME_BYTES];
     writer w = {.ctx = ctx,
@@ -126,21 +126,22 @@ int graph_write(context *ctx, const graph *g, const char *path, bool narrow) {
     w.packed = NEW(ctx, char, w.codec ? codec_bound(w.capacity) : 0);
     if (ctx->rank == 0)
         safe_file_open(ctx, &w.file, path);
-    if (!agree(ctx)) {
+    if (!collective_agree(ctx)) {
         write_pass(&w, &job, printer->passes[0],
                    ctx->rank == 0 && printer->header ? printer->header(&job, w.piece) : w.piece);
         if (printer->passes[1])
             write_pass(&w, &job, printer->passes[1], w.piece);
-        if (!agree(ctx) && ctx->rank == 0)
+        if (!collective_agree(ctx) && ctx->rank == 0)
             safe_file_commit(ctx, &w.file);
     }
     safe_file_discard(&w.file);
     alloc_free(w.piece);
     alloc_free(w.packed);
-    if (!agree(ctx) && printer->drops_isolated && stats.isolated_vertices)
-        warn(ctx,
-             "an edge list cannot hold the %s vertices that have no edges; .mtx, .graph and .bin "
-             "keep them",
-             text_count(stats.isolated_vertices).text);
-    return ctx->status;
+    if (!collective_agree(ctx) && printer->drops_isolated && stats.isolated_vertices)
+        context_warn(
+            ctx,
+            "an edge list cannot hold the %s vertices that have no edges; .mtx, .graph and .bin "
+            "keep them",
+            text_count(stats.isolated_vertices).text);
+    return ctx->failure.status;
 }

@@ -5,27 +5,26 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/collective.h"
 
 static const generator *const generators[] = {&rgg_generator, &rmat_generator, &gnm_generator,
                                               &grid_generator};
 
-bool generator_is_named(const context *ctx, const char *input) {
+bool generator_is_named(context *ctx, const char *input) {
     size_t letters = 0;
     while (isalnum((unsigned char)input[letters]))
         letters++;
     bool named = letters > 1 && input[letters] == ':' && input[letters + 1] != '/';
     for (size_t i = 0; i < COUNT_OF(generators); i++)
         named |= !strcmp(input, generators[i]->name);
-    return named && !any_rank(ctx, ctx->rank == 0 && !access(input, F_OK));
+    return named && !collective_any(ctx, ctx->rank == 0 && !access(input, F_OK));
 }
 
 void generation_refuse(generation *job, const char *format, ...) {
     char cause[MESSAGE_BYTES];
     FORMAT_ARGUMENTS(cause, format);
-    fail(job->ctx, STATUS_USAGE, "%.200s: %s", job->description, cause);
+    context_fail(job->ctx, STATUS_USAGE, "%.200s: %s", job->description, cause);
 }
 
 const setting *generation_find(const generation *job, const char *key) {
@@ -41,19 +40,19 @@ int64_t generation_count(generation *job, const char *key, int64_t least, int64_
     int64_t count = otherwise;
     if (!given && otherwise < 0)
         generation_refuse(job, "%s= is missing", key);
-    else if (given && (!parse_count(given->value, given->value_length, &count) || count < least ||
+    else if (given && (!text_to_count(given->value, given->value_length, &count) || count < least ||
                        count > most))
         generation_refuse(job, "%s must be a whole number from %s to %s", key,
                           text_count(least).text, text_count(most).text);
-    return job->ctx->status ? least : count;
+    return job->ctx->failure.status ? least : count;
 }
 
 double generation_real(generation *job, const char *key, double most, double otherwise) {
     const setting *given = generation_find(job, key);
     double value = otherwise;
-    if (given && (!parse_real(given->value, given->value_length, &value) || value > most))
+    if (given && (!text_to_real(given->value, given->value_length, &value) || value > most))
         generation_refuse(job, "%s must be a number from 0 to %g", key, most);
-    return job->ctx->status ? otherwise : value;
+    return job->ctx->failure.status ? otherwise : value;
 }
 
 static void check_key(generation *job, const generator *model, const char *key) {
@@ -70,7 +69,7 @@ static void check_key(generation *job, const generator *model, const char *key) 
 
 /* Any later item without a value is a switch that is on, as "wrap" is. */
 static void split_settings(generation *job, const generator *model, const char *text) {
-    while (*text && !job->ctx->status) {
+    while (*text && !job->ctx->failure.status) {
         size_t length = strcspn(text, ","), key_length = strcspn(text, ",=");
         setting item = {.value = "1", .value_length = 1};
         snprintf(item.key, sizeof item.key, "%.*s", (int)LESSER(key_length, sizeof item.key), text);
@@ -100,8 +99,8 @@ static void read_weights(generation *job) {
     const char *colon = memchr(given->value, ':', given->value_length);
     size_t before = colon ? (size_t)(colon - given->value) : 0;
     int64_t most = 0;
-    if (colon && parse_count(given->value, before, &job->least_weight) &&
-        parse_count(colon + 1, given->value_length - before - 1, &most) &&
+    if (colon && text_to_count(given->value, before, &job->least_weight) &&
+        text_to_count(colon + 1, given->value_length - before - 1, &most) &&
         job->least_weight <= most && most <= INT32_MAX)
         job->weight_choices = most - job->least_weight + 1;
     else
@@ -129,20 +128,20 @@ int generator_run(context *ctx, const char *description, uint64_t seed, bool ign
         job.key = random_mix((uint64_t)generation_count(&job, "seed", 0, INT64_MAX, (int64_t)seed));
         job.weight_key = random_mix(~job.key);
         model->run(&job);
-        return agree(ctx);
+        return collective_agree(ctx);
     }
     generation_refuse(&job, "there is no such file, and no generator '%s'; %s", name,
                       name_hint_text(&hint));
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 bool generation_begin(generation *job, int64_t vertices, double edges) {
-    if (job->ctx->status ||
+    if (job->ctx->failure.status ||
         edges_require_room(job->ctx, vertices, edges, job->weighted, job->description))
         return false;
     job->edges->vertices = vertices;
     if (edges > 2e7 * job->ctx->ranks * job->edges->lanes)
-        show_progress(job->ctx, "generating %s", job->description);
+        context_inform(job->ctx, "generating %s", job->description);
     return true;
 }
 

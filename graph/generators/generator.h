@@ -37,7 +37,7 @@ typedef struct generator {
 extern const generator rgg_generator, rmat_generator, gnm_generator, grid_generator;
 
 /* Collective. Whether the input looks like "name:..." and is not a file. */
-bool generator_is_named(const context *ctx, const char *input);
+bool generator_is_named(context *ctx, const char *input);
 
 /* Collective. */
 int generator_run(context *ctx, const char *description, uint64_t seed, bool ignore_weights,

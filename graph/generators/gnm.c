@@ -1,5 +1,6 @@
 /* Erdős and Rényi's G(n, m): the first m of all pairs in a random order, so exactly m edges. */
 #include "base/text.h"
+#include "base/threads.h"
 #include "graph/generators/generator.h"
 
 static void run(generation *job) {

@@ -1,5 +1,6 @@
 /* Grids of up to three dimensions, numbered with the last side running fastest. */
 #include "base/text.h"
+#include "base/threads.h"
 #include "graph/generators/generator.h"
 
 enum { MAX_SIDES = 3 };
@@ -13,7 +14,7 @@ static int64_t read_sides(generation *job, int64_t sides[MAX_SIDES], int *count)
     for (size_t start = 0, end = 0; start <= length; start = ++end) {
         while (end < length && text[end] != 'x' && text[end] != 'X')
             end++;
-        if (*count == MAX_SIDES || !parse_count(text + start, end - start, &sides[*count]) ||
+        if (*count == MAX_SIDES || !text_to_count(text + start, end - start, &sides[*count]) ||
             !sides[*count]) {
             generation_refuse(job, "give up to three sides of 1 or more, as in grid:64x64x64");
             break;

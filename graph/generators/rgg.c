@@ -5,8 +5,8 @@
  * the recent points in a grid of cells across it, and so finds all pairs in linear time. */
 #include <math.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 #include "graph/generators/generator.h"
 
 enum { STREAM_GAPS, STREAM_ACROSS, STREAM_EXTRA };
@@ -82,7 +82,7 @@ CPU_TUNED static void sweep(const generation *job, const geometry *space, int la
 }
 
 static void add_random_edges(const generation *job, int64_t vertices, double percent) {
-    int64_t near_edges = sum_over_ranks(job->ctx, edges_added(job->edges));
+    int64_t near_edges = collective_sum(job->ctx, edges_added(job->edges));
     int64_t extra = (int64_t)(percent * (double)near_edges / 100);
     uint64_t key = random_at(job->key, STREAM_EXTRA), n = (uint64_t)vertices;
     PARALLEL_LANES
@@ -113,7 +113,7 @@ static void run(generation *job) {
 
     int lanes = job->edges->lanes;
     int64_t *sums = NEW(job->ctx, int64_t, lanes + 1);
-    if (!agree(job->ctx)) {
+    if (!collective_agree(job->ctx)) {
         PARALLEL_LANES
         for (int lane = 0; lane < lanes; lane++) {
             index_range own = generation_share(job, space.vertices, lane);
@@ -125,8 +125,8 @@ static void run(generation *job) {
         for (int lane = 0; lane < lanes; lane++)
             sums[lane + 1] += sums[lane];
         int64_t below = sums[lanes];
-        sum_below_rank(job->ctx, &below, 1);
-        space.scale = 1 / (double)(sum_over_ranks(job->ctx, sums[lanes]) +
+        collective_sum_below(job->ctx, &below, 1);
+        space.scale = 1 / (double)(collective_sum(job->ctx, sums[lanes]) +
                                    gap_before(&space, space.vertices) + 1);
         PARALLEL_LANES
         for (int lane = 0; lane < lanes; lane++)

@@ -1,6 +1,7 @@
 /* R-MAT with Graph500's probabilities and scrambled vertex numbers. An alias table draws several
  * levels of the recursion at once (Hübschle-Schneider and Sanders, 2020). */
-#include "base/error.h"
+#include "base/threads.h"
+#include "comm/context.h"
 #include "graph/generators/generator.h"
 
 enum { LEVELS = 5, PATHS = 1 << 2 * LEVELS, CHANCE_BITS = 32 - 2 * LEVELS };

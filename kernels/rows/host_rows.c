@@ -129,11 +129,3 @@ void host_order_vector(row_operation kind, const row_arrays *rows, int64_t first
     for (int64_t i = first; i < end; i++)
         vector_set(r.ordered_x, i, single, vector_entry(r.x, r.order[i], single));
 }
-
-score_totals host_update_scores(const score_update *update, int64_t first, int64_t end) {
-    const score_update u = *update;
-    score_totals totals = {0};
-    for (int64_t row = first; row < end; row++)
-        update_score(&u, row, &totals);
-    return totals;
-}

@@ -5,4 +5,3 @@
 
 void host_order_vector(row_operation kind, const row_arrays *rows, int64_t first, int64_t end);
 void host_run_rows(row_operation kind, const row_arrays *rows, int64_t first, int64_t end);
-score_totals host_update_scores(const score_update *update, int64_t first, int64_t end);

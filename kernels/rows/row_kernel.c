@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/radix.h"
+#include "base/threads.h"
+#include "gpu/compute/compute.h"
 #include "kernels/rows/column_order.h"
 #include "kernels/rows/host_rows.h"
 
@@ -49,7 +51,7 @@ static void copy_rows(row_kernel *s, const graph *g, const uint32_t *positions) 
     int64_t padded = graph_arcs(g) + TILE_ARCS, *offsets = NEW(ctx, int64_t, g->owned + 1);
     uint32_t *columns = row_reads_vector(s->kind) ? NEW(ctx, uint32_t, padded) : NULL;
     double *weights = row_reads_weights(s->kind) ? NEW(ctx, double, padded) : NULL;
-    int lanes = ctx->status ? 0 : s->lanes;
+    int lanes = ctx->failure.status ? 0 : s->lanes;
     PARALLEL_LANES
     for (int lane = 0; lane < lanes; lane++) {
         int64_t row = row_kernel_first_row(s, lane), end_row = row_kernel_first_row(s, lane + 1),
@@ -69,8 +71,8 @@ static void list_tiles(row_kernel *s, const graph *g) {
     int64_t tiles = row_tiles(graph_arcs(g));
     uint32_t *rows = NEW(s->memory.ctx, uint32_t, tiles + 1);
     for (int64_t tile = 0; rows && tile <= tiles; tile++)
-        rows[tile] = (uint32_t)lower_bound((const uint64_t *)g->offsets, (size_t)g->owned,
-                                           (uint64_t)tile * TILE_ARCS);
+        rows[tile] = (uint32_t)radix_lower_bound((const uint64_t *)g->offsets, (size_t)g->owned,
+                                                 (uint64_t)tile * TILE_ARCS);
     s->rows.tile_rows = place(s, rows, tiles + 1, sizeof *rows);
     s->rows.carries = place(s, NEW(s->memory.ctx, double, tiles), tiles, sizeof(double));
 }
@@ -98,14 +100,14 @@ void row_kernel_open(row_kernel *s, const memory *m, const graph *g, row_operati
                      const void *x) {
     context *ctx = m->ctx;
     if (!pieces)
-        pieces = (int)LESSER(graph_arcs(g) / ctx->threads / PIECE_ARCS + 1, MOST_PIECES);
+        pieces = (int)LESSER(graph_arcs(g) / ctx->resources.threads / PIECE_ARCS + 1, MOST_PIECES);
     *s = (row_kernel){*m,
                       kind,
                       {g->owned, graph_arcs(g)},
-                      ctx->threads,
+                      ctx->resources.threads,
                       pieces,
-                      NEW(ctx, int64_t, ctx->threads * pieces + 1),
-                      NEW(ctx, int64_t, ctx->threads * COUNTER_STRIDE)};
+                      NEW(ctx, int64_t, ctx->resources.threads * pieces + 1),
+                      NEW(ctx, int64_t, ctx->resources.threads * COUNTER_STRIDE)};
     if (!s->cuts || !s->taken)
         return;
     cut_rows(s, g);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "comm/memory.h"
+#include "gpu/compute/row_work.h"
 #include "graph/graph.h"
 
 typedef struct row_kernel {

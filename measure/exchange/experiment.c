@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/collective.h"
+#include "comm/ranks.h"
 #include "graph/ghosts.h"
 
 const mode latency_mode = {"latency", "0:4M"};
@@ -48,7 +48,7 @@ static void add_links(context *ctx, const experiment *e, const traffic *t, const
                       size_t size_bytes, plan_side *side) {
     for (const peer *p = peers->peers; p < peers->peers + peers->count; p++) {
         if (e->mode->recorded && p->runs && t->of_totals)
-            plan_add(side, p->rank, 1, (size_t)thinned(e, peer_recorded_bytes(p)));
+            plan_add(side, p->rank, 1, (size_t)thinned(e, pattern_recorded_bytes(p)));
         else if (e->mode->recorded && p->runs)
             add_recorded(ctx, e, p, side);
         else
@@ -58,17 +58,17 @@ static void add_links(context *ctx, const experiment *e, const traffic *t, const
     }
 }
 
-double experiment_percent_that_fits(const context *ctx, const experiment *e, const traffic *t) {
+double experiment_percent_that_fits(context *ctx, const experiment *e, const traffic *t) {
     enum { MOST_MESSAGES = 1 << 17 };
     double bytes = 0, messages = 0;
     const peer_list *lists[] = {&t->pattern->out, &t->pattern->in};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (const peer *p = lists[i]->peers; p < lists[i]->peers + lists[i]->count; p++) {
-            bytes += p->runs && !e->hollow ? (double)peer_recorded_bytes(p) : 0;
+            bytes += p->runs && !e->hollow ? (double)pattern_recorded_bytes(p) : 0;
             messages += p->runs ? (double)capped(e, p->edges) : 0;
         }
     }
-    double excess = max_real_over_ranks(
+    double excess = collective_max_real(
         ctx, fmax(bytes / (double)e->buffer_limit_bytes, messages / MOST_MESSAGES));
     double unit = pow(10, floor(log10(100 / fmax(excess, 1))));
     return excess <= 1 ? 100 : unit * floor(100 / excess / unit);
@@ -82,8 +82,8 @@ static void follow_walk(context *ctx, const traffic *t, plan *p) {
         int64_t cut_arcs = 0, kept = 0;
         for (int i = 0, link = 0; i < all->count; i++) {
             cut_arcs += all->peers[i].edges;
-            links[i] = link < p->out.count &&
-                               ctx->launch_rank[p->out.links[link].rank] == all->peers[i].rank
+            links[i] = link < p->out.count && ctx->topology.launch_rank[p->out.links[link].rank] ==
+                                                  all->peers[i].rank
                            ? link++
                            : -1;
         }
@@ -103,15 +103,15 @@ int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t
         add_links(ctx, e, t, &t->pattern->in, (size_t)size_bytes, &p->in);
     }
     if (plan_seal(ctx, p, e->in_flight) || !e->walk_order)
-        return ctx->status;
+        return ctx->failure.status;
     follow_walk(ctx, t, p);
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 static void keep_members(context *members, const peer_list *all, peer_list *kept) {
     kept->peers = NEW(members, peer, all->count);
     for (int rank = 0; kept->peers && rank < members->ranks; rank++) {
-        int found = peer_find(all, members->launch_rank[rank]);
+        int found = pattern_find_peer(all, members->topology.launch_rank[rank]);
         if (found >= 0) {
             kept->peers[kept->count] = all->peers[found];
             kept->peers[kept->count++].rank = rank;
@@ -122,19 +122,19 @@ static void keep_members(context *members, const peer_list *all, peer_list *kept
 void neighborhood_close(context *ctx, context *members, pattern *among) {
     among->send_items = NULL;
     pattern_free(among);
-    context_rejoin(ctx, members);
+    ranks_rejoin(ctx, members);
 }
 
 int neighborhood_open(context *ctx, const pattern *whole, int center, context *members,
                       pattern *among) {
     *among = (pattern){.send_items = whole->send_items, .send_item_count = whole->send_item_count};
-    bool member = ctx->rank == center || peer_find(&whole->in, center) >= 0 ||
-                  peer_find(&whole->out, center) >= 0;
-    if (!context_split(ctx, member, members) && member) {
+    bool member = ctx->rank == center || pattern_find_peer(&whole->in, center) >= 0 ||
+                  pattern_find_peer(&whole->out, center) >= 0;
+    if (!ranks_split(ctx, member, members) && member) {
         keep_members(members, &whole->out, &among->out);
         keep_members(members, &whole->in, &among->in);
-        if (members->status)
-            fail(ctx, members->status, "%s", members->message);
+        if (members->failure.status)
+            context_fail(ctx, members->failure.status, "%s", members->failure.message);
     }
-    return agree(ctx);
+    return collective_agree(ctx);
 }

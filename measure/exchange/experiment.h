@@ -45,6 +45,11 @@ typedef struct experiment {
     double delay_seconds;
 } experiment;
 
+/* Whether the work is really done. A simulator only charges its time. */
+static inline bool experiment_computes(const experiment *e) {
+    return e->work >= WORK_ADD && port.real_time;
+}
+
 /* Who sends what. Halo mode, work and the walk order need the graph; the rest needs none. */
 typedef struct traffic {
     const pattern *pattern;
@@ -57,7 +62,7 @@ typedef struct traffic {
 short_text experiment_size_text(const experiment *e, int64_t size_bytes);
 
 /* Collective. The largest round figure of a recording that fits the buffer and request limits. */
-double experiment_percent_that_fits(const context *ctx, const experiment *e, const traffic *t);
+double experiment_percent_that_fits(context *ctx, const experiment *e, const traffic *t);
 
 /* Collective. The messages of one round at this size. */
 int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t size_bytes,

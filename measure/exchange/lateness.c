@@ -1,6 +1,6 @@
 /* Tells the rank that causes slow rounds from those that wait in them. All of them take equally
  * long; but only the cause posts its messages after everyone else has. */
-#include "base/collective.h"
+#include "comm/collective.h"
 #include "measure/exchange/loop.h"
 
 /* How long round i waited for its last rank alone, given when the last of the others posted. The
@@ -12,8 +12,8 @@ static double margin(const ranked_time *latest, int i, double others) {
 }
 
 void timer_find_lateness(slice_timer *timer, rank_figures *mine) {
-    const context *ctx = timer->ctx;
-    const int rounds = timer->rounds, *node_of = ctx->node_of;
+    context *ctx = timer->ctx;
+    const int rounds = timer->rounds, *node_of = ctx->topology.node_of;
     ranked_time *latest = timer->latest;
     double *other_ranks = timer->scratch, *other_nodes = other_ranks + rounds;
     if (ctx->ranks == 1)
@@ -24,19 +24,19 @@ void timer_find_lateness(slice_timer *timer, rank_figures *mine) {
         latest[i].seconds = other_ranks[i];
         latest[i].rank = ctx->rank;
     }
-    all_reduce(ctx, latest, (size_t)rounds, MPI_DOUBLE_INT, MPI_MAXLOC);
+    collective_reduce(ctx, latest, (size_t)rounds, MPI_DOUBLE_INT, MPI_MAXLOC);
     for (int i = 0; i < rounds; i++) {
         other_ranks[i] *= latest[i].rank != ctx->rank;
         other_nodes[i] *= node_of[latest[i].rank] != node_of[ctx->rank];
     }
-    all_reduce(ctx, other_ranks, 2 * (size_t)rounds, MPI_DOUBLE, MPI_MAX);
+    collective_reduce(ctx, other_ranks, 2 * (size_t)rounds, MPI_DOUBLE, MPI_MAX);
     for (int i = 0; i < rounds; i++) {
         if (latest[i].rank != ctx->rank)
             continue;
         double late = margin(latest, i, other_ranks[i]);
         double beyond_skew = margin(latest, i, other_ranks[i] + timer->skew_seconds);
         double node_late =
-            ctx->nodes > 1 ? margin(latest, i, other_nodes[i] + timer->skew_seconds) : 0;
+            ctx->topology.nodes > 1 ? margin(latest, i, other_nodes[i] + timer->skew_seconds) : 0;
         mine->late_seconds += late;
         mine->blame_seconds += GREATER(beyond_skew, 0);
         mine->node_blame_seconds += GREATER(node_late, 0);

@@ -1,14 +1,14 @@
 /* Runs and stamps rounds. */
 #include "measure/exchange/loop.h"
 
-#include "base/collective.h"
+#include "comm/collective.h"
 
 void timer_open(context *ctx, slice_timer *timer) {
     *timer = (slice_timer){.ctx = ctx,
-                           .clock = clock_open(),
-                           .marks = NEW(ctx, round_marks, MAX_SLICE_ROUNDS + 1),
-                           .scratch = NEW(ctx, double, 5 * MAX_SLICE_ROUNDS),
-                           .latest = NEW(ctx, ranked_time, MAX_SLICE_ROUNDS)};
+                           .clock = clock_open(port.real_time),
+                           .marks = NEW(ctx, round_marks, timer_most_rounds() + 1),
+                           .scratch = NEW(ctx, double, 5 * timer_most_rounds()),
+                           .latest = NEW(ctx, ranked_time, timer_most_rounds())};
 }
 
 void timer_close(slice_timer *timer) {
@@ -21,7 +21,7 @@ void timer_close(slice_timer *timer) {
  * delays nothing. Each then counts from a fixed time before its stamp: the first one's posting. */
 static void run_plain_rounds(slice_timer *timer, channel *x) {
     const round_clock clock = timer->clock;
-    const context *ctx = timer->ctx;
+    context *ctx = timer->ctx;
     void (*const start)(channel *) = x->engine->start, (*const finish)(channel *) = x->engine->wait;
     round_marks *first = timer->marks, *end = first + timer->rounds;
     first->begun = clock_ticks(&clock);
@@ -49,17 +49,17 @@ static void run_rounds(slice_timer *timer, workload *w, round_part part) {
 
 double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, bool for_profilers) {
     timer->rounds = rounds;
-    double skew = start_together(timer->ctx);
+    double skew = collective_start_together(timer->ctx);
     if (for_profilers)
-        MPI_Pcontrol(1);
+        port_profile(1);
     if (workload_is_plain(w))
         run_plain_rounds(timer, &w->channel);
     else
         run_rounds(timer, w, part);
     if (for_profilers)
-        MPI_Pcontrol(0);
+        port_profile(0);
     double most[] = {skew, timer_seconds(timer, timer->marks[0].begun, timer->marks[rounds].begun)};
-    all_reduce(timer->ctx, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX);
+    collective_reduce(timer->ctx, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX);
     timer->skew_seconds = most[0];
     return most[1];
 }

@@ -1,11 +1,14 @@
-/* The only timing loop. A slice is a run of back-to-back rounds after a barrier. */
+/* The timing loop of the exchange modes. A slice is a run of back-to-back rounds after a barrier.
+ */
 #pragma once
 
 #include "measure/exchange/workload.h"
 #include "measure/result.h"
 
 /* A simulator holds every rank's marks in one process. */
-enum { MAX_SLICE_ROUNDS = SIMULATED ? 64 : 8192 };
+static inline int timer_most_rounds(void) {
+    return port.one_process ? 64 : 8192;
+}
 
 typedef struct ranked_time {
     double seconds;
@@ -19,7 +22,7 @@ typedef struct slice_timer {
     int rounds;
     round_marks *marks;  /* rounds + 1: a round ends when the next begins */
     double skew_seconds; /* bounds how far apart the ranks started */
-    double *scratch;     /* room for 5 times MAX_SLICE_ROUNDS */
+    double *scratch;     /* room for 5 times timer_most_rounds */
     ranked_time *latest;
 } slice_timer;
 

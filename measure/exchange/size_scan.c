@@ -5,12 +5,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "base/random.h"
 #include "base/text.h"
-#include "base/watchdog.h"
+#include "comm/collective.h"
 #include "measure/exchange/admission.h"
 #include "measure/exchange/trial.h"
+#include "measure/watchdog.h"
 
 /* What a default bandwidth or halo sweep may spend on each engine and memory. */
 #define SCAN_SECONDS 8.0
@@ -20,7 +20,7 @@ typedef struct entrant {
     const memory_kind *kind;
     bool admitted, retired; /* at this size; and from now on */
     char why[MESSAGE_BYTES];
-    case_cost cost;
+    channel_cost cost;
     trial trial;
 } entrant;
 
@@ -60,7 +60,7 @@ static void hand_over_skipped(size_scan *s, const entrant *n, int64_t size_bytes
 }
 
 static void take_turns(size_scan *s, entrant **group, int count) {
-    for (bool more = true; more && !s->ctx->status;) {
+    for (bool more = true; more && !s->ctx->failure.status;) {
         int order[MAX_ENGINES * MAX_MEMORIES] = {0};
         for (int i = 1; i < count; i++) {
             int other = (int)(random_at(s->e->seed, s->shuffles++) % (uint64_t)(i + 1));
@@ -68,15 +68,15 @@ static void take_turns(size_scan *s, entrant **group, int count) {
             order[other] = i;
         }
         more = false;
-        for (int i = 0; i < count && !s->ctx->status; i++) {
+        for (int i = 0; i < count && !s->ctx->failure.status; i++) {
             trial *t = &group[order[i]]->trial;
             if (trial_is_done(t))
                 continue;
             more = !trial_advance(&s->timer, t);
             if (MPI_Wtime() - s->shown_at > 5) {
-                show_progress(s->ctx, "%s at %s: round %s", t->result.engine,
-                              experiment_size_text(s->e, t->result.size_bytes).text,
-                              text_count(t->result.rounds).text);
+                context_inform(s->ctx, "%s at %s: round %s", t->result.engine,
+                               experiment_size_text(s->e, t->result.size_bytes).text,
+                               text_count(t->result.rounds).text);
                 s->shown_at = MPI_Wtime();
             }
         }
@@ -86,7 +86,7 @@ static void take_turns(size_scan *s, entrant **group, int count) {
 static void run_group(size_scan *s, const plan *p, int64_t size_bytes, entrant **group, int count) {
     context *ctx = s->ctx;
     int begun = 0;
-    for (; begun < count && !ctx->status; begun++) {
+    for (; begun < count && !ctx->failure.status; begun++) {
         entrant *n = group[begun];
         n->trial = (trial){.load = {s->e, s->traffic,
                                     n->kind->space == SPACE_HOST ? &s->on_host : &s->on_device,
@@ -96,31 +96,33 @@ static void run_group(size_scan *s, const plan *p, int64_t size_bytes, entrant *
     }
     take_turns(s, group, count);
     /* A reader of the output may pause for as long as it likes. */
-    watchdog_disarm(ctx);
-    for (int i = 0; i < count && !agree(ctx) && !trial_conclude(ctx, &group[i]->trial); i++)
+    watchdog_disarm();
+    for (int i = 0; i < count && !collective_agree(ctx) && !trial_conclude(ctx, &group[i]->trial);
+         i++)
         hand_over(s, &group[i]->trial.result);
     for (int i = 0; i < begun; i++)
         trial_close(&group[i]->trial);
-    agree(ctx);
+    collective_agree(ctx);
 }
 
 static void run_size(size_scan *s, const plan *p, int64_t size_bytes) {
     entrant *group[MAX_ENGINES * MAX_MEMORIES];
     int count = 0;
-    case_cost held = {0};
-    for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->status; n++) {
+    channel_cost held = {0};
+    for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->failure.status; n++) {
         if (!n->admitted)
             continue;
-        if (count && (held.bytes + n->cost.bytes > (double)s->e->buffer_limit_bytes ||
-                      held.requests + n->cost.requests > MAX_HELD_REQUESTS)) {
+        if (count && (held.most_bytes + n->cost.most_bytes > (double)s->e->buffer_limit_bytes ||
+                      held.most_requests + n->cost.most_requests > MAX_HELD_REQUESTS)) {
             run_group(s, p, size_bytes, group, count);
             count = 0;
-            held = (case_cost){0};
+            held = (channel_cost){0};
         }
         group[count++] = n;
-        held = (case_cost){held.bytes + n->cost.bytes, held.requests + n->cost.requests};
+        held = (channel_cost){held.most_bytes + n->cost.most_bytes,
+                              held.most_requests + n->cost.most_requests};
     }
-    if (count && !s->ctx->status)
+    if (count && !s->ctx->failure.status)
         run_group(s, p, size_bytes, group, count);
 }
 
@@ -133,7 +135,7 @@ static int admit(size_scan *s, const plan *p, int64_t size_bytes, const entrant 
                        : 0;
     int admitted = 0;
     *refused = NULL;
-    for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->status; n++) {
+    for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->failure.status; n++) {
         n->admitted =
             !n->retired &&
             admission_allows_plan(s->ctx, p, workload_value_bytes(e, s->traffic, size_bytes),
@@ -153,14 +155,14 @@ static void retire_refused(size_scan *s, int64_t size_bytes, bool first_size) {
             hand_over_skipped(s, n, n->retired ? -1 : size_bytes);
         n->retired |= !n->admitted && s->e->default_sizes;
     }
-    agree(s->ctx);
+    collective_agree(s->ctx);
 }
 
 static void run_sizes(size_scan *s, char *stopped) {
     context *ctx = s->ctx;
     const experiment *e = s->e;
     double spent = 0, took_before = 0; /* for each case: so far, and at the last size */
-    for (int i = 0; i < e->size_count && !ctx->status && !stopped[0]; i++) {
+    for (int i = 0; i < e->size_count && !ctx->failure.status && !stopped[0]; i++) {
         const entrant *refused = NULL;
         short_text size = experiment_size_text(e, e->sizes[i]);
         double start = MPI_Wtime();
@@ -169,17 +171,17 @@ static void run_sizes(size_scan *s, char *stopped) {
                            ? 0
                            : admit(s, &p, e->sizes[i], &refused);
         if (!admitted && refused && i == 0)
-            fail(ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run at %s: %s",
-                 refused->engine->name, refused->kind->name, size.text, refused->why);
+            context_fail(ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run at %s: %s",
+                         refused->engine->name, refused->kind->name, size.text, refused->why);
         else if (!admitted && refused && e->default_sizes)
             snprintf(stopped, MESSAGE_BYTES, "the sweep stops before %s: %.800s", size.text,
                      refused->why);
-        else if (!ctx->status)
+        else if (!ctx->failure.status)
             retire_refused(s, e->sizes[i], i == 0);
         run_size(s, &p, e->sizes[i]);
         plan_free(&p);
 
-        double took = max_real_over_ranks(ctx, MPI_Wtime() - start) / GREATER(admitted, 1);
+        double took = collective_max_real(ctx, MPI_Wtime() - start) / GREATER(admitted, 1);
         /* While messages cost more than their bytes, doubling the size does not double the time. */
         double next = took * (i ? fmin(fmax(took / took_before, 1.2), 2) : 1.2);
         spent += took_before = took;
@@ -209,8 +211,8 @@ static void enter_all(size_scan *s) {
         resident_open(&s->on_device, &(memory){s->ctx, s->devices->gpu, SPACE_DEVICE}, e,
                       s->traffic);
     if (!on_host && !on_device)
-        fail(s->ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run: %s", s->entrants->engine->name,
-             s->entrants->kind->name, s->entrants->why);
+        context_fail(s->ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run: %s",
+                     s->entrants->engine->name, s->entrants->kind->name, s->entrants->why);
 }
 
 int size_scan_run(context *ctx, const experiment *e, const traffic *t, const devices *d,
@@ -224,15 +226,15 @@ int size_scan_run(context *ctx, const experiment *e, const traffic *t, const dev
                    .count = e->engine_count * e->memory_count,
                    .shown_at = MPI_Wtime()};
     stopped[0] = '\0';
-    MPI_Pcontrol(0);
+    port_profile(0);
     timer_open(ctx, &s.timer);
     if ((s.entrants = NEW(ctx, entrant, s.count)))
         enter_all(&s);
-    if (!agree(ctx))
+    if (!collective_agree(ctx))
         run_sizes(&s, stopped);
     resident_close(&s.on_host);
     resident_close(&s.on_device);
     timer_close(&s.timer);
     alloc_free(s.entrants);
-    return ctx->status;
+    return ctx->failure.status;
 }

@@ -3,10 +3,10 @@
 
 #include <math.h>
 
-#include "base/collective.h"
 #include "base/text.h"
-#include "base/watchdog.h"
+#include "comm/collective.h"
 #include "comm/requests.h"
+#include "measure/watchdog.h"
 
 enum {
     SLICES_WANTED = 10,
@@ -18,7 +18,7 @@ enum {
 /* Signals are noticed between slices, so none should be longer than this. */
 #define LONGEST_SLICE_SECONDS 0.1
 
-static void watch(const context *ctx, const trial *t, const plan *p) {
+static void watch(context *ctx, const trial *t, const plan *p) {
     char activity[128], peers[300] = "";
     snprintf(activity, sizeof activity, "%s with %s on %s memory at %s", t->result.mode,
              t->result.engine, t->result.memory,
@@ -35,12 +35,12 @@ static void watch(const context *ctx, const trial *t, const plan *p) {
 
 static int checkpoint(context *ctx) {
     context_beat(ctx);
-    watchdog_note_signal(ctx);
-    return agree(ctx);
+    context_note_signal(ctx);
+    return collective_agree(ctx);
 }
 
 static int rounds_within(double seconds, const trial *t) {
-    return (int)fmax(1, fmin(seconds / t->round_seconds, MAX_SLICE_ROUNDS));
+    return (int)fmax(1, fmin(seconds / t->round_seconds, timer_most_rounds()));
 }
 
 static void estimate(trial *t, double seconds, int rounds) {
@@ -50,7 +50,7 @@ static void estimate(trial *t, double seconds, int rounds) {
 /* No barrier parts these rounds, so an engine that lets them mix is caught. */
 static int run_checked_rounds(slice_timer *timer, trial *t) {
     context *ctx = timer->ctx;
-    for (int64_t left = t->load.experiment->check_rounds; left > 0 && !ctx->status;) {
+    for (int64_t left = t->load.experiment->check_rounds; left > 0 && !ctx->failure.status;) {
         int rounds = (int)LESSER(left, GREATER(rounds_within(LONGEST_SLICE_SECONDS, t), 3));
         double start = MPI_Wtime();
         for (int i = 0; i < rounds; i++) {
@@ -60,12 +60,12 @@ static int run_checked_rounds(slice_timer *timer, trial *t) {
             workload_check(&t->load, "untimed");
             context_beat(ctx);
         }
-        estimate(t, max_real_over_ranks(ctx, MPI_Wtime() - start), rounds);
+        estimate(t, collective_max_real(ctx, MPI_Wtime() - start), rounds);
         left -= rounds;
         t->result.checked_rounds += rounds;
         checkpoint(ctx);
     }
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 /* Unless told how many, runs ever more rounds until they fill a slice, which also measures one. */
@@ -73,10 +73,10 @@ static int warm_up(slice_timer *timer, trial *t) {
     const experiment *e = t->load.experiment;
     double slice_seconds = fmin(e->case_seconds / SLICES_WANTED, 0.01), spent = 0;
     int64_t left = e->warmup_rounds >= 0              ? e->warmup_rounds
-                   : t->round_seconds < slice_seconds ? MAX_SLICE_ROUNDS
+                   : t->round_seconds < slice_seconds ? timer_most_rounds()
                                                       : 0;
     for (int64_t step = 4; left > 0 && (e->warmup_rounds >= 0 || spent < slice_seconds);
-         step = LESSER(4 * step, MAX_SLICE_ROUNDS)) {
+         step = LESSER(4 * step, timer_most_rounds())) {
         int rounds = (int)LESSER(LESSER(left, step), rounds_within(slice_seconds, t));
         double seconds = timer_run(timer, &t->load, WHOLE_ROUND, rounds, false);
         estimate(t, seconds, rounds);
@@ -85,7 +85,7 @@ static int warm_up(slice_timer *timer, trial *t) {
         if (checkpoint(timer->ctx))
             break;
     }
-    return timer->ctx->status;
+    return timer->ctx->failure.status;
 }
 
 int trial_begin(slice_timer *timer, trial *t, const plan *p, gpu *g) {
@@ -94,14 +94,14 @@ int trial_begin(slice_timer *timer, trial *t, const plan *p, gpu *g) {
     result *r = &t->result;
     watch(ctx, t, p);
     t->ranks = NEW(ctx, rank_figures, ctx->rank ? 0 : ctx->ranks);
-    barrier(ctx);
+    collective_barrier(ctx);
     double start = MPI_Wtime();
     if (workload_open(ctx, &t->load, p, g))
-        return ctx->status;
-    r->seconds.setup = max_real_over_ranks(ctx, MPI_Wtime() - start);
+        return ctx->failure.status;
+    r->seconds.setup = collective_max_real(ctx, MPI_Wtime() - start);
 
     /* A simulated round is dear, and a first one is like any other, so one serves as both. */
-    if (SIMULATED && e->rounds == 1 && !e->warmup_rounds && !e->check_rounds) {
+    if (!port.real_time && e->rounds == 1 && !e->warmup_rounds && !e->check_rounds) {
         r->batch_rounds = 1;
         estimate(t, 0, 1);
         return STATUS_OK;
@@ -111,7 +111,7 @@ int trial_begin(slice_timer *timer, trial *t, const plan *p, gpu *g) {
     estimate(t, r->seconds.cold, 1);
     workload_check(&t->load, "the cold one");
     if (checkpoint(ctx) || run_checked_rounds(timer, t) || warm_up(timer, t))
-        return ctx->status;
+        return ctx->failure.status;
     double expected = e->rounds ? (double)e->rounds : e->case_seconds / t->round_seconds;
     r->batch_rounds = (int64_t)fmax(1, fmin(expected / BATCHES_WANTED, MAX_BATCH_ROUNDS));
     return STATUS_OK;
@@ -160,7 +160,7 @@ static size_t add_samples(slice_timer *timer, trial *t, series_kind kind, int ba
             sum += phase_seconds(timer, round, kind);
         timer->scratch[count++] = sum / (end - first);
     }
-    all_reduce(timer->ctx, timer->scratch, count, MPI_DOUBLE, MPI_MAX);
+    collective_reduce(timer->ctx, timer->scratch, count, MPI_DOUBLE, MPI_MAX);
     if (timer->ctx->rank == 0)
         series_append(timer->ctx, &t->series[kind], timer->scratch, count);
     return count;
@@ -174,7 +174,7 @@ static void record_slice(slice_timer *timer, trial *t) {
     if (e->rounds && !e->keep_rounds)
         series_keep_tail(ctx, &t->series[ROUNDS], (size_t)e->rounds);
     size_t added = add_samples(timer, t, BATCHES, batch);
-    if (ctx->rank == 0 && !ctx->status) {
+    if (ctx->rank == 0 && !ctx->failure.status) {
         const series *batches = &t->series[BATCHES];
         double median =
             series_summarise(ctx, &(series){batches->seconds + batches->count - added, added})
@@ -196,7 +196,7 @@ int trial_advance(slice_timer *timer, trial *t) {
     double seconds = timer_run(timer, &t->load, WHOLE_ROUND, rounds, true);
     workload_check(&t->load, "timed");
     record_slice(timer, t);
-    if (SIMULATED && t->load.channel.round == 1)
+    if (!port.real_time && t->load.channel.round == 1)
         t->result.seconds.cold = seconds;
     t->result.rounds += rounds;
     t->result.seconds.timed += seconds;
@@ -229,7 +229,7 @@ static void summarise(context *ctx, trial *t) {
     int slowest = 0;
     for (int rank = 1; rank < ctx->ranks; rank++)
         slowest = t->ranks[rank].late_seconds > t->ranks[slowest].late_seconds ? rank : slowest;
-    t->result.slowest_rank = ctx->launch_rank[slowest];
+    t->result.slowest_rank = ctx->topology.launch_rank[slowest];
 }
 
 int trial_conclude(context *ctx, trial *t) {
@@ -246,21 +246,21 @@ int trial_conclude(context *ctx, trial *t) {
     for (const link_plan *link = x->plan->out.links; link < x->plan->out.links + x->plan->out.count;
          link++)
         totals[3] += link->same_node ? 0 : (int64_t)link->bytes;
-    all_reduce(ctx, totals, COUNT_OF(totals), MPI_INT64_T, MPI_SUM);
+    collective_reduce(ctx, totals, COUNT_OF(totals), MPI_INT64_T, MPI_SUM);
     r->messages = totals[0];
     r->bytes = totals[1];
     r->merged = r->messages < totals[2];
     r->off_node_bytes = totals[3];
     if (t->load.resident->work.cuts) {
         r->work_checksum = row_kernel_total(&t->load.resident->work);
-        all_reduce(ctx, &r->work_checksum, 1, MPI_DOUBLE, MPI_SUM);
+        collective_reduce(ctx, &r->work_checksum, 1, MPI_DOUBLE, MPI_SUM);
     }
-    gather(ctx, &t->mine, sizeof t->mine, t->ranks, 0);
+    collective_gather(ctx, &t->mine, sizeof t->mine, t->ranks, 0);
     if (ctx->rank == 0)
         summarise(ctx, t);
     r->ranks = t->ranks;
     r->round_seconds = t->series[ROUNDS].seconds;
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 void trial_close(trial *t) {

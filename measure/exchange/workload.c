@@ -2,10 +2,10 @@
  * and the wait, unless an option adds more. */
 #include "measure/exchange/workload.h"
 
-#include "base/collective.h"
-#include "base/error.h"
-#include "base/host_transfer.h"
 #include "base/text.h"
+#include "comm/collective.h"
+#include "gpu/compute/compute.h"
+#include "measure/payload.h"
 
 /* What a simulated core is taken to read and write in a second. */
 #define MODELLED_BYTES_PER_SECOND 1e10
@@ -25,7 +25,7 @@ void resident_open(resident *r, const memory *m, const experiment *e, const traf
                                               (size_t)t->graph->ghosts * sizeof(uint64_t))
                               : t->graph->ghost_ids;
     }
-    if (e->work >= WORK_ADD && !SIMULATED)
+    if (experiment_computes(e))
         row_kernel_open(&r->work, m, t->graph, (row_operation)(ROW_ADD + (e->work - WORK_ADD)),
                         e->progress_calls + 1, NULL);
 }
@@ -52,7 +52,8 @@ int workload_open(context *ctx, workload *w, const plan *p, gpu *g) {
                            .packs = e->mode->halo,
                            .inner = w->kind->staged ? w->engine : NULL,
                            .stages = e->stages};
-    w->delay_seconds = ctx->launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
+    w->delay_seconds =
+        ctx->topology.launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
     if (packs_halo(e)) {
         w->values =
             memory_allocate(&w->channel.memory,
@@ -77,7 +78,7 @@ bool workload_is_plain(const workload *w) {
 
 /* Keyed by sender, receiver, message and round. */
 static payload link_payload(const workload *w, int sender, int receiver, const link_plan *link) {
-    const int *numbers = w->channel.ctx->launch_rank;
+    const int *numbers = w->channel.ctx->topology.launch_rank;
     uint64_t key = random_at(random_at(w->experiment->seed, (uint64_t)numbers[sender]),
                              w->engine->one_block ? 0 : 1 + (uint64_t)numbers[receiver]);
     return (payload){key,
@@ -108,14 +109,14 @@ static void queue_fill(workload *w) {
         return;
     if (w->values) {
         payload owned = vertex_payload(w, NULL, (size_t)w->traffic->graph->owned);
-        memory_fill(&x->memory, w->values, &owned);
+        payload_fill(&x->memory, w->values, &owned);
         return;
     }
     for (int i = 0; i < (w->engine->one_block ? LESSER(x->plan->out.count, 1) : x->plan->out.count);
          i++) {
         const link_plan *to = &x->plan->out.links[i];
         payload messages = link_payload(w, x->ctx->rank, to->rank, to);
-        memory_fill(&x->memory, x->send + to->offset, &messages);
+        payload_fill(&x->memory, x->send + to->offset, &messages);
     }
 }
 
@@ -132,7 +133,7 @@ static void check_link(workload *w, int link, const char *when) {
     payload expected = w->values ? vertex_payload(w, w->resident->ghost_ids + first_ghost,
                                                   from->bytes / w->size_bytes)
                                  : link_payload(w, from->rank, ctx->rank, from);
-    int64_t wrong = memory_check(
+    int64_t wrong = payload_check(
         &x->memory, w->values ? ghost_values(w, link) : x->receive_at[link], &expected);
     if (wrong < 0)
         return;
@@ -140,14 +141,15 @@ static void check_link(workload *w, int link, const char *when) {
             byte = wrong % (int64_t)expected.item_bytes;
     for (; from->starts && from->starts[item + 1] <= (size_t)wrong; item++)
         byte -= link_message_bytes(from, item);
-    fail(ctx, STATUS_WRONG_DATA,
-         "wrong data from rank %d to rank %d (on %s): byte %lld of %s %lld, in round %llu (%s) of "
-         "%s with %s on %s memory at %s",
-         ctx->launch_rank[from->rank], ctx->launch_rank[ctx->rank], ctx->host, (long long)byte,
-         w->values ? "ghost vertex" : "message",
-         w->values ? (long long)w->traffic->graph->ghost_ids[first_ghost + item] : (long long)item,
-         (unsigned long long)x->round, when, w->experiment->mode->name, w->engine->name,
-         w->kind->name, experiment_size_text(w->experiment, (int64_t)w->size_bytes).text);
+    context_fail(
+        ctx, STATUS_WRONG_DATA,
+        "wrong data from rank %d to rank %d (on %s): byte %lld of %s %lld, in round %llu (%s) of "
+        "%s with %s on %s memory at %s",
+        ctx->topology.launch_rank[from->rank], ctx->topology.launch_rank[ctx->rank],
+        ctx->topology.host, (long long)byte, w->values ? "ghost vertex" : "message",
+        w->values ? (long long)w->traffic->graph->ghost_ids[first_ghost + item] : (long long)item,
+        (unsigned long long)x->round, when, w->experiment->mode->name, w->engine->name,
+        w->kind->name, experiment_size_text(w->experiment, (int64_t)w->size_bytes).text);
 }
 
 static void check_arrivals(const workload *w) {
@@ -155,18 +157,19 @@ static void check_arrivals(const workload *w) {
     int64_t messages = (int64_t)x->round * x->plan->in.messages,
             bytes = (int64_t)(x->round * x->plan->in.payload_bytes);
     if (x->arrived_messages != messages || x->arrived_bytes != bytes)
-        fail(x->ctx, STATUS_WRONG_DATA,
-             "rank %d got %lld messages with %lld bytes in %llu rounds with %s, and should have "
-             "got %lld with %lld",
-             x->ctx->launch_rank[x->ctx->rank], (long long)x->arrived_messages,
-             (long long)x->arrived_bytes, (unsigned long long)x->round, w->engine->name,
-             (long long)messages, (long long)bytes);
+        context_fail(
+            x->ctx, STATUS_WRONG_DATA,
+            "rank %d got %lld messages with %lld bytes in %llu rounds with %s, and should have "
+            "got %lld with %lld",
+            x->ctx->topology.launch_rank[x->ctx->rank], (long long)x->arrived_messages,
+            (long long)x->arrived_bytes, (unsigned long long)x->round, w->engine->name,
+            (long long)messages, (long long)bytes);
 }
 
 void workload_check(workload *w, const char *when) {
     if (w->engine->delivers_nothing)
         return;
-    if (SIMULATED)
+    if (port.hollow)
         check_arrivals(w);
     for (int link = 0; !w->experiment->hollow && link < w->channel.plan->in.count; link++)
         if (w->channel.plan->in.links[link].bytes)
@@ -197,7 +200,7 @@ static void unpack(workload *w) {
             w->segments[i] = (segment){ghost_values(w, i), x->receive_at[i], NULL,
                                        x->plan->in.links[i].bytes, NULL};
         else if (w->experiment->read_received && x->memory.space == SPACE_HOST)
-            w->read_sum = host_read(x->receive_at[i], x->plan->in.links[i].bytes);
+            w->read_sum = payload_read(x->receive_at[i], x->plan->in.links[i].bytes);
     }
     if (w->values) {
         memory_move(&x->memory, w->segments, x->plan->in.count, w->size_bytes);
@@ -228,12 +231,12 @@ static void sleep_as_work(const workload *w, channel *moving) {
             channel_progress(moving);
         double left = start + seconds * (piece + 1) / (e->progress_calls + 1) - MPI_Wtime();
         if (left > 0)
-            sleep_seconds(left);
+            port_sleep(left);
     }
 }
 
 static void work(const workload *w, channel *moving) {
-    if (SIMULATED || w->experiment->work == WORK_SLEEP)
+    if (!experiment_computes(w->experiment))
         sleep_as_work(w, moving);
     else
         row_kernel_run(&w->resident->work, moving ? keep_moving : NULL, moving);
@@ -257,7 +260,7 @@ void workload_round(workload *w, round_part part, const round_clock *clock, roun
     marks->packed = clock_ticks(clock);
     next_phase(w, true, "start");
     if (w->delay_seconds > 0 && communicates)
-        sleep_seconds(w->delay_seconds);
+        port_sleep(w->delay_seconds);
     if (works && w->experiment->work_first)
         work(w, NULL);
     if (communicates)

@@ -3,8 +3,7 @@
 
 #include <stdio.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/collective.h"
 #include "kernels/roots.h"
 #include "measure/exchange/admission.h"
 
@@ -27,7 +26,7 @@ static void open_halo(kernel_case *c) {
                  c->engine->name);
         return;
     }
-    case_cost cost;
+    channel_cost cost;
     if (!admission_allows_combination(&halo_mode, c->engine, c->kind, c->devices, c->skipped) ||
         experiment_plan(ctx, &c->halo, &c->traffic, size, &c->plan) ||
         !admission_allows_plan(ctx, &c->plan, workload_value_bytes(&c->halo, &c->traffic, size),
@@ -56,18 +55,18 @@ int kernel_case_open(kernel_case *c) {
     double start = MPI_Wtime();
     if (!c->skipped[0] && k->has_halo)
         open_halo(c);
-    if (c->skipped[0] || ctx->status)
-        return ctx->status;
+    if (c->skipped[0] || ctx->failure.status)
+        return ctx->failure.status;
     c->values = NEW(ctx, double, job->graph->owned + job->graph->ghosts);
-    void *state = alloc_array(ctx, k->state_bytes, 1);
-    if (agree(ctx)) {
+    void *state = context_allocate(ctx, k->state_bytes, 1);
+    if (collective_agree(ctx)) {
         alloc_free(state);
-        return ctx->status;
+        return ctx->failure.status;
     }
     job->state = state;
     k->open(job);
-    c->setup_seconds = max_real_over_ranks(ctx, MPI_Wtime() - start);
-    return agree(ctx);
+    c->setup_seconds = collective_max_real(ctx, MPI_Wtime() - start);
+    return collective_agree(ctx);
 }
 
 void kernel_case_close(kernel_case *c) {

@@ -3,35 +3,38 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/random.h"
+#include "comm/collective.h"
 #include "comm/engine.h"
+#include "comm/ranks.h"
 
 static MPI_Op mpi_op(reduce_op op) {
     return op == REDUCE_MIN ? MPI_MIN : op == REDUCE_MAX ? MPI_MAX : MPI_SUM;
 }
 
 static void by_library(const reduction *r) {
-    CHECKED(MPI_Allreduce(r->given, r->result, r->count, MPI_DOUBLE, mpi_op(r->op), r->ctx->comm));
+    CHECKED(r->ctx,
+            MPI_Allreduce(r->given, r->result, r->count, MPI_DOUBLE, mpi_op(r->op), r->ctx->comm));
 }
 
 static void by_reduce_and_broadcast(const reduction *r) {
-    CHECKED(MPI_Reduce(r->given, r->result, r->count, MPI_DOUBLE, mpi_op(r->op), 0, r->ctx->comm));
-    CHECKED(MPI_Bcast(r->result, r->count, MPI_DOUBLE, 0, r->ctx->comm));
+    CHECKED(r->ctx,
+            MPI_Reduce(r->given, r->result, r->count, MPI_DOUBLE, mpi_op(r->op), 0, r->ctx->comm));
+    CHECKED(r->ctx, MPI_Bcast(r->result, r->count, MPI_DOUBLE, 0, r->ctx->comm));
 }
 
 static void trade(const reduction *r, int to, double *into, int from) {
     MPI_Request requests[2];
-    CHECKED(MPI_Irecv(into, r->count, MPI_DOUBLE, from, TAG_DATA, r->ctx->comm, &requests[0]));
-    CHECKED(MPI_Isend(r->result, r->count, MPI_DOUBLE, to, TAG_DATA, r->ctx->comm, &requests[1]));
-    CHECKED(MPI_Waitall(2, requests, no_statuses()));
+    CHECKED(r->ctx,
+            MPI_Irecv(into, r->count, MPI_DOUBLE, from, TAG_DATA, r->ctx->comm, &requests[0]));
+    CHECKED(r->ctx,
+            MPI_Isend(r->result, r->count, MPI_DOUBLE, to, TAG_DATA, r->ctx->comm, &requests[1]));
+    CHECKED(r->ctx, MPI_Waitall(2, requests, wait_no_statuses()));
 }
 
 static void merge_from(const reduction *r, int to, int from) {
     trade(r, to, r->other, from);
-    CHECKED(MPI_Reduce_local(r->other, r->result, r->count, MPI_DOUBLE, mpi_op(r->op)));
+    CHECKED(r->ctx, MPI_Reduce_local(r->other, r->result, r->count, MPI_DOUBLE, mpi_op(r->op)));
 }
 
 /* The ranks past the last power of two hand in their numbers first, and get the result last. */
@@ -96,17 +99,18 @@ static void check(void *data) {
     reduce_case *c = data;
     reduction *r = &c->reduction;
     double ranks = r->ctx->ranks;
-    for (int i = 0; i < r->count && !r->ctx->status; i++) {
+    for (int i = 0; i < r->count && !r->ctx->failure.status; i++) {
         double base = base_of(r, i), expected = r->op == REDUCE_MIN ? base
                                                 : r->op == REDUCE_MAX
                                                     ? base + ranks - 1
                                                     : ranks * (base + (ranks - 1) / 2);
         if (r->result[i] != expected)
-            fail(r->ctx, STATUS_WRONG_DATA,
-                 "wrong result from the %s method on %d ranks: element %d on rank %d (on %s) is "
-                 "%.17g, and should be %.17g",
-                 c->method->name, r->ctx->ranks, i, r->ctx->rank, r->ctx->host, r->result[i],
-                 expected);
+            context_fail(
+                r->ctx, STATUS_WRONG_DATA,
+                "wrong result from the %s method on %d ranks: element %d on rank %d (on %s) is "
+                "%.17g, and should be %.17g",
+                c->method->name, r->ctx->ranks, i, r->ctx->rank, r->ctx->topology.host,
+                r->result[i], expected);
     }
     fill(r);
 }
@@ -122,9 +126,9 @@ static void measure_among(context *ctx, reduce_case *c, effort asked, reduce_tim
     if (!repeat_timed(ctx, asked, &(repetition){c, run, check, true, .activity = "allreduce"},
                       &times->rounds)) {
         times->mean = times->rounds.own_mean / ctx->ranks;
-        all_reduce(ctx, &times->mean, 1, MPI_DOUBLE, MPI_SUM);
-        times->least_mean = -max_real_over_ranks(ctx, -times->rounds.own_mean);
-        times->most_mean = max_real_over_ranks(ctx, times->rounds.own_mean);
+        collective_reduce(ctx, &times->mean, 1, MPI_DOUBLE, MPI_SUM);
+        times->least_mean = -collective_max_real(ctx, -times->rounds.own_mean);
+        times->most_mean = collective_max_real(ctx, times->rounds.own_mean);
     }
     alloc_free(r->given);
 }
@@ -132,7 +136,7 @@ static void measure_among(context *ctx, reduce_case *c, effort asked, reduce_tim
 int reduce_measure(context *ctx, int ranks, const reduce_method *method, reduce_op op, int count,
                    effort asked, reduce_times *times) {
     context members;
-    if (!context_split(ctx, ctx->rank < ranks, &members) && members.ranks)
+    if (!ranks_split(ctx, ctx->rank < ranks, &members) && members.ranks)
         measure_among(&members, &(reduce_case){{&members, op, count}, method}, asked, times);
-    return context_rejoin(ctx, &members);
+    return ranks_rejoin(ctx, &members);
 }

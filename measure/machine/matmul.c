@@ -3,9 +3,10 @@
 
 #include <math.h>
 
-#include "base/alloc.h"
-#include "base/error.h"
 #include "base/random.h"
+#include "comm/context.h"
+#include "gpu/compute/compute.h"
+#include "graph/room.h"
 
 static int64_t entry_of(const matmul *m, int matrix, int64_t index) {
     return (int64_t)(random_at(random_at(m->seed, (uint64_t)matrix), (uint64_t)index) % 19) - 9;
@@ -63,13 +64,13 @@ static void multiply_on_device(const matmul *m, double phases[MAX_PHASES], doubl
 
 static void run(void *data, double phases[MAX_PHASES]) {
     const matmul *m = data;
-    const context *ctx = m->host.ctx;
+    context *ctx = m->host.ctx;
     double *a = m->matrices[MATRIX_A], *b = m->matrices[MATRIX_B], *c = m->matrices[MATRIX_C],
            mark = MPI_Wtime();
-    CHECKED(MPI_Bcast(b, m->shape.inner, m->row_of_b, 0, ctx->comm));
+    CHECKED(ctx, MPI_Bcast(b, m->shape.inner, m->row_of_b, 0, ctx->comm));
     end_phase(m, &phases[MATMUL_BROADCAST], &mark);
-    CHECKED(MPI_Scatterv(a, m->counts, m->starts, m->row_of_a, ctx->rank ? a : MPI_IN_PLACE,
-                         m->own_rows, m->row_of_a, 0, ctx->comm));
+    CHECKED(ctx, MPI_Scatterv(a, m->counts, m->starts, m->row_of_a, ctx->rank ? a : MPI_IN_PLACE,
+                              m->own_rows, m->row_of_a, 0, ctx->comm));
     end_phase(m, &phases[MATMUL_SCATTER], &mark);
     if (m->own_rows && m->host.gpu) {
         multiply_on_device(m, phases, &mark);
@@ -78,8 +79,8 @@ static void run(void *data, double phases[MAX_PHASES]) {
                        b, c);
         end_phase(m, &phases[MATMUL_MULTIPLY], &mark);
     }
-    CHECKED(MPI_Gatherv(ctx->rank ? c : MPI_IN_PLACE, m->own_rows, m->row_of_b, c, m->counts,
-                        m->starts, m->row_of_b, 0, ctx->comm));
+    CHECKED(ctx, MPI_Gatherv(ctx->rank ? c : MPI_IN_PLACE, m->own_rows, m->row_of_b, c, m->counts,
+                             m->starts, m->row_of_b, 0, ctx->comm));
     end_phase(m, &phases[MATMUL_GATHER], &mark);
 }
 
@@ -90,7 +91,7 @@ static void verify(const matmul *m, uint64_t *bx) {
     for (int64_t i = 0; i < inner * columns; i++)
         bx[i / columns] +=
             (uint64_t)entry_of(m, MATRIX_B, i) * (random_at(0, (uint64_t)(i % columns)) | 1);
-    for (int64_t row = 0; row < m->shape.rows && !ctx->status; row++) {
+    for (int64_t row = 0; row < m->shape.rows && !ctx->failure.status; row++) {
         uint64_t difference = 0;
         bool whole = true;
         for (int64_t k = 0; k < inner; k++)
@@ -101,8 +102,8 @@ static void verify(const matmul *m, uint64_t *bx) {
                 difference -= (uint64_t)(int64_t)entry * (random_at(0, (uint64_t)j) | 1);
         }
         if (difference || !whole)
-            fail(ctx, STATUS_WRONG_DATA, "wrong result: row %lld of the product is not A times B",
-                 (long long)row);
+            context_fail(ctx, STATUS_WRONG_DATA,
+                         "wrong result: row %lld of the product is not A times B", (long long)row);
     }
 }
 
@@ -121,10 +122,10 @@ static void check(void *data) {
     m->spoiled = true;
 }
 
-static MPI_Datatype row_type(int length) {
+static MPI_Datatype row_type(context *ctx, int length) {
     MPI_Datatype type;
-    CHECKED(MPI_Type_contiguous(length, MPI_DOUBLE, &type));
-    CHECKED(MPI_Type_commit(&type));
+    CHECKED(ctx, MPI_Type_contiguous(length, MPI_DOUBLE, &type));
+    CHECKED(ctx, MPI_Type_commit(&type));
     return type;
 }
 
@@ -132,12 +133,12 @@ int matmul_measure(matmul *m, effort asked, repeated *times) {
     context *ctx = m->host.ctx;
     m->own_rows = (int)(share_start(m->shape.rows, ctx->rank + 1, ctx->ranks) -
                         share_start(m->shape.rows, ctx->rank, ctx->ranks));
-    m->row_of_a = row_type(m->shape.inner);
-    m->row_of_b = row_type(m->shape.columns);
+    m->row_of_a = row_type(ctx, m->shape.inner);
+    m->row_of_b = row_type(ctx, m->shape.columns);
     double bytes = 0;
     for (int i = 0; i < MATRICES; i++)
         bytes += (double)bytes_of(m, i, ctx->rank ? m->own_rows : m->shape.rows);
-    if (!alloc_require(ctx, bytes, "a product of this size"))
+    if (!room_require(ctx, bytes, "a product of this size"))
         allocate(m);
     return repeat_timed(ctx, asked, &(repetition){m, run, check}, times);
 }
@@ -150,6 +151,6 @@ void matmul_close(matmul *m) {
     }
     alloc_free(m->counts);
     alloc_free(m->starts);
-    CHECKED(MPI_Type_free(&m->row_of_a));
-    CHECKED(MPI_Type_free(&m->row_of_b));
+    CHECKED(m->host.ctx, MPI_Type_free(&m->row_of_a));
+    CHECKED(m->host.ctx, MPI_Type_free(&m->row_of_b));
 }

@@ -1,10 +1,9 @@
 /* Bytes are counted as STREAM counts them: each array once, and no reads for write-allocation. */
 #include "measure/machine/stream_triad.h"
 
-#include "base/alloc.h"
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/machine.h"
+#include "base/threads.h"
+#include "comm/collective.h"
 
 /* The arrays together take this many times the cache. A card is too fast to be timed on less. */
 enum { HOST_CACHE_TIMES = 6, DEVICE_CACHE_TIMES = 24 };
@@ -20,7 +19,7 @@ CPU_TUNED static void triad(double *restrict a, const double *restrict b, const 
 }
 
 static void on_host(const stream_triad *limit, bool first_touch) {
-    int lanes = limit->memory.ctx->threads;
+    int lanes = limit->memory.ctx->resources.threads;
     PARALLEL_LANES
     for (int lane = 0; lane < lanes; lane++) {
         int64_t first = share_start(limit->length, lane, lanes),
@@ -32,18 +31,18 @@ static void on_host(const stream_triad *limit, bool first_touch) {
 }
 
 void stream_triad_open(stream_triad *limit, const memory *m, int sharers) {
-    const context *ctx = m->ctx;
+    context *ctx = m->ctx;
     double cache = m->gpu ? (double)gpu_describe(m->gpu)->cache_bytes : machine_cache_bytes();
-    double room = m->gpu                    ? (double)gpu_free_bytes(m->gpu)
-                  : ctx->memory_limit_bytes ? (double)ctx->memory_limit_bytes
-                                            : machine_available_bytes();
+    double room = m->gpu                              ? (double)gpu_free_bytes(m->gpu)
+                  : ctx->resources.memory_limit_bytes ? (double)ctx->resources.memory_limit_bytes
+                                                      : machine_available_bytes();
     double bytes =
         LESSER(cache * (m->gpu ? DEVICE_CACHE_TIMES : HOST_CACHE_TIMES), room / 4) / sharers;
     *limit = (stream_triad){*m, .cache_bytes = cache / sharers};
     limit->length = (int64_t)(bytes / array_count(limit) / sizeof(double)) / 1024 * 1024 + 1024;
     for (int i = 0; i < array_count(limit); i++)
         limit->arrays[i] = memory_allocate(m, (size_t)limit->length * sizeof(double));
-    if (!ctx->status && !m->gpu)
+    if (!ctx->failure.status && !m->gpu)
         on_host(limit, true);
 }
 
@@ -70,6 +69,6 @@ double stream_triad_measure(stream_triad *limit, effort asked) {
     repeated times;
     if (repeat_timed(ctx, asked, &(repetition){limit, run}, &times))
         return 0;
-    return (double)sum_over_ranks(ctx, limit->length) * array_count(limit) * sizeof(double) /
+    return (double)collective_sum(ctx, limit->length) * array_count(limit) * sizeof(double) /
            times.whole.median;
 }

@@ -1,9 +1,10 @@
 /* Every rank's block has its own payload, and every byte that arrives is checked. */
 #include "measure/machine/transfer_checks.h"
 
-#include "base/error.h"
-#include "base/watchdog.h"
+#include "comm/collective.h"
 #include "comm/engine.h"
+#include "measure/payload.h"
+#include "measure/watchdog.h"
 
 static const transfer_check checks[] = {
     {"host send and receive", false, false, false},
@@ -27,32 +28,32 @@ int transfer_check_run(context *ctx, const transfer_check *check, gpu *g, size_t
         previous = (ctx->rank + ctx->ranks - 1) % ctx->ranks;
     char *send = memory_allocate(&from, bytes),
          *receive = memory_allocate(&to, (size_t)blocks * bytes);
-    if (!agree(ctx)) {
+    if (!collective_agree(ctx)) {
         payload own = block_of(ctx->rank, 1, bytes),
                 stale = block_of(ctx->rank, 0, (size_t)blocks * bytes);
-        memory_fill(&from, send, &own);
-        memory_fill(&to, receive, &stale);
+        payload_fill(&from, send, &own);
+        payload_fill(&to, receive, &stale);
         memory_finish(&from);
         watchdog_arm(ctx, check->name, "the other ranks");
         if (check->allgather)
-            CHECKED(MPI_Allgather(send, (int)bytes, MPI_BYTE, receive, (int)bytes, MPI_BYTE,
-                                  ctx->comm));
+            CHECKED(ctx, MPI_Allgather(send, (int)bytes, MPI_BYTE, receive, (int)bytes, MPI_BYTE,
+                                       ctx->comm));
         else
-            CHECKED(MPI_Sendrecv(send, (int)bytes, MPI_BYTE, (ctx->rank + 1) % ctx->ranks, TAG_DATA,
-                                 receive, (int)bytes, MPI_BYTE, previous, TAG_DATA, ctx->comm,
-                                 MPI_STATUS_IGNORE));
-        watchdog_disarm(ctx);
+            CHECKED(ctx, MPI_Sendrecv(send, (int)bytes, MPI_BYTE, (ctx->rank + 1) % ctx->ranks,
+                                      TAG_DATA, receive, (int)bytes, MPI_BYTE, previous, TAG_DATA,
+                                      ctx->comm, MPI_STATUS_IGNORE));
+        watchdog_disarm();
         for (int block = 0; block < blocks; block++) {
             int sender = check->allgather ? block : previous;
             payload expected = block_of(sender, 1, bytes);
-            int64_t wrong = memory_check(&to, receive + (size_t)block * bytes, &expected);
+            int64_t wrong = payload_check(&to, receive + (size_t)block * bytes, &expected);
             if (wrong >= 0)
-                fail(ctx, STATUS_WRONG_DATA,
-                     "wrong data from rank %d to rank %d (on %s): byte %lld of the %s", sender,
-                     ctx->rank, ctx->host, (long long)wrong, check->name);
+                context_fail(ctx, STATUS_WRONG_DATA,
+                             "wrong data from rank %d to rank %d (on %s): byte %lld of the %s",
+                             sender, ctx->rank, ctx->topology.host, (long long)wrong, check->name);
         }
     }
     memory_free(&from, send);
     memory_free(&to, receive);
-    return agree(ctx);
+    return collective_agree(ctx);
 }

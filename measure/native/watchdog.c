@@ -1,5 +1,5 @@
-/* This file holds the program's only mutable global, which the signal handler needs. */
-#include "base/watchdog.h"
+/* This file holds a mutable global, which the signal handler needs. */
+#include "measure/watchdog.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -8,17 +8,19 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/collective.h"
-#include "base/error.h"
 #include "base/text.h"
 
 /* Open MPI kills a rank one second after signalling it, so the rescue comes well before that. */
 #define GRACE_SECONDS 0.5
 
 static struct {
-    pulse *watched;
-    rescue_function rescue;
-    void *data;
+    monitor *watched;
+    watchdog_calls calls;
+    double deadline_seconds;
+    atomic_bool armed; /* beats are expected */
+    atomic_bool stalled, reported;
+    char activity[128], who_waits_for_whom[HOST_NAME_BYTES + 500];
+
     pthread_t thread;
     sem_t wake;
     bool running;
@@ -46,54 +48,61 @@ static bool doze(double seconds, bool alert) {
     return !dog.stopping;
 }
 
-static const char *signal_name(int number) {
-    return number == SIGINT ? "SIGINT" : "SIGTERM";
+bool watchdog_claim_error(void) {
+    return !atomic_exchange(&dog.reported, true);
 }
 
 static void end_interrupted(int number) {
     if (!doze(GRACE_SECONDS, false))
         return;
-    bool speaks = dog.rescue(dog.data, STATUS_SIGNAL + number);
-    if (speaks && !atomic_exchange(&dog.watched->reported, true))
-        fprintf(stderr, "firn: error: interrupted by %s\n", signal_name(number));
+    context aside = {.monitor = dog.watched};
+    context_note_signal(&aside);
+    if (dog.calls.rescue(dog.calls.data, STATUS_SIGNAL + number) && watchdog_claim_error())
+        dog.calls.print_error(aside.failure.message);
     if (doze(GRACE_SECONDS, false))
         _exit(STATUS_SIGNAL + number);
 }
 
+static void report_stall(const char *who_waits_for_whom) {
+    char line[MESSAGE_BYTES] = "";
+    text_append(line, sizeof line, "no progress for %g s in %s: %s (--deadline sets the limit)",
+                dog.deadline_seconds, dog.activity, who_waits_for_whom);
+    if (watchdog_claim_error())
+        dog.calls.print_error(line);
+}
+
 /* The pauses let each waiting rank have its say before the launcher kills the rest. */
-static void end_stalled(pulse *watched) {
-    watched->overdue = true;
+static void end_stalled(void) {
     doze(GRACE_SECONDS, false);
-    watchdog_report(watched, watched->peers);
-    dog.rescue(dog.data, STATUS_BAD_INPUT);
+    report_stall(dog.who_waits_for_whom);
+    dog.calls.rescue(dog.calls.data, STATUS_BAD_INPUT);
     doze(3 * GRACE_SECONDS, false);
     _exit(STATUS_BAD_INPUT);
 }
 
 static void *watch(void *unused) {
     (void)unused;
-    pulse *watched = dog.watched;
+    monitor *watched = dog.watched;
     /* Quiet periods are counted, not timed, so that a suspended job may carry on. */
-    double period = watched->deadline_seconds > 0 ? LESSER(watched->deadline_seconds / 4, 1) : 1,
-           quiet = 0;
+    double period = dog.deadline_seconds > 0 ? LESSER(dog.deadline_seconds / 4, 1) : 1, quiet = 0;
     for (uint_fast64_t seen = 0; doze(period, true);) {
         if (watched->signal) {
             end_interrupted(watched->signal);
             break;
         }
         uint_fast64_t beats = watched->beats;
-        quiet = watched->armed && beats == seen ? quiet + period : 0;
+        quiet = dog.armed && beats == seen ? quiet + period : 0;
         seen = beats;
-        if (watched->deadline_seconds > 0 && quiet >= watched->deadline_seconds)
-            end_stalled(watched);
+        if (dog.stalled || (dog.deadline_seconds > 0 && quiet >= dog.deadline_seconds))
+            end_stalled();
     }
     return NULL;
 }
 
-void watchdog_start(pulse *watched, rescue_function rescue, void *data) {
-    dog.watched = watched;
-    dog.rescue = rescue;
-    dog.data = data;
+void watchdog_start(context *ctx, watchdog_calls calls) {
+    dog.watched = ctx->monitor;
+    dog.deadline_seconds = ctx->deadline_seconds;
+    dog.calls = calls;
     dog.running = !sem_init(&dog.wake, 0, 0) && !pthread_create(&dog.thread, NULL, watch, NULL);
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     if (dog.running) {
@@ -113,32 +122,24 @@ void watchdog_stop(void) {
     dog.running = false;
 }
 
-void watchdog_arm(const context *ctx, const char *activity, const char *peers) {
-    pulse *watched = ctx->pulse;
-    snprintf(watched->who, sizeof watched->who, "rank %d on %s", ctx->launch_rank[ctx->rank],
-             ctx->host);
-    snprintf(watched->activity, sizeof watched->activity, "%s", activity);
-    snprintf(watched->peers, sizeof watched->peers, "%s", peers);
+void watchdog_arm(context *ctx, const char *activity, const char *peers) {
+    snprintf(dog.activity, sizeof dog.activity, "%s", activity);
+    snprintf(dog.who_waits_for_whom, sizeof dog.who_waits_for_whom,
+             "rank %d on %s waits for %.400s", ctx->topology.launch_rank[ctx->rank],
+             ctx->topology.host, peers);
     context_beat(ctx);
-    watched->armed = true;
+    dog.armed = true;
 }
 
-void watchdog_disarm(const context *ctx) {
-    ctx->pulse->armed = false;
+void watchdog_disarm(void) {
+    dog.armed = false;
 }
 
-void watchdog_report(pulse *watched, const char *peers) {
-    if (atomic_exchange(&watched->reported, true))
+void watchdog_end_stalled(const char *who_waits_for_whom) {
+    if (!dog.running)
         return;
-    char line[MESSAGE_BYTES];
-    snprintf(line, sizeof line,
-             "no progress for %g s in %s: %s waits for %.400s (--deadline sets the limit)",
-             watched->deadline_seconds, watched->activity, watched->who, peers);
-    show_error(line);
-}
-
-void watchdog_note_signal(context *ctx) {
-    int number = ctx->pulse->signal;
-    if (number)
-        fail(ctx, STATUS_SIGNAL + number, "interrupted by %s", signal_name(number));
+    report_stall(who_waits_for_whom);
+    dog.stalled = true;
+    sem_post(&dog.wake);
+    pthread_join(dog.thread, NULL);
 }

@@ -1,12 +1,15 @@
 /* A simulator finds a deadlock by itself, and takes the signals. */
-#include "base/watchdog.h"
+#include "measure/watchdog.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
-void watchdog_start(pulse *watched, rescue_function rescue, void *data) {}
+void watchdog_start(context *ctx, watchdog_calls calls) {}
 void watchdog_stop(void) {}
-void watchdog_arm(const context *ctx, const char *activity, const char *peers) {}
-void watchdog_disarm(const context *ctx) {}
-void watchdog_report(pulse *watched, const char *peers) {}
-void watchdog_note_signal(context *ctx) {}
+void watchdog_arm(context *ctx, const char *activity, const char *peers) {}
+void watchdog_disarm(void) {}
+void watchdog_end_stalled(const char *who_waits_for_whom) {}
 // NOLINTEND(misc-unused-parameters)
+
+bool watchdog_claim_error(void) {
+    return true;
+}

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "report/html/parts.h"
 #include "report/html/svg.h"
 #include "report/writers.h"
 
@@ -43,25 +44,6 @@ static const char tail[] =
     "  link.click();\n"
     "};\n"
     "</script></html>\n";
-
-void html_run_label(const saved_runs *runs, int index, char *label, size_t capacity) {
-    const char *name = runs->runs[index].name, *last = strrchr(name, '/');
-    size_t shared = 0;
-    bool same_ending = last && runs->count > 1;
-    for (bool same = true; same && name[shared];) {
-        size_t length = shared + strcspn(name + shared, "/") + 1;
-        same = name[length - 1];
-        for (int i = 0; same && i < runs->count; i++)
-            same = !strncmp(runs->runs[i].name, name, length);
-        shared = same ? length : shared;
-    }
-    for (int i = 0; same_ending && i < runs->count; i++)
-        same_ending = text_ends_with(runs->runs[i].name, last);
-    size_t end = same_ending && last > name + shared
-                     ? (size_t)(last - name)
-                     : strlen(name) - (text_ends_with(name, ".json") ? 5 : 0);
-    snprintf(label, capacity, "%.*s", (int)(end - shared), name + shared);
-}
 
 static column_unit unit_of(const char *key) {
     if (text_ends_with(key, "_us"))

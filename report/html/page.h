@@ -7,11 +7,3 @@
 
 /* Running out of memory is noted in the context. */
 void html_write_page(context *ctx, FILE *out, const saved_runs *runs);
-
-/* The page's parts. */
-void html_write_timings(context *ctx, FILE *out, const saved_runs *runs);
-void html_write_heat_map(FILE *out, const value *traffic_matrix);
-void html_write_ranks(FILE *out, const value *root);
-
-/* A run's path, less the folders that all runs share and less ".json". */
-void html_run_label(const saved_runs *runs, int index, char *label, size_t capacity);

@@ -1,7 +1,7 @@
 /* The pictures that have ranks along an axis: the process graph, and each rank's load and time. */
 #include <math.h>
 
-#include "report/html/page.h"
+#include "report/html/parts.h"
 #include "report/html/svg.h"
 
 enum {

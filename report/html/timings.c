@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 #include "report/html/charts.h"
-#include "report/html/page.h"
+#include "report/html/parts.h"
 #include "report/ranking.h"
 
 /* With more lines than this, each run and memory gets a chart of its own. */
@@ -54,8 +54,8 @@ static void add_point(context *ctx, chart *c, const char *label, const value *ro
     int series = first_of_run;
     while (series < c->series_count && strcmp(c->labels[series], label) != 0)
         series++;
-    if (!alloc_grow(ctx, &c->labels, (size_t)(series + 1) * sizeof *c->labels) ||
-        !alloc_grow(ctx, &c->points, (size_t)(c->point_count + 1) * sizeof *c->points))
+    if (!context_grow(ctx, &c->labels, (size_t)(series + 1) * sizeof *c->labels) ||
+        !context_grow(ctx, &c->points, (size_t)(c->point_count + 1) * sizeof *c->points))
         return;
     memcpy(c->labels[series], label, sizeof *c->labels);
     c->series_count += series == c->series_count;
@@ -68,7 +68,7 @@ static chart collect(context *ctx, const saved_runs *runs, const selection *s) {
     chart c = {.by_ranks = !strcmp(s->mode, "allreduce")};
     char label[SERIES_LABEL_BYTES] = "";
     if (s->run >= 0 && runs->count > 1)
-        html_run_label(runs, s->run, label, sizeof label / 2);
+        saved_runs_label(runs, s->run, label, sizeof label / 2);
     snprintf(c.name, sizeof c.name, "%.40s%s%.20s%s%s", s->mode,
              s->memory && *s->memory ? " on " : "", s->memory ? s->memory : "",
              label[0] ? ", " : "", label);
@@ -77,7 +77,7 @@ static chart collect(context *ctx, const saved_runs *runs, const selection *s) {
         int first_of_run = c.series_count;
         char run_label[SERIES_LABEL_BYTES / 2] = "";
         if (names_runs)
-            html_run_label(runs, run, run_label, sizeof run_label);
+            saved_runs_label(runs, run, run_label, sizeof run_label);
         for (const value *row = saved_rows(&runs->runs[run]); row; row = row->next) {
             if (is_selected(s, run, row)) {
                 label_series(s, run_label, row, label);

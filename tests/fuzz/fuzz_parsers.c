@@ -7,10 +7,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/machine.h"
 #include "base/random.h"
+#include "comm/context.h"
 #include "graph/load.h"
+#include "measure/job.h"
 #include "report/comparison.h"
 #include "report/html/page.h"
 #include "traffic/pattern_file.h"
@@ -19,8 +20,7 @@
 /* Small enough that a header's or a generator's size cannot make a run slow. */
 enum { ROOM_BYTES = 4 << 20, MAX_DESCRIPTION_BYTES = 200 };
 
-static pulse heartbeat;
-static context ctx = {.pulse = &heartbeat, .quiet = true};
+static context ctx;
 static const char *target;
 static int descriptor;
 static char path[64], partition_option[80];
@@ -31,7 +31,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     MPI_Init(argc, argv);
     target = getenv("FIRN_FUZZ");
     descriptor = memfd_create("input", 0);
-    if (!target || descriptor < 0 || context_open(&ctx, 0, 2))
+    if (!target || descriptor < 0 || job_open(&ctx, 0, 2))
         abort();
     __lsan_enable();
     snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
@@ -63,7 +63,7 @@ static void try_traffic(bool is_matrix) {
     if (!(is_matrix ? traffic_table_read : pattern_read)(&ctx, path, &p) && p.ranks < 1 << 12) {
         alloc_free(traffic_matrix_count(&ctx, &p, &totals));
         traffic_matrix_as_sent(&ctx, &p, SEND_USUAL, USUAL_ITEM_BYTES);
-        if (!ctx.status)
+        if (!ctx.failure.status)
             affinity_of(&ctx, &p, &a);
     }
     affinity_free(&a);
@@ -108,9 +108,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     load_request request = {{.path = path}, "block", 1};
     if (ftruncate(descriptor, 0) || pwrite(descriptor, data, size, 0) != (ssize_t)size)
         abort();
-    ctx.status = STATUS_OK;
-    ctx.message[0] = '\0';
-    ctx.memory_limit_bytes = (size_t)machine_resident_bytes() + ROOM_BYTES;
+    ctx.failure.status = STATUS_OK;
+    ctx.failure.message[0] = '\0';
+    ctx.resources.memory_limit_bytes = (size_t)machine_resident_bytes() + ROOM_BYTES;
     if (try_other_target())
         return 0;
     if (!strcmp(target, "generator")) {
@@ -128,7 +128,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     load_report report;
     if (!graph_load(&ctx, &request, &g, &report))
         check_graph(&g);
-    else if (!ctx.message[0])
+    else if (!ctx.failure.message[0])
         abort();
     graph_free(&g);
     return 0;

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/collective.h"
 #include "graph/load.h"
 #include "measure/exchange/trial.h"
+#include "measure/job.h"
 
 enum { TURNS = 201, MAX_PEERS = 64 };
 
@@ -39,7 +39,7 @@ static void flag_round(bare *b, int rank) {
             continue;
 }
 
-static void share_flags(const context *ctx, bare *b, MPI_Win *win) {
+static void share_flags(context *ctx, bare *b, MPI_Win *win) {
     MPI_Aint bytes = ctx->rank ? 0 : (MPI_Aint)((MAX_PEERS + 1) * sizeof *b->flags);
     char *base = NULL;
     int unit = 0;
@@ -49,11 +49,11 @@ static void share_flags(const context *ctx, bare *b, MPI_Win *win) {
     b->flags = (void *)(base + -(uintptr_t)base % sizeof(flag_line));
 }
 
-static double bare_rounds(const context *ctx, bare *b, bare_kind kind, int rounds) {
+static double bare_rounds(context *ctx, bare *b, bare_kind kind, int rounds) {
     MPI_Request requests[2 * MAX_PEERS];
     char *send = b->buffers->send, *receive = b->buffers->receive;
-    barrier(ctx);
-    barrier(ctx);
+    collective_barrier(ctx);
+    collective_barrier(ctx);
     double start = MPI_Wtime();
     for (int round = 0; round < rounds; round++) {
         if (kind == BARE_FLAGS) {
@@ -71,9 +71,9 @@ static double bare_rounds(const context *ctx, bare *b, bare_kind kind, int round
         for (int i = 0; i < b->peers; i++)
             MPI_Isend(send + b->offsets[i], b->counts[i], MPI_BYTE, b->ranks[i], TAG_DATA, b->comm,
                       &requests[b->peers + i]);
-        MPI_Waitall(2 * b->peers, requests, no_statuses());
+        MPI_Waitall(2 * b->peers, requests, wait_no_statuses());
     }
-    return max_real_over_ranks(ctx, MPI_Wtime() - start) / rounds;
+    return collective_max_real(ctx, MPI_Wtime() - start) / rounds;
 }
 
 static void compare(slice_timer *timer, const graph *g, const engine *contender, bare_kind kind,
@@ -87,9 +87,9 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
         (size_t)size};
     plan p;
     if (experiment_plan(ctx, &e, &t, size, &p) || workload_open(ctx, &w, &p, NULL) ||
-        ctx->ranks > MAX_PEERS || ctx->nodes > 1)
-        fail_now(STATUS_BAD_INPUT, "this needs at most %d ranks, on one node. %s", MAX_PEERS,
-                 ctx->message);
+        ctx->ranks > MAX_PEERS || ctx->topology.nodes > 1)
+        context_break(ctx, STATUS_BAD_INPUT, "this needs at most %d ranks, on one node. %s",
+                      MAX_PEERS, ctx->failure.message);
     bare b = {.comm = ctx->comm, .buffers = &w.channel, .peers = p.out.count};
     MPI_Win win;
     share_flags(ctx, &b, &win);
@@ -102,7 +102,7 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
                                    b.counts, MPI_INFO_NULL, 0, &b.topology);
     workload_fill(&w);
     bare_rounds(ctx, &b, kind, 4);
-    int rounds = (int)LESSER(1 + 1e-3 / bare_rounds(ctx, &b, kind, 8), MAX_SLICE_ROUNDS);
+    int rounds = (int)LESSER(1 + 1e-3 / bare_rounds(ctx, &b, kind, 8), timer_most_rounds());
 
     series times[3] = {{0}};
     for (int turn = 0; turn < (rounds > 1 ? TURNS : TURNS / 5); turn++) {
@@ -129,8 +129,8 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
     plan_free(&p);
 }
 
-static void write_process_graph(const context *ctx, const pattern *p, const char *path) {
-    for (int rank = 0; rank < ctx->ranks; rank++, barrier(ctx)) {
+static void write_process_graph(context *ctx, const pattern *p, const char *path) {
+    for (int rank = 0; rank < ctx->ranks; rank++, collective_barrier(ctx)) {
         FILE *file = rank == ctx->rank ? fopen(path, rank ? "a" : "w") : NULL;
         for (int i = 0; file && i < p->out.count; i++)
             fprintf(file, "%d, %d\n", rank, p->out.peers[i].rank);
@@ -141,16 +141,16 @@ static void write_process_graph(const context *ctx, const pattern *p, const char
 
 int main(int argc, char **argv) {
     extern const engine isend_engine, neighbor_engine, shared_engine;
-    pulse heartbeat = {0};
-    context ctx = {.pulse = &heartbeat, .quiet = true};
+    monitor console = job_monitor(true);
+    context ctx = {.monitor = &console};
     graph g;
     load_report report;
     slice_timer timer;
     int level = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
-    if (argc < 2 || context_open(&ctx, 0, 1) ||
+    if (argc < 2 || job_open(&ctx, 0, 1) ||
         graph_load(&ctx, &(load_request){{.path = argv[1]}, "block", 1}, &g, &report))
-        fail_now(STATUS_USAGE, "usage: bare-loop INPUT [FILE]; %s", ctx.message);
+        context_break(&ctx, STATUS_USAGE, "usage: bare-loop INPUT [FILE]; %s", ctx.failure.message);
     if (argc > 2)
         write_process_graph(&ctx, &g.pattern, argv[2]);
     timer_open(&ctx, &timer);
@@ -163,7 +163,7 @@ int main(int argc, char **argv) {
     compare(&timer, &g, &isend_engine, BARE_ISEND, 8);
     timer_close(&timer);
     graph_free(&g);
-    context_close(&ctx);
+    ranks_close(&ctx);
     MPI_Finalize();
     return 0;
 }

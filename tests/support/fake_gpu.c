@@ -9,7 +9,9 @@
 
 #include "base/host_transfer.h"
 #include "base/machine.h"
+#include "gpu/compute/compute.h"
 #include "gpu/gpu.h"
+#include "measure/payload.h"
 
 enum { MAX_BLOCKS = 1024 };
 
@@ -36,6 +38,7 @@ struct gpu {
     gpu_stream marked[GPU_MARKS];
     block blocks[MAX_BLOCKS];
     size_t free_bytes;
+    gpu *worker; /* whose GPU_WORK this one shares, or NULL */
     const char *error;
 };
 
@@ -43,19 +46,46 @@ bool gpu_is_built(void) {
     return true;
 }
 
-void gpu_preselect(int local_rank) {
-    (void)local_rank;
+static int chosen_device;
+
+void gpu_choose_device(int local_rank) {
+    chosen_device = local_rank;
 }
 
-gpu *gpu_open(int local_rank, gpu_fatal fatal, char why[GPU_TEXT_BYTES]) {
-    (void)fatal;
+void gpu_compute_open(gpu *g) {
+    (void)g;
+}
+
+void gpu_compute_close(gpu *g) {
+    (void)g;
+}
+
+void *gpu_work_stream(const gpu *g) {
+    return (void *)g;
+}
+
+/* A stream is named by the GPU that has it. */
+void gpu_set_work_stream(gpu *g, void *cuda_stream) {
+    g->worker = cuda_stream;
+}
+
+int gpu_enter(gpu *g) {
+    return g->info.device;
+}
+
+void gpu_leave(gpu *g, int earlier_device) {
+    (void)g, (void)earlier_device;
+}
+
+gpu *gpu_open(gpu_failure_handler on_failure, void *data, char why[GPU_TEXT_BYTES]) {
+    (void)on_failure, (void)data;
     long devices = machine_setting("FAKE_GPUS"), bytes = machine_setting("FAKE_GPU_BYTES");
     gpu *g = devices ? calloc(1, sizeof *g) : NULL;
     snprintf(why, GPU_TEXT_BYTES, "no CUDA device");
     if (g) {
         g->info =
             (gpu_info){.devices = (int)GREATER(devices, 1), .name = "fake", .cache_bytes = 1 << 16};
-        g->info.device = local_rank % g->info.devices;
+        g->info.device = chosen_device % g->info.devices;
         snprintf(g->info.bus_id, sizeof g->info.bus_id, "bus%d", g->info.device);
         g->free_bytes = bytes < 0 ? (size_t)1 << 32 : (size_t)bytes;
     }
@@ -201,7 +231,7 @@ static void run_until(gpu *g, gpu_stream stream, int mark) {
         else if (op->kind == MOVE)
             host_move(&op->move, 1, op->item_bytes);
         else if (op->kind == FILL)
-            host_fill(op->move.to, &op->fill);
+            payload_fill_host(op->move.to, &op->fill);
         else if (op->kind == SWEEP)
             run_rows((row_operation)op->number, &op->rows);
         reached = op->kind == MARK && (int)op->number == mark;
@@ -224,7 +254,7 @@ void gpu_await(gpu *g, int mark) {
 }
 
 void gpu_finish(gpu *g, gpu_stream stream) {
-    run_until(g, stream, -1);
+    run_until(stream == GPU_WORK && g->worker ? g->worker : g, stream, -1);
 }
 
 void gpu_poll(gpu *g, gpu_stream stream) {
@@ -274,7 +304,7 @@ void gpu_fill(gpu *g, char *buffer, const payload *p) {
 
 int64_t gpu_check(gpu *g, const char *buffer, const payload *p) {
     gpu_finish(g, GPU_MAIN);
-    return host_check(buffer, p);
+    return payload_check_host(buffer, p);
 }
 
 void gpu_run_rows(gpu *g, row_operation kind, const row_arrays *rows) {

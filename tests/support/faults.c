@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/machine.h"
+#include "comm/context.h"
 #include "measure/exchange/trial.h"
 
 static struct {
@@ -105,20 +105,20 @@ int MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *statu
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
-void *__real_alloc_array(context *ctx, size_t count, size_t item_bytes);
-void *__wrap_alloc_array(context *ctx, size_t count, size_t item_bytes);
+void *__real_alloc_block(const resources *granted, size_t count, size_t item_bytes);
+void *__wrap_alloc_block(const resources *granted, size_t count, size_t item_bytes);
 
-void *__wrap_alloc_array(context *ctx, size_t count, size_t item_bytes) {
-    return strikes("alloc") ? __real_alloc_array(ctx, SIZE_MAX, 2)
-                            : __real_alloc_array(ctx, count, item_bytes);
+void *__wrap_alloc_block(const resources *granted, size_t count, size_t item_bytes) {
+    return strikes("alloc") ? NULL : __real_alloc_block(granted, count, item_bytes);
 }
+
 int __real_trial_conclude(context *ctx, trial *t);
 int __wrap_trial_conclude(context *ctx, trial *t);
 
 /* The clock of NEVE's reference tables: all of a case's rounds take r + 1 seconds on rank r. */
 int __wrap_trial_conclude(context *ctx, trial *t) {
     if (is("rank-clock"))
-        t->mine.mean_seconds = ctx->launch_rank[ctx->rank] + 1;
+        t->mine.mean_seconds = ctx->topology.launch_rank[ctx->rank] + 1;
     return __real_trial_conclude(ctx, t);
 }
 // NOLINTEND(bugprone-reserved-identifier)

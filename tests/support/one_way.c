@@ -4,12 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/context.h"
 #include "measure/exchange/size_scan.h"
+#include "measure/job.h"
 
 /* Each rank sends to all higher ones but the last, which has no neighbours. */
-static bool sends(const context *ctx, int from, int to) {
+static bool sends(context *ctx, int from, int to) {
     return from < to && to < ctx->ranks - 1;
 }
 
@@ -63,25 +64,24 @@ static void run_modes(context *ctx, const devices *d) {
         e.memories[e.memory_count] = memory_kind_at((size_t)e.memory_count), e.memory_count++;
     const mode *modes[] = {&latency_mode, &bandwidth_mode, &halo_mode};
     char stopped[MESSAGE_BYTES];
-    for (size_t i = 0; i < COUNT_OF(modes) && !ctx->status; i++) {
+    for (size_t i = 0; i < COUNT_OF(modes) && !ctx->failure.status; i++) {
         e.mode = modes[i];
         size_scan_run(ctx, &e, &(traffic){&g.pattern, &g}, d, print_row, NULL, stopped);
     }
 }
 
 int main(int argc, char **argv) {
-    pulse heartbeat = {0};
-    context ctx = {.pulse = &heartbeat, .quiet = true};
+    monitor console = job_monitor(true);
+    context ctx = {.monitor = &console};
     devices d = {0};
     MPI_Init(&argc, &argv);
-    if (argc == 3 && !context_open(&ctx, (int)strtol(argv[1], NULL, 10), 1) &&
-        ctx.ranks <= MAX_RANKS &&
-        !devices_open(&ctx, strcmp(argv[2], "yes") ? AWARE_AUTO : AWARE_YES, &d))
+    if (argc == 3 && !job_open(&ctx, (int)strtol(argv[1], NULL, 10), 1) && ctx.ranks <= MAX_RANKS &&
+        !job_open_devices(&ctx, strcmp(argv[2], "yes") ? AWARE_AUTO : AWARE_YES, &d))
         run_modes(&ctx, &d);
-    if (ctx.status && ctx.rank == 0)
-        show_error(ctx.message);
-    devices_close(&d);
-    context_close(&ctx);
+    if (ctx.failure.status && ctx.rank == 0)
+        job_print_error(ctx.failure.message);
+    job_close_devices(&d);
+    ranks_close(&ctx);
     MPI_Finalize();
-    return ctx.status;
+    return status_exit_code(ctx.failure.status);
 }

@@ -4,10 +4,11 @@
 #include "base/host_transfer.h"
 #include "base/radix.h"
 #include "base/text.h"
+#include "measure/payload.h"
 
 static int64_t count_of(const char *text) {
     int64_t count = 0;
-    return parse_count(text, strlen(text), &count) ? count : -1;
+    return text_to_count(text, strlen(text), &count) ? count : -1;
 }
 
 UNIT_TEST(counts_use_powers_of_1024) {
@@ -62,14 +63,14 @@ UNIT_TEST(permutations_hit_every_value_once) {
 UNIT_TEST(a_check_finds_any_wrong_or_stale_byte) {
     char buffer[3 * 21], stale[3 * 21];
     payload p = {7, 4, 0, NULL, 3, 21};
-    host_fill(stale, &p);
+    payload_fill_host(stale, &p);
     p.round++;
-    host_fill(buffer, &p);
-    assert_int_equal(host_check(buffer, &p), -1);
+    payload_fill_host(buffer, &p);
+    assert_int_equal(payload_check_host(buffer, &p), -1);
     for (size_t i = 0; i < sizeof buffer; i++) {
         char right = buffer[i];
         buffer[i] = stale[i];
-        assert_int_equal(host_check(buffer, &p), i);
+        assert_int_equal(payload_check_host(buffer, &p), i);
         buffer[i] = right;
     }
 }

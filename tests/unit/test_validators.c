@@ -2,8 +2,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "comm/context.h"
 #include "kernels/validate.h"
+#include "measure/job.h"
 #include "measure/machine/allreduce.h"
 #include "tests/unit/unit.h"
 
@@ -13,12 +14,12 @@ static uint32_t columns[] = {1, 0, 2, 1, 3, 2};
 static double weights[] = {2, 2, 3, 3, 0, 0};
 static const graph path = {
     5, 3, .owned = 5, .offsets = offsets, .columns = columns, .weights = weights};
-static pulse heartbeat;
-static context ctx = {.pulse = &heartbeat};
+
+static context ctx;
 
 static bool objected(void) {
-    bool wrong = ctx.status == STATUS_WRONG_DATA;
-    ctx.status = STATUS_OK;
+    bool wrong = ctx.failure.status == STATUS_WRONG_DATA;
+    ctx.failure.status = STATUS_OK;
     return wrong;
 }
 
@@ -85,8 +86,8 @@ int main(void) {
                                        cmocka_unit_test(rows), cmocka_unit_test(scores),
                                        cmocka_unit_test(communicator_sizes)};
     MPI_Init(NULL, NULL);
-    int failures = context_open(&ctx, 0, 1) || cmocka_run_group_tests(tests, NULL, NULL);
-    context_close(&ctx);
+    int failures = job_open(&ctx, 0, 1) || cmocka_run_group_tests(tests, NULL, NULL);
+    ranks_close(&ctx);
     MPI_Finalize();
     return failures;
 }

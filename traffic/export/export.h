@@ -5,27 +5,28 @@
 
 #define EXPORTED_PATTERN "traffic.pattern"
 
+enum { TO_SST, TO_SIMGRID, MOST_TRACED_MESSAGES = 1 << 25 };
 typedef enum { TOPOLOGY_DRAGONFLY, TOPOLOGY_FAT_TREE, TOPOLOGY_TORUS } topology_kind;
 
 /* Both simulators get the same shape, with at least the nodes that are needed.
  * Dragonfly: nodes on a router, routers in a group, groups.
  * Fat tree: nodes on a leaf, leaves in a pod, pods. Torus: its three sides. */
-typedef struct topology {
+typedef struct network_shape {
     topology_kind kind;
     int sizes[3];
-} topology;
+} network_shape;
 
-topology topology_for(topology_kind kind, int nodes);
-void topology_describe(const topology *t, char *text, size_t capacity);
+network_shape network_shape_for(topology_kind kind, int nodes);
+void topology_describe(const network_shape *t, char *text, size_t capacity);
 
-static inline int topology_nodes(const topology *t) {
+static inline int topology_nodes(const network_shape *t) {
     return t->sizes[0] * t->sizes[1] * t->sizes[2];
 }
 
 typedef struct export_job {
     const traffic_matrix *sent; /* the messages of a round */
     const placement *placement;
-    topology topology;
+    network_shape network_shape;
     double bytes_per_second, latency_seconds; /* of a link */
     const char *arguments;                    /* that make Firn send them; no text of the user's */
     const char *program;                      /* where the simulator's build of Firn may be */

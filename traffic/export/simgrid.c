@@ -2,7 +2,7 @@
 #include "traffic/export/export.h"
 
 static void write_platform(FILE *out, const export_job *job) {
-    const int *n = job->topology.sizes;
+    const int *n = job->network_shape.sizes;
     fprintf(out,
             "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM "
             "\"https://simgrid.org/simgrid.dtd\">\n<platform version=\"4.1\">\n"
@@ -10,11 +10,11 @@ static void write_platform(FILE *out, const export_job *job) {
             "core=\"%d\"\n"
             "           bw=\"%.9gBps\" lat=\"%.9gs\" loopback_bw=\"200GBps\" "
             "loopback_lat=\"50ns\"\n           topology=\"",
-            topology_nodes(&job->topology) - 1, job->placement->per_node, job->bytes_per_second,
-            job->latency_seconds);
-    if (job->topology.kind == TOPOLOGY_TORUS)
+            topology_nodes(&job->network_shape) - 1, job->placement->per_node,
+            job->bytes_per_second, job->latency_seconds);
+    if (job->network_shape.kind == TOPOLOGY_TORUS)
         fprintf(out, "TORUS\" topo_parameters=\"%d,%d,%d", n[0], n[1], n[2]);
-    else if (job->topology.kind == TOPOLOGY_DRAGONFLY)
+    else if (job->network_shape.kind == TOPOLOGY_DRAGONFLY)
         fprintf(out, "DRAGONFLY\" topo_parameters=\"%d,%d;1,1;%d,1;%d", n[2], n[1], n[1], n[0]);
     else
         fprintf(out, "FAT_TREE\" topo_parameters=\"3;%d,%d,%d;1,%d,%d;1,1,1", n[0], n[1], n[2],

@@ -1,7 +1,7 @@
 /* SST/macro: an .ini with the packet-level SNAPPR models, and a mapping of ranks to nodes. */
 #include "traffic/export/export.h"
 
-static void write_topology(FILE *out, const topology *t) {
+static void write_topology(FILE *out, const network_shape *t) {
     const int *n = t->sizes;
     if (t->kind == TOPOLOGY_TORUS)
         fprintf(out,
@@ -49,7 +49,7 @@ static void write_parameters(FILE *out, const export_job *job) {
             "latency = %s\n  }\n"
             "  logp {\n    bandwidth = %s\n    hop_latency = %s\n    out_in_latency = %s\n  }\n}\n",
             bandwidth, latency, bandwidth, latency, latency);
-    write_topology(out, &job->topology);
+    write_topology(out, &job->network_shape);
 }
 
 static void write_mapping(FILE *out, const export_job *job) {

@@ -14,7 +14,7 @@ static int root_above(int count, int degree) {
     return root;
 }
 
-topology topology_for(topology_kind kind, int nodes) {
+network_shape network_shape_for(topology_kind kind, int nodes) {
     /* A balanced dragonfly has twice as many routers in a group as nodes on a router; SimGrid needs
      * no more groups than that. */
     int first = GREATER(root_above(kind == TOPOLOGY_DRAGONFLY ? groups_of(nodes, 4) : nodes, 3),
@@ -22,10 +22,10 @@ topology topology_for(topology_kind kind, int nodes) {
     int second = kind == TOPOLOGY_DRAGONFLY  ? 2 * first
                  : kind == TOPOLOGY_FAT_TREE ? first
                                              : GREATER(root_above(groups_of(nodes, first), 2), 2);
-    return (topology){kind, {first, second, GREATER(groups_of(nodes, first * second), 2)}};
+    return (network_shape){kind, {first, second, GREATER(groups_of(nodes, first * second), 2)}};
 }
 
-void topology_describe(const topology *t, char *text, size_t capacity) {
+void topology_describe(const network_shape *t, char *text, size_t capacity) {
     snprintf(text, capacity,
              t->kind == TOPOLOGY_DRAGONFLY
                  ? "dragonfly: %d groups of %d routers, with %d nodes on each"

@@ -137,7 +137,7 @@ static bool start_from_metis(context *ctx, const affinity *a, int wanted, uint64
 void bisect(context *ctx, const affinity *a, int wanted, int tries, uint64_t seed, int *sides) {
     int *trial = NEW(ctx, int, a->ranks);
     int64_t best = INT64_MAX;
-    for (int attempt = 0; !ctx->status && best && attempt < 2 * tries; attempt++) {
+    for (int attempt = 0; !ctx->failure.status && best && attempt < 2 * tries; attempt++) {
         uint64_t luck = random_at(seed, (uint64_t)attempt);
         if (attempt % 2 || !start_from_metis(ctx, a, wanted, luck, trial))
             for (int rank = 0; rank < a->ranks; rank++)

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/text.h"
+#include "comm/context.h"
 #include "io/whole_text.h"
 #include "traffic/placement/placement.h"
 
@@ -52,8 +52,9 @@ int placement_read(context *ctx, placement *p, const char *path) {
         }
     }
     if (!whole_text_close(&text) && count != p->ranks)
-        fail(ctx, STATUS_BAD_INPUT, "%s places %d ranks, but there are %d", path, count, p->ranks);
-    return ctx->status;
+        context_fail(ctx, STATUS_BAD_INPUT, "%s places %d ranks, but there are %d", path, count,
+                     p->ranks);
+    return ctx->failure.status;
 }
 
 static bool add_host(text_block *block, field word, host_list *hosts) {
@@ -71,7 +72,7 @@ static bool add_host(text_block *block, field word, host_list *hosts) {
 }
 
 int host_list_read(context *ctx, const char *given, int needed, host_list *hosts) {
-    *hosts = (host_list){0, alloc_array(ctx, (size_t)needed, HOST_NAME_BYTES)};
+    *hosts = (host_list){0, context_allocate(ctx, (size_t)needed, HOST_NAME_BYTES)};
     whole_text text = {ctx, "--hosts"};
     size_t length = strlen(given);
     if (strchr(given, '/') || !access(given, F_OK))
@@ -80,11 +81,11 @@ int host_list_read(context *ctx, const char *given, int needed, host_list *hosts
         text.rest = (text_block){strcpy(text.bytes, given),
                                  text.bytes + end_last_line(text.bytes, length)}; // NOLINT
     row line = {0};
-    for (field word; !ctx->status && hosts->count < needed && next_word(&text.rest, &line, &word) &&
-                     add_host(&text.rest, word, hosts);)
+    for (field word; !ctx->failure.status && hosts->count < needed &&
+                     next_word(&text.rest, &line, &word) && add_host(&text.rest, word, hosts);)
         continue;
     if (!whole_text_close(&text) && hosts->count < needed)
-        fail(ctx, STATUS_BAD_INPUT, "--hosts names %d hosts, and the placement needs %d",
-             hosts->count, needed);
-    return ctx->status;
+        context_fail(ctx, STATUS_BAD_INPUT, "--hosts names %d hosts, and the placement needs %d",
+                     hosts->count, needed);
+    return ctx->failure.status;
 }

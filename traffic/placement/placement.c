@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/random.h"
-#include "base/watchdog.h"
 #include "traffic/placement/bisect.h"
 
 /* Roughly the arcs that all tries at one level of bisection, or one refinement, may look at. */
@@ -63,8 +62,8 @@ static int first_share(const search *s, int nodes) {
 // NOLINTNEXTLINE(misc-no-recursion): each level has at most two thirds of the nodes
 static void divide(const search *s, int first, int count) {
     int nodes = (count - 1) / s->p->per_node + 1, wanted = first_share(s, nodes) * s->p->per_node;
-    watchdog_note_signal(s->ctx);
-    if (nodes == 1 || s->ctx->status)
+    context_note_signal(s->ctx);
+    if (nodes == 1 || s->ctx->failure.status)
         return;
     affinity part;
     memcpy(s->members, s->p->order + first, (size_t)count * sizeof *s->members);
@@ -72,7 +71,7 @@ static void divide(const search *s, int first, int count) {
         bisect(s->ctx, &part, wanted, s->tries,
                random_at(s->seed, (uint64_t)first + (uint64_t)count), s->sides);
     affinity_free(&part);
-    if (!s->ctx->status)
+    if (!s->ctx->failure.status)
         deal(s, count, first, first + wanted);
     divide(s, first, wanted);
     divide(s, first + wanted, count - wanted);
@@ -120,11 +119,11 @@ static void refine(const search *s) {
     bool *met = NEW(s->ctx, bool, nodes);
     for (int64_t saved = 1, budget = REFINEMENT_ARCS; saved && budget > 0;) {
         saved = 0;
-        for (int node = 0; node + 1 < nodes && budget > 0 && !s->ctx->status; node++) {
+        for (int node = 0; node + 1 < nodes && budget > 0 && !s->ctx->failure.status; node++) {
             for (int i = 0, count = list_partners(s, node, met, partners); i < count && budget > 0;
                  i++)
                 saved += refine_pair(s, node, partners[i], &budget);
-            watchdog_note_signal(s->ctx);
+            context_note_signal(s->ctx);
         }
     }
     alloc_free(partners);
@@ -150,7 +149,7 @@ void placement_improve(context *ctx, placement *p, const affinity *a, uint64_t s
     int *pool = NEW(ctx, int, 3 * n);
     /* The first attempt only refines the usual order, which is often good already. */
     int attempts = p->per_node == 1 ? 0 : affordable > 256 ? 9 : affordable ? 3 : 2;
-    for (int attempt = 0; !ctx->status && best && attempt < attempts; attempt++) {
+    for (int attempt = 0; !ctx->failure.status && best && attempt < attempts; attempt++) {
         placement trial;
         search s = {ctx,
                     a,
@@ -163,10 +162,10 @@ void placement_improve(context *ctx, placement *p, const affinity *a, uint64_t s
                     pool + 2 * n};
         if (placement_open(ctx, &trial, p->ranks, p->per_node) && attempt)
             divide(&s, 0, p->ranks);
-        if (!ctx->status)
+        if (!ctx->failure.status)
             refine(&s);
-        int64_t bytes = ctx->status ? best : placement_off_node_bytes(ctx, &trial, a);
-        if (!ctx->status && bytes < best) {
+        int64_t bytes = ctx->failure.status ? best : placement_off_node_bytes(ctx, &trial, a);
+        if (!ctx->failure.status && bytes < best) {
             best = bytes;
             adopt(p, &trial);
         }

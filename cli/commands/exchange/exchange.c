@@ -1,29 +1,35 @@
-/* `latency`, `bandwidth`, `halo`, `replay` and `ring`. */
-#include "base/collective.h"
-#include "base/error.h"
-#include "cli/commands/exchange/experiment_options.h"
-#include "cli/commands/exchange/result_rows.h"
+/* `latency`, `bandwidth`, `halo` and `replay`. */
+#include "cli/commands/exchange/exchange.h"
+
+#include "cli/session/experiment_options.h"
 #include "cli/session/input_facts.h"
+#include "comm/collective.h"
+#include "comm/ranks.h"
+#include "gpu/compute/compute.h"
 #include "measure/exchange/size_scan.h"
+#include "measure/job.h"
+#include "report/result_rows.h"
+#include "report/summary.h"
 #include "traffic/placement/placement.h"
 
-static void describe_experiment(session *s, value *run, const context *ctx, const experiment *e) {
-    const char *waits[] = {[WAIT_POLL] = "poll", [WAIT_SLEEP] = "sleep", [WAIT_BLOCK] = "block"};
-    const char *works[] = {"none", "sleep", "add", "max", "spmv"};
+enum { EXCHANGES = FOR_SHOWING | FOR_GRAPH | FOR_TIMING | FOR_EXCHANGE | FOR_GPU };
+
+static void describe_experiment(session *s, value *run, context *ctx, const experiment *e) {
+
     const options *o = s->options;
-    put_text(run, "wait", waits[ctx->wait]);
-    put_text(run, "buffers", e->rewrite ? "rewrite" : "reuse");
+    put_text(run, "wait", wait_style_names[ctx->wait]);
+    put_text(run, "buffers", option_word(o, "--buffers"));
     put_bool(run, "read_received", e->read_received);
     put_integer(run, "window", e->in_flight);
-    put_text(run, "order", e->walk_order ? "csr" : "neighbor");
-    put_text(run, "work", works[e->work]);
+    put_text(run, "order", option_word(o, "--order"));
+    put_text(run, "work", option_word(o, "--work"));
     put_real(run, "shrink_percent", e->keep_percent);
     char extras[400] = "";
     if (e->mode->per_edge)
         text_append(extras, sizeof extras, ", %d sends in flight in %s order", e->in_flight,
                     e->walk_order ? "CSR" : "neighbour");
     if (e->work)
-        text_append(extras, sizeof extras, ", work: %s", works[e->work]);
+        text_append(extras, sizeof extras, ", work: %s", option_word(o, "--work"));
     if (o->placement) {
         put_text(run, "placement", o->placement);
         text_append(extras, sizeof extras, ", ranks placed by %.60s", o->placement);
@@ -42,44 +48,66 @@ static void describe_experiment(session *s, value *run, const context *ctx, cons
     }
     output_line(&s->output, "method",
                 "one round on its slowest rank, back to back; send buffers %s, wait: %s%s",
-                e->rewrite ? "rewritten" : "reused", waits[ctx->wait], extras);
+                e->rewrite ? "rewritten" : "reused", wait_style_names[ctx->wait], extras);
+}
+
+/* Every case's figures would be too many for one file; --per-rank writes them all. */
+static void list_ranks(const result_rows *r, const input *in, value *root) {
+    if (r->last_row < 0 || r->ctx->ranks > MOST_LISTED_RANKS)
+        return;
+    const result *row = &r->rows[r->last_row];
+    char name[128];
+    snprintf(name, sizeof name, "%s on %s memory at %s", row->engine, row->memory,
+             experiment_size_text(r->experiment, row->size_bytes).text);
+    put_text(root, "per_rank_case", name);
+    value *list = put_list(root, "per_rank");
+    for (int rank = 0; rank < r->ctx->ranks; rank++) {
+        value *entry = put_object(list, NULL);
+        describe_share(entry, in, rank);
+        put_integer(entry, "node", r->ctx->topology.node_of[rank]);
+        put_microseconds(entry, "mean_us", r->last_ranks[rank].mean_seconds);
+        put_microseconds(entry, "late_us", r->last_ranks[rank].late_seconds / (double)row->rounds);
+    }
 }
 
 /* The input's figures cover all ranks, even when only a neighbourhood measures. */
-static void measure(session *s, context *ctx, const experiment *e, const traffic *t,
-                    const input *in) {
+void exchange_measure(session *s, context *ctx, const experiment *e, const traffic *t,
+                      const input *in) {
     devices d = {0};
     if (experiment_uses_gpu(e) && !session_open_devices(s, ctx, &d) && d.gpu &&
         e->mode == &ring_mode)
-        d.peers = gpu_set_peer_access(d.gpu, s->options->peer_access == 0);
-    result_rows r = {s, ctx, e, in && ctx == s->ctx ? in : NULL};
+        d.peers = gpu_set_peer_access(d.gpu, s->options->peer_access == PEER_ACCESS_ON);
+    bool whole = in && ctx == s->ctx;
     char stopped[MESSAGE_BYTES] = "";
-    if (!session_begin_output(s, ctx, &d) && r.input)
-        describe_process_graph(s, in, ctx->node_of);
-    if (!ctx->status && ctx->rank == 0) {
+    if (!session_begin_output(s, ctx, &d) && whole)
+        describe_process_graph(s, in, ctx->topology.node_of);
+    result_rows r = {&s->output, s->places, ctx, e};
+    if (!ctx->failure.status && ctx->rank == 0) {
         if (in) {
             describe_input(s, in);
         } else if (d.gpu) {
-            put_bool(s->run, "peer_access", s->options->peer_access == 0);
+            put_bool(s->run, "peer_access", s->options->peer_access == PEER_ACCESS_ON);
             output_line(&s->output, "peers", "access is %s; rank 0's GPU can reach %d others",
-                        s->options->peer_access ? "off" : "on", d.peers);
+                        option_word(s->options, "--peer-access"), d.peers);
         }
         describe_experiment(s, s->run, ctx, e);
-        result_rows_open(&r);
+        result_rows_open(&r, s->options->per_rank, s->options->samples);
     }
-    if (!agree(ctx) && !size_scan_run(ctx, e, t, &d, result_rows_take, &r, stopped) &&
+    if (!collective_agree(ctx) && !size_scan_run(ctx, e, t, &d, result_rows_take, &r, stopped) &&
         ctx->rank == 0) {
         if (stopped[0]) {
-            show_progress(ctx, "%s", stopped);
+            context_inform(ctx, "%s", stopped);
             put_text(s->output.root, "stopped", stopped);
             output_line(&s->output, "note", "%s", stopped);
         }
-        result_rows_summarise(&r);
+        summary_add(&r);
+        if (whole)
+            list_ranks(&r, in, s->output.root);
     }
-    put_integer(s->output.root, "peak_memory_bytes", peak_memory_bytes(ctx));
+    put_integer(s->output.root, "peak_memory_bytes", collective_peak_memory(ctx));
     result_rows_close(&r);
     session_finish_output(s, ctx);
-    devices_close(&d);
+    job_close_devices(&d);
 }
 
 static void measure_neighborhood(session *s, const experiment *e, traffic t, const input *in) {
@@ -88,7 +116,7 @@ static void measure_neighborhood(session *s, const experiment *e, traffic t, con
     if (!neighborhood_open(s->ctx, t.pattern, (int)s->options->neighborhood, &members, &among) &&
         members.ranks) {
         t.pattern = &among;
-        measure(s, &members, e, &t, in);
+        exchange_measure(s, &members, e, &t, in);
     }
     neighborhood_close(s->ctx, &members, &among);
 }
@@ -98,64 +126,89 @@ static int apply_placement(context *ctx, const char *path) {
     placement p;
     if (placement_open(ctx, &p, ctx->ranks, 1) && ctx->rank == 0)
         placement_read(ctx, &p, path);
-    if (!agree(ctx)) {
-        broadcast(ctx, p.order, (size_t)ctx->ranks * sizeof *p.order, 0);
-        context_renumber(ctx, p.order[ctx->rank]);
+    if (!collective_agree(ctx)) {
+        collective_broadcast(ctx, p.order, (size_t)ctx->ranks * sizeof *p.order, 0);
+        ranks_renumber(ctx, p.order[ctx->rank]);
     }
     placement_free(&p);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
-static int prepare(session *s, experiment *e) {
+int exchange_prepare(session *s, experiment *e) {
     context *ctx = s->ctx;
     if (experiment_from_options(ctx, s->options, e) ||
         (s->options->placement && apply_placement(ctx, s->options->placement)) ||
         session_try_outputs(s))
-        return ctx->status;
+        return ctx->failure.status;
     warn_if_crowded(ctx);
     return STATUS_OK;
 }
 
 static int suit_to_traffic(session *s, experiment *e, const traffic *t) {
     context *ctx = s->ctx;
-    if (!t->graph->offsets && (e->walk_order || (e->work >= WORK_ADD && !SIMULATED)))
-        return fail(ctx, STATUS_BAD_INPUT, "%s needs a graph, and %s holds only traffic",
-                    e->walk_order ? "--order csr" : "this --work", s->options->arguments[0]);
+    if (!t->graph->offsets && (e->walk_order || experiment_computes(e)))
+        return context_fail(ctx, STATUS_BAD_INPUT, "%s needs a graph, and %s holds only traffic",
+                            e->walk_order ? "--order csr" : "this --work",
+                            s->options->arguments[0]);
     if (e->mode->recorded && !option_was_given(s->options, "--shrink") &&
         (e->keep_percent = experiment_percent_that_fits(ctx, e, t)) < 100)
-        warn(ctx,
-             "the whole recording is too much for one round, so %g%% of each pair's traffic is "
-             "replayed; --shrink or --max-buffers changes that",
-             e->keep_percent);
+        context_warn(
+            ctx,
+            "the whole recording is too much for one round, so %g%% of each pair's traffic is "
+            "replayed; --shrink or --max-buffers changes that",
+            e->keep_percent);
     return STATUS_OK;
 }
 
-int run_exchange(session *s) {
+static int run_exchange(session *s) {
     experiment e;
     input in = {0};
     traffic t = {0};
-    if (!prepare(s, &e) && !input_load_for_exchange(s, e.mode, &in, &t) &&
+    if (!exchange_prepare(s, &e) && !input_load_for_exchange(s, e.mode, &in, &t) &&
         !suit_to_traffic(s, &e, &t)) {
         if (s->options->neighborhood >= 0)
             measure_neighborhood(s, &e, t, &in);
         else
-            measure(s, s->ctx, &e, &t, &in);
+            exchange_measure(s, s->ctx, &e, &t, &in);
     }
     input_free(&in);
-    return s->ctx->status;
+    return s->ctx->failure.status;
 }
 
-#if !SIMULATED
-int run_ring(session *s) {
-    context *ctx = s->ctx;
-    experiment e;
-    if (prepare(s, &e))
-        return ctx->status;
-    e.engines[0] = &sendrecv_engine;
-    e.sizes[0] = (s->options->count < 0 ? 1 << 20 : s->options->count) * (int64_t)sizeof(int32_t);
-    peer next = {(ctx->rank + 1) % ctx->ranks, 1, 1, 0},
-         previous = {(ctx->rank + ctx->ranks - 1) % ctx->ranks, 1, 1, 0};
-    measure(s, ctx, &e, &(traffic){&(pattern){.out = {1, &next}, .in = {1, &previous}}}, NULL);
-    return ctx->status;
-}
-#endif
+const command latency_command = {"latency",
+                                 " INPUT",
+                                 1,
+                                 EXCHANGES,
+                                 run_exchange,
+                                 &latency_mode,
+                                 "Time one message to each neighbouring rank",
+                                 "mpiexec -n 4 firn latency graph.mtx --engine isend,nbx,neighbor"};
+
+const command bandwidth_command = {
+    "bandwidth",
+    " INPUT",
+    1,
+    EXCHANGES,
+    run_exchange,
+    &bandwidth_mode,
+    "Time one message for each cut edge, in each direction",
+    "mpiexec -n 4 firn bandwidth graph.mtx --sizes 8:4K -o run.json"};
+
+const command halo_command = {
+    "halo",
+    " INPUT",
+    1,
+    EXCHANGES,
+    run_exchange,
+    &halo_mode,
+    "Time packing, exchanging and unpacking a value for each ghost vertex",
+    "mpiexec -n 4 firn halo rgg:n=1M --engine all --sizes 8 --work spmv"};
+
+const command replay_command = {"replay",
+                                " INPUT",
+                                1,
+                                EXCHANGES,
+                                run_exchange,
+                                &replay_mode,
+                                "Send a pattern's messages at the sizes that it records",
+                                "mpiexec -n 8 firn replay app.pattern --engine all"};

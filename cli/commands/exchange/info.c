@@ -1,8 +1,7 @@
-/* `info` and `convert`. */
-#include "base/error.h"
+/* `info`: a graph or a pattern, its cut and its process graph. */
 #include "base/text.h"
 #include "cli/session/input_facts.h"
-#include "graph/formats/write.h"
+#include "comm/collective.h"
 
 enum { MOST_SHOWN_RANKS = 256 };
 
@@ -26,34 +25,32 @@ static void show_info(session *s, input *in) {
     for (int rank = 0; modelled && rank < in->ranks; rank++)
         modelled[rank] = rank / (int)o->ranks_per_node;
     if (o->components && !in->graph.offsets)
-        fail(ctx, STATUS_USAGE, "--components needs a graph, and %s holds only traffic",
-             o->arguments[0]);
-    if (!agree(ctx) && o->components)
+        context_fail(ctx, STATUS_USAGE, "--components needs a graph, and %s holds only traffic",
+                     o->arguments[0]);
+    if (!collective_agree(ctx) && o->components)
         graph_count_components(ctx, &in->graph, &in->totals.stats.components);
-    if (!ctx->status && !session_begin_output(s, ctx, NULL)) {
+    if (!ctx->failure.status && !session_begin_output(s, ctx, NULL)) {
         describe_input(s, in);
         list_shares(s, in);
-        describe_process_graph(s, in, in->matrix.ranks ? modelled : ctx->node_of);
+        describe_process_graph(s, in, in->matrix.ranks ? modelled : ctx->topology.node_of);
     }
     session_finish_output(s, ctx);
     alloc_free(modelled);
 }
 
-int run_info(session *s) {
+static int run_info(session *s) {
     input in = {0};
     if (!session_try_outputs(s) && !input_load_for_info(s, &in))
         show_info(s, &in);
     input_free(&in);
-    return s->ctx->status;
+    return s->ctx->failure.status;
 }
 
-int run_convert(session *s) {
-    const char *path = s->options->arguments[1];
-    input in = {0};
-    if (!graph_check_output_name(s->ctx, path) && !session_try_outputs(s) &&
-        !input_load_graph(s, &in) && !graph_write(s->ctx, &in.graph, path, s->options->bits == 1))
-        show_progress(s->ctx, "wrote %s: %s vertices, %s edges", path,
-                      text_count(in.graph.vertices).text, text_count(in.graph.edges).text);
-    input_free(&in);
-    return s->ctx->status;
-}
+const command info_command = {"info",
+                              " INPUT",
+                              1,
+                              FOR_SHOWING | FOR_GRAPH | FOR_INFO,
+                              run_info,
+                              NULL,
+                              "Describe a graph, its cut and its process graph",
+                              "mpiexec -n 4 firn info graph.mtx --partition metis"};

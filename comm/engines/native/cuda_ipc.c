@@ -3,8 +3,8 @@
  * no kernel waits. Between nodes it is `isend` on device pointers. */
 #include <stdio.h>
 
-#include "base/alloc.h"
 #include "comm/channel.h"
+#include "comm/context.h"
 #include "comm/engines/native/mailbox.h"
 
 enum { SLOT_ALIGNMENT = 256, POLLS_BETWEEN_QUERIES = 1024 };
@@ -31,7 +31,7 @@ static void needs(context *ctx, const plan *p, const memory *m, const devices *d
         if (!p->out.links[link].same_node)
             snprintf(need->refusal, sizeof need->refusal,
                      "between nodes cuda-ipc needs a CUDA-aware MPI, and this one is not; "
-                     "use --engine isend --memory cuda-staged");
+                     "use engine=isend memory=cuda-staged");
 }
 
 static size_t slot_bytes(const link_plan *link) {
@@ -53,7 +53,7 @@ static void invite_sources(channel *w, invitation *told) {
     if (!(s->own_slots = memory_allocate(&w->memory, bytes)))
         return;
     if (!gpu_export(w->memory.gpu, s->own_slots, next.handle))
-        memory_note_gpu_failure(&w->memory, "share its device buffer");
+        memory_note_gpu_failure(&w->memory, STATUS_UNAVAILABLE, "share its device buffer");
     for (mailbox_link *from = s->box.in; from < s->box.in + s->box.in_count; from++) {
         told[from->link] = next;
         set_slots(from, s->own_slots + next.offset);
@@ -63,18 +63,18 @@ static void invite_sources(channel *w, invitation *told) {
 
 static void accept_invitations(channel *w, const invitation *heard) {
     ipc *s = w->state;
-    for (int i = 0; i < s->box.out_count && !w->ctx->status; i++) {
+    for (int i = 0; i < s->box.out_count && !w->ctx->failure.status; i++) {
         mailbox_link *to = &s->box.out[i];
         /* Importing enables peer access, where the two cards allow it. */
         if ((s->imported[i] = gpu_import(w->memory.gpu, heard[to->link].handle)))
             set_slots(to, s->imported[i] + heard[to->link].offset);
         else
             memory_note_gpu_failure(
-                &w->memory,
+                &w->memory, STATUS_UNAVAILABLE,
                 "map a neighbour's device buffer (its GPU must be visible, and allow peer access)");
     }
-    if (!(s->flags_on_device = gpu_pin(w->memory.gpu, s->box.all, s->box.all_bytes)))
-        memory_note_gpu_failure(&w->memory, "pin the node's flags");
+    if (!(s->flags_on_device = gpu_pin(w->memory.gpu, s->box.memory.all, s->box.memory.all_bytes)))
+        memory_note_gpu_failure(&w->memory, STATUS_UNAVAILABLE, "pin the node's flags");
 }
 
 /* When the caller packs, the data is already on its way, earlier in the stream, and only the flags
@@ -83,10 +83,11 @@ static void record_moves(channel *w) {
     ipc *s = w->state;
     segment *segments = NEW(w->ctx, segment, s->box.out_count);
     for (uint64_t round = 1;
-         !w->ctx->status && s->box.out_count && w->plan->out.payload_bytes && round <= 2; round++) {
+         !w->ctx->failure.status && s->box.out_count && w->plan->out.payload_bytes && round <= 2;
+         round++) {
         for (int i = 0; i < s->box.out_count; i++) {
             const mailbox_link *to = &s->box.out[i];
-            char *flag = s->flags_on_device + ((char *)to->flags[round & 1] - s->box.all);
+            char *flag = s->flags_on_device + ((char *)to->flags[round & 1] - s->box.memory.all);
             segments[i] = (segment){to->slots[round & 1], w->send + to->plan->offset, NULL,
                                     w->packs ? 0 : to->plan->bytes, (uint64_t *)flag};
         }
@@ -110,7 +111,7 @@ static int open_ipc(channel *w) {
     }
     alloc_free(told);
     alloc_free(heard);
-    return w->ctx->status;
+    return w->ctx->failure.status;
 }
 
 static void close_ipc(channel *w) {
@@ -122,9 +123,9 @@ static void close_ipc(channel *w) {
     for (int parity = 0; parity < 2 && s->moves[0]; parity++)
         gpu_forget(w->memory.gpu, s->moves[parity]);
     if (s->flags_on_device)
-        gpu_unpin(w->memory.gpu, s->box.all);
+        gpu_unpin(w->memory.gpu, s->box.memory.all);
     /* Every importer must let go before the owner frees. */
-    barrier(w->ctx);
+    collective_barrier(w->ctx);
     memory_free(&w->memory, s->own_slots);
     mailbox_close(&s->box);
     alloc_free(s->imported);
@@ -173,16 +174,15 @@ static void watch_stream(channel *w, unsigned polls) {
 
 static void finish(channel *w) {
     ipc *s = w->state;
-    for (unsigned polls = 0; !s->launched; polls++) {
-        mailbox_idle(&s->box, polls);
+    for (idler idle = {0}; !s->launched && !w->ctx->broken;) {
+        mailbox_idle(&s->box, &idle);
         launch_if_all_free(w);
     }
     /* The last flag that the kernel raises also says that the send buffer is free again. */
-    for (unsigned polls = 0;
-         s->box.out_count && !mailbox_is_full(&s->box.out[s->box.out_count - 1], w->round);
-         polls++) {
-        watch_stream(w, polls);
-        mailbox_idle(&s->box, polls);
+    for (idler idle = {0}; s->box.out_count && !w->ctx->broken &&
+                           !mailbox_is_full(&s->box.out[s->box.out_count - 1], w->round);) {
+        watch_stream(w, idle.polls);
+        mailbox_idle(&s->box, &idle);
     }
     mailbox_collect(&s->box);
 }

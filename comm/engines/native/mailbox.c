@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "comm/channel.h"
+#include "comm/context.h"
 
 /* Processors fetch cache lines in pairs, so what two ranks write is kept a pair apart. */
-enum { LINE_PAIR_BYTES = 2 * CACHE_LINE_BYTES, PAGE_BYTES = 4096 };
+enum { LINE_PAIR_BYTES = 2 * CACHE_LINE_BYTES };
 
 /* A small payload shares its flag's line, and so arrives with it. */
 static size_t flag_room(size_t bytes) {
@@ -35,9 +35,9 @@ static size_t own_bytes(const plan *p, bool with_slots) {
 void mailbox_needs(context *ctx, const plan *p, bool with_slots, engine_needs *need) {
     need->bytes = side_spare_bytes(&p->in);
     need->window_bytes = (double)own_bytes(p, with_slots);
-    if (!ctx->nodes_share_memory)
+    if (!ctx->topology.nodes_share_memory)
         snprintf(need->refusal, sizeof need->refusal,
-                 "--ranks-per-node joins ranks that cannot share memory");
+                 "the nodes that were asked for join ranks that cannot share memory");
 }
 
 /* Returns how many of the side's links are on this node. */
@@ -66,22 +66,6 @@ static int find_links(const plan_side *side, char *base, const int64_t *offsets,
     return count;
 }
 
-static void map_window(mailbox *m, bool with_slots) {
-    const context *ctx = m->w->ctx;
-    int unit = 0, ranks = 0;
-    MPI_Aint bytes = 0;
-    char *last = NULL;
-    m->own_bytes = own_bytes(m->w->plan, with_slots);
-    CHECKED(MPI_Comm_split(ctx->comm, ctx->node_of[ctx->rank], ctx->rank, &m->node));
-    CHECKED(MPI_Comm_size(m->node, &ranks));
-    CHECKED(MPI_Win_allocate_shared((MPI_Aint)m->own_bytes, 1, MPI_INFO_NULL, m->node, &m->own,
-                                    &m->win));
-    CHECKED(MPI_Win_shared_query(m->win, 0, &bytes, &unit, &m->all));
-    CHECKED(MPI_Win_shared_query(m->win, ranks - 1, &bytes, &unit, &last));
-    m->all_bytes = (size_t)(last + bytes - m->all);
-    memset(m->own, 0, m->own_bytes);
-}
-
 /* Only links from other nodes need room in the channel's own receive buffer. */
 static void place_off_node_links(channel *w) {
     const plan_side *in = &w->plan->in;
@@ -104,29 +88,26 @@ int mailbox_open(mailbox *m, channel *w, bool with_slots) {
     int64_t *told = NEW(ctx, int64_t, p->in.count), *heard = NEW(ctx, int64_t, p->out.count);
     waves_open(&m->off_node, w, OFF_NODE_LINKS);
     place_off_node_links(w);
-    map_window(m, with_slots);
-
-    /* Ranks map the window at different addresses, so they share offsets. */
-    int64_t offset = m->own - m->all + (int64_t)(-(uintptr_t)m->own % LINE_PAIR_BYTES);
+    node_memory_open(ctx, own_bytes(p, with_slots), &m->memory);
+    int64_t offset = (int64_t)((uintptr_t)m->memory.own - (uintptr_t)m->memory.all);
     for (int link = 0; told && link < p->in.count; link++) {
         told[link] = offset;
         offset += (int64_t)area_bytes(&p->in.links[link], with_slots);
     }
     if (!channel_tell_sources(w, told, heard, sizeof *told)) {
-        m->in_count = find_links(&p->in, m->all, told, with_slots, ctx->rank, m->in);
-        m->out_count = find_links(&p->out, m->all, heard, with_slots, ctx->rank, m->out);
+        m->in_count = find_links(&p->in, m->memory.all, told, with_slots, ctx->rank, m->in);
+        m->out_count = find_links(&p->out, m->memory.all, heard, with_slots, ctx->rank, m->out);
         int on_node_links = 0;
         w->messages = waves_messages(&m->off_node, &on_node_links);
         w->messages += on_node_links;
     }
     alloc_free(told);
     alloc_free(heard);
-    return ctx->status;
+    return ctx->failure.status;
 }
 
 void mailbox_close(mailbox *m) {
-    CHECKED(MPI_Win_free(&m->win));
-    CHECKED(MPI_Comm_free(&m->node));
+    node_memory_close(m->w->ctx, &m->memory);
     waves_close(&m->off_node);
     alloc_free(m->out);
     alloc_free(m->in);
@@ -136,20 +117,17 @@ void mailbox_claim(mailbox *m) {
     channel *w = m->w;
     mailbox_announce(m);
     for (const mailbox_link *to = m->out; to < m->out + m->out_count; to++) {
-        for (unsigned polls = 0; !mailbox_may_write(to, w->round); polls++)
-            mailbox_idle(m, polls);
+        for (idler idle = {0}; !mailbox_may_write(to, w->round) && !w->ctx->broken;)
+            mailbox_idle(m, &idle);
         w->send_at[to->link] = to->slots[w->round & 1];
     }
 }
 
-void mailbox_idle(mailbox *m, unsigned polls) {
+void mailbox_idle(mailbox *m, idler *idle) {
     const channel *w = m->w;
     if (m->off_node.current < m->off_node.count)
         waves_progress(&m->off_node);
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#endif
-    if (!idle_is_overdue(w->ctx, polls))
+    if (!node_memory_idle(w->ctx, idle))
         return;
     awaited lacking = {0};
     for (const mailbox_link *to = m->out; to < m->out + m->out_count; to++)

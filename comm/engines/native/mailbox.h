@@ -3,6 +3,7 @@
  * copies. Links between nodes go through MPI. */
 #pragma once
 
+#include "comm/engines/native/node_memory.h"
 #include "comm/engines/native/slots.h"
 #include "comm/engines/waves.h"
 
@@ -21,10 +22,7 @@ typedef struct mailbox_link {
 
 typedef struct mailbox {
     channel *w;
-    MPI_Comm node;
-    MPI_Win win;
-    char *all, *own; /* the node's shared memory, and this rank's part */
-    size_t all_bytes, own_bytes;
+    node_memory memory;
     int out_count, in_count;
     mailbox_link *out, *in;
     waves off_node;
@@ -61,7 +59,7 @@ static inline bool mailbox_is_full(const mailbox_link *link, uint64_t round) {
 void mailbox_claim(mailbox *m);
 
 /* Call after each poll that found nothing: keeps MPI moving, and explains a stall. */
-void mailbox_idle(mailbox *m, unsigned polls);
+void mailbox_idle(mailbox *m, idler *idle);
 
 /* Waits for every source, points receive_at at the slots, and completes the off-node links. */
 static inline void mailbox_collect(mailbox *m) {
@@ -70,8 +68,8 @@ static inline void mailbox_collect(mailbox *m) {
     for (const mailbox_link *from = m->in; from < m->in + m->in_count; from++)
         __builtin_prefetch((const void *)from->flags[w->round & 1]);
     for (const mailbox_link *from = m->in; from < m->in + m->in_count; from++) {
-        for (unsigned polls = 0; !mailbox_is_full(from, w->round); polls++)
-            mailbox_idle(m, polls);
+        for (idler idle = {0}; !mailbox_is_full(from, w->round) && !w->ctx->broken;)
+            mailbox_idle(m, &idle);
         w->receive_at[from->link] = from->slots[w->round & 1];
     }
     if (m->off_node.count)

@@ -3,14 +3,15 @@
  * synchronous sends have been matched. */
 #include <string.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 #include "comm/engine.h"
 #include "comm/requests.h"
 
 typedef struct nbx {
     channel *w;
     MPI_Comm comm;
-    request_set pending; /* a wave's sends; after the last wave, the barrier */
+    request_set pending;  /* a wave's sends; after the last wave, the barrier */
+    request_set arriving; /* the one message that is being received */
     int64_t wave;
     int64_t *arrived; /* on each link: where the next message from its sender goes */
     bool complete;
@@ -25,25 +26,29 @@ static int tag_of(const channel *w) {
 static int open_nbx(channel *w) {
     nbx *s = w->state;
     s->w = w;
-    CHECKED(MPI_Comm_dup(w->ctx->comm, &s->comm));
+    if (!TRIED_TOGETHER(w->ctx, w->ctx->comm, MPI_Comm_dup(w->ctx->comm, &s->comm)))
+        s->comm = MPI_COMM_NULL;
     s->arrived = NEW(w->ctx, int64_t, w->plan->in.count);
+    requests_open(w->ctx, &s->arriving, 1);
     requests_open(w->ctx, &s->pending, plan_wave_capacity(w->plan, &w->plan->out) + 1);
-    return w->ctx->status;
+    return w->ctx->failure.status;
 }
 
 static void close_nbx(channel *w) {
     nbx *s = w->state;
     requests_close(&s->pending);
+    requests_close(&s->arriving);
     alloc_free(s->arrived);
-    CHECKED(MPI_Comm_free(&s->comm));
+    if (s->comm != MPI_COMM_NULL)
+        CHECKED(w->ctx, MPI_Comm_free(&s->comm));
 }
 
 static void post_send(void *data, int link, int64_t message) {
     nbx *s = data;
     const link_plan *to = &s->w->plan->out.links[link];
-    CHECKED(MPI_Issend(channel_send_message(s->w, link, message), link_message_bytes(to, message),
-                       MPI_BYTE, to->rank, tag_of(s->w), s->comm,
-                       requests_add(&s->pending, to->rank)));
+    CHECKED(s->w->ctx, MPI_Issend(channel_send_message(s->w, link, message),
+                                  link_message_bytes(to, message), MPI_BYTE, to->rank, tag_of(s->w),
+                                  s->comm, requests_add(&s->pending, to->rank)));
 }
 
 static void post_wave(nbx *s, int64_t wave) {
@@ -53,7 +58,7 @@ static void post_wave(nbx *s, int64_t wave) {
     if (wave < p->waves)
         plan_visit(p, &p->out, wave, post_send, s);
     else
-        CHECKED(MPI_Ibarrier(s->comm, requests_add(&s->pending, EVERY_PEER)));
+        CHECKED(s->w->ctx, MPI_Ibarrier(s->comm, requests_add(&s->pending, EVERY_PEER)));
 }
 
 /* The plan is used only to find room for a message that has already come. */
@@ -61,29 +66,33 @@ static bool receive_any(nbx *s) {
     const channel *w = s->w;
     int found = 0, bytes = 0;
     MPI_Status status;
-    CHECKED(MPI_Iprobe(MPI_ANY_SOURCE, tag_of(w), s->comm, &found, &status));
+    CHECKED(s->w->ctx, MPI_Iprobe(MPI_ANY_SOURCE, tag_of(w), s->comm, &found, &status));
     if (!found)
         return false;
-    CHECKED(MPI_Get_count(&status, MPI_BYTE, &bytes));
+    CHECKED(s->w->ctx, MPI_Get_count(&status, MPI_BYTE, &bytes));
     int link = plan_match(&w->plan->in, s->arrived, status.MPI_SOURCE, bytes);
-    if (link < 0)
-        fail_now(STATUS_WRONG_DATA,
-                 "nbx got a message of %d bytes from rank %d that is no part of round %llu", bytes,
-                 w->ctx->launch_rank[status.MPI_SOURCE], (unsigned long long)w->round);
-    request_set one = {&(MPI_Request){MPI_REQUEST_NULL}, &(int){0}, 0};
-    CHECKED(MPI_Irecv(channel_receive_message(w, link, s->arrived[link]++), bytes, MPI_BYTE,
-                      status.MPI_SOURCE, tag_of(w), s->comm,
-                      requests_add(&one, status.MPI_SOURCE)));
-    requests_wait(w->ctx, &one);
+    if (link < 0) {
+        context_break(w->ctx, STATUS_WRONG_DATA,
+                      "nbx got a message of %d bytes from rank %d that is no part of round %llu",
+                      bytes, w->ctx->topology.launch_rank[status.MPI_SOURCE],
+                      (unsigned long long)w->round);
+        return false;
+    }
+    CHECKED(w->ctx, MPI_Irecv(channel_receive_message(w, link, s->arrived[link]++), bytes, MPI_BYTE,
+                              status.MPI_SOURCE, tag_of(w), s->comm,
+                              requests_add(&s->arriving, status.MPI_SOURCE)));
     context_beat(w->ctx);
     return true;
 }
 
 /* Returns whether anything happened. */
 static bool step(nbx *s) {
+    if (!requests_test(s->w->ctx, &s->arriving))
+        return false;
+    s->arriving.count = 0;
     if (receive_any(s))
         return true;
-    if (!requests_test(&s->pending))
+    if (!requests_test(s->w->ctx, &s->pending))
         return false;
     if (s->wave < s->w->plan->waves)
         post_wave(s, s->wave + 1);
@@ -106,20 +115,22 @@ static void progress(channel *w) {
 
 static void finish(channel *w) {
     nbx *s = w->state;
-    for (unsigned polls = 0; !s->complete; polls++) {
+    for (idler idle = {0}; !s->complete && !w->ctx->broken;) {
         if (step(s)) {
-            polls = 0;
-        } else if (idle_is_overdue(w->ctx, polls)) {
+            idle = (idler){0};
+        } else if (wait_is_overdue(w->ctx, &idle)) {
             awaited list = {0};
+            awaited_add_requests(&list, &s->arriving);
             awaited_add_requests(&list, &s->pending);
             awaited_report(w->ctx, &list);
         }
     }
-    for (int link = 0; link < w->plan->in.count; link++)
+    for (int link = 0; !w->ctx->broken && link < w->plan->in.count; link++)
         if (s->arrived[link] != w->plan->in.links[link].messages)
-            fail_now(
-                STATUS_WRONG_DATA, "nbx ended round %llu without all its messages from rank %d",
-                (unsigned long long)w->round, w->ctx->launch_rank[w->plan->in.links[link].rank]);
+            context_break(w->ctx, STATUS_WRONG_DATA,
+                          "nbx ended round %llu without all its messages from rank %d",
+                          (unsigned long long)w->round,
+                          w->ctx->topology.launch_rank[w->plan->in.links[link].rank]);
 }
 
 const engine nbx_engine = {

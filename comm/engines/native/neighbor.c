@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 #include "comm/engine.h"
 #include "comm/requests.h"
 
@@ -57,20 +57,24 @@ static int open_neighborhood(channel *w) {
     describe_side(w->ctx, &w->plan->in, &s->in);
     requests_open(w->ctx, &s->request, 1);
     s->request.test_singly = true;
-    if (agree(w->ctx))
-        return w->ctx->status;
+    if (collective_agree(w->ctx))
+        return w->ctx->failure.status;
     /* The counts double as weights. MPI_UNWEIGHTED trips some MPICH releases, and gcc's checks. */
-    CHECKED(MPI_Dist_graph_create_adjacent(w->ctx->comm, w->plan->in.count, s->in.ranks,
-                                           s->in.counts, w->plan->out.count, s->out.ranks,
-                                           s->out.counts, MPI_INFO_NULL, 0, &s->comm));
-    return STATUS_OK;
+    if (!TRIED_TOGETHER(w->ctx, w->ctx->comm,
+                        MPI_Dist_graph_create_adjacent(w->ctx->comm, w->plan->in.count, s->in.ranks,
+                                                       s->in.counts, w->plan->out.count,
+                                                       s->out.ranks, s->out.counts, MPI_INFO_NULL,
+                                                       0, &s->comm)))
+        s->comm = MPI_COMM_NULL;
+    return collective_agree(w->ctx);
 }
 
 static void close_neighborhood(channel *w) {
     neighborhood *s = w->state;
-    requests_release(&s->request);
+    requests_release(w->ctx, &s->request);
+    requests_close(&s->request);
     if (s->comm != MPI_COMM_NULL)
-        CHECKED(MPI_Comm_free(&s->comm));
+        CHECKED(w->ctx, MPI_Comm_free(&s->comm));
     alloc_free(s->out.ranks);
     alloc_free(s->in.ranks);
 }
@@ -86,7 +90,7 @@ static void defer(channel *w) {
 
 static void alltoallv(channel *w) {
     neighborhood *s = w->state;
-    CHECKED(MPI_Neighbor_alltoallv(ALLTOALLV_ARGUMENTS(w, s)));
+    CHECKED(w->ctx, MPI_Neighbor_alltoallv(ALLTOALLV_ARGUMENTS(w, s)));
 }
 
 static int open_allgather(channel *w) {
@@ -99,18 +103,18 @@ static int open_allgather(channel *w) {
 
 static void allgather(channel *w) {
     neighborhood *s = w->state;
-    CHECKED(MPI_Neighbor_allgather(w->send, s->block_bytes, MPI_BYTE, w->receive, s->block_bytes,
-                                   MPI_BYTE, s->comm));
+    CHECKED(w->ctx, MPI_Neighbor_allgather(w->send, s->block_bytes, MPI_BYTE, w->receive,
+                                           s->block_bytes, MPI_BYTE, s->comm));
 }
 
 static void start_ialltoallv(channel *w) {
     neighborhood *s = w->state;
-    CHECKED(
-        MPI_Ineighbor_alltoallv(ALLTOALLV_ARGUMENTS(w, s), requests_add(&s->request, EVERY_PEER)));
+    CHECKED(w->ctx, MPI_Ineighbor_alltoallv(ALLTOALLV_ARGUMENTS(w, s),
+                                            requests_add(&s->request, EVERY_PEER)));
 }
 
 static void progress(channel *w) {
-    requests_test(&((neighborhood *)w->state)->request);
+    requests_test(w->ctx, &((neighborhood *)w->state)->request);
 }
 
 static void finish_persistent(channel *w) {
@@ -118,8 +122,9 @@ static void finish_persistent(channel *w) {
 }
 
 static void finish_ialltoallv(channel *w) {
-    finish_persistent(w);
-    ((neighborhood *)w->state)->request.count = 0;
+    neighborhood *s = w->state;
+    if (requests_wait(w->ctx, &s->request))
+        s->request.count = 0;
 }
 
 #define NEIGHBORHOOD \
@@ -142,14 +147,15 @@ const engine ineighbor_engine = {"ineighbor",
 static int open_persistent(channel *w) {
     neighborhood *s = w->state;
     if (!open_neighborhood(w))
-        check_mpi(ALLTOALLV_INIT(ALLTOALLV_ARGUMENTS(w, s), MPI_INFO_NULL,
-                                 requests_add(&s->request, EVERY_PEER)),
-                  "MPI_Neighbor_alltoallv_init");
-    return w->ctx->status;
+        context_check_mpi(w->ctx, STATUS_UNAVAILABLE,
+                          ALLTOALLV_INIT(ALLTOALLV_ARGUMENTS(w, s), MPI_INFO_NULL,
+                                         requests_add(&s->request, EVERY_PEER)),
+                          "MPI_Neighbor_alltoallv_init");
+    return w->ctx->failure.status;
 }
 
 static void start_persistent(channel *w) {
-    CHECKED(MPI_Start(((neighborhood *)w->state)->request.requests));
+    CHECKED(w->ctx, MPI_Start(((neighborhood *)w->state)->request.requests));
 }
 
 const engine neighbor_persistent_engine = {"neighbor-persistent",   NEIGHBORHOOD,

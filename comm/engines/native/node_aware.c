@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 #include "comm/engines/native/node_route.h"
 #include "comm/engines/waves.h"
 
@@ -62,8 +62,9 @@ static hop_message describe_message(const channel *w, const route_piece *pieces,
     }
     message.count = blocks > 1 ? 1 : lengths[0];
     if (blocks > 1) {
-        CHECKED(MPI_Type_create_hindexed(blocks, lengths, offsets, MPI_BYTE, &message.type));
-        CHECKED(MPI_Type_commit(&message.type));
+        CHECKED(w->ctx,
+                MPI_Type_create_hindexed(blocks, lengths, offsets, MPI_BYTE, &message.type));
+        CHECKED(w->ctx, MPI_Type_commit(&message.type));
     }
     return message;
 }
@@ -72,7 +73,7 @@ static void describe_messages(channel *w, const node_route *route) {
     node_aware *s = w->state;
     int *lengths = NEW(w->ctx, int, route->count);
     MPI_Aint *offsets = NEW(w->ctx, MPI_Aint, route->count);
-    for (int first = 0, end = 0; !w->ctx->status && first < route->count; first = end) {
+    for (int first = 0, end = 0; !w->ctx->failure.status && first < route->count; first = end) {
         while (end < route->count && route_same_message(&route->pieces[first], &route->pieces[end]))
             end++;
         hop_message message =
@@ -99,14 +100,14 @@ static int open_node_aware(channel *w) {
         describe_messages(w, &route);
     }
     node_route_free(&route);
-    return w->ctx->status;
+    return w->ctx->failure.status;
 }
 
 static void close_node_aware(channel *w) {
     node_aware *s = w->state;
     for (int i = 0; i < s->count; i++)
         if (s->messages[i].type != MPI_BYTE)
-            CHECKED(MPI_Type_free(&s->messages[i].type));
+            CHECKED(w->ctx, MPI_Type_free(&s->messages[i].type));
     for (int hop = 0; hop < HOP_KINDS; hop++)
         requests_close(&s->arriving[hop]);
     requests_close(&s->leaving);
@@ -120,8 +121,8 @@ static void send_hop(channel *w, int hop) {
     s->hop = hop;
     for (const hop_message *m = s->messages; m < s->messages + s->count; m++)
         if ((int)m->hop == hop && !m->incoming)
-            CHECKED(MPI_Isend(m->buffer, m->count, m->type, m->rank, TAG_GATHER + hop, w->ctx->comm,
-                              requests_add(&s->leaving, m->rank)));
+            CHECKED(w->ctx, MPI_Isend(m->buffer, m->count, m->type, m->rank, TAG_GATHER + hop,
+                                      w->ctx->comm, requests_add(&s->leaving, m->rank)));
 }
 
 static void start(channel *w) {
@@ -131,7 +132,8 @@ static void start(channel *w) {
         s->arriving[hop].count = 0;
     for (const hop_message *m = s->messages; m < s->messages + s->count; m++)
         if (m->incoming)
-            CHECKED(MPI_Irecv(m->buffer, m->count, m->type, m->rank, TAG_GATHER + (int)m->hop,
+            CHECKED(w->ctx,
+                    MPI_Irecv(m->buffer, m->count, m->type, m->rank, TAG_GATHER + (int)m->hop,
                               w->ctx->comm, requests_add(&s->arriving[m->hop], m->rank)));
     send_hop(w, HOP_GATHER);
     waves_start(&s->on_node);
@@ -144,7 +146,7 @@ static const request_set *awaited_set(const node_aware *s) {
 /* A gateway forwards only here, so both kinds of traffic are always driven together. */
 static bool advance(channel *w) {
     node_aware *s = w->state;
-    while (s->hop <= HOP_KINDS && requests_test(awaited_set(s)))
+    while (s->hop <= HOP_KINDS && requests_test(w->ctx, awaited_set(s)))
         send_hop(w, s->hop + 1);
     return waves_progress(&s->on_node) && s->hop > HOP_KINDS;
 }
@@ -155,8 +157,8 @@ static void progress(channel *w) {
 
 static void finish(channel *w) {
     node_aware *s = w->state;
-    for (unsigned polls = 0; !advance(w); polls++) {
-        if (idle_is_overdue(w->ctx, polls)) {
+    for (idler idle = {0}; !advance(w) && !w->ctx->broken;) {
+        if (wait_is_overdue(w->ctx, &idle)) {
             awaited lacking = {0};
             awaited_add_requests(&lacking, awaited_set(s));
             awaited_add_requests(&lacking, &s->on_node.pending);

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/error.h"
+#include "base/groups.h"
+#include "comm/collective.h"
 #include "comm/sparse.h"
 
 typedef struct crossing {
@@ -15,27 +15,24 @@ typedef struct crossing {
 
 /* Nodes differ in size, and their ranks need not be consecutive. */
 typedef struct node_members {
-    int *starts, *ranks;
+    int64_t *starts;
+    uint32_t *ranks;
 } node_members;
 
 static bool list_members(context *ctx, node_members *members) {
-    /* Counts go two places up, so that filling leaves each start in its own place. */
-    *members = (node_members){NEW(ctx, int, ctx->nodes + 2), NEW(ctx, int, ctx->ranks)};
+    const topology *t = &ctx->topology;
+    *members = (node_members){NEW(ctx, int64_t, t->nodes + 2), NEW(ctx, uint32_t, ctx->ranks)};
     if (!members->starts || !members->ranks)
         return false;
-    for (int rank = 0; rank < ctx->ranks; rank++)
-        members->starts[ctx->node_of[rank] + 2]++;
-    for (int node = 0; node < ctx->nodes; node++)
-        members->starts[node + 2] += members->starts[node + 1];
-    for (int rank = 0; rank < ctx->ranks; rank++)
-        members->ranks[members->starts[ctx->node_of[rank] + 1]++] = rank;
+    group_members(t->node_of, ctx->ranks, t->nodes, members->starts, members->ranks);
     return true;
 }
 
 /* The other nodes are dealt out among a node's ranks, with the two directions on different ones. */
 static int gateway(const node_members *members, int node, int other_node, bool incoming) {
-    int size = members->starts[node + 1] - members->starts[node];
-    return members->ranks[members->starts[node] + (other_node + (incoming ? size / 2 : 0)) % size];
+    int64_t size = members->starts[node + 1] - members->starts[node];
+    return (int)
+        members->ranks[members->starts[node] + (other_node + (incoming ? size / 2 : 0)) % size];
 }
 
 static int compare_keys(const int *a, const int *b, size_t count) {
@@ -58,14 +55,15 @@ static int compare_pieces(const void *first, const void *second) {
 }
 
 /* Adds this rank's own end of each off-node link, and what its gateway must be told. */
-static void add_own_links(const context *ctx, const node_members *members, const plan_side *side,
+static void add_own_links(context *ctx, const node_members *members, const plan_side *side,
                           bool incoming, node_route *route, crossing *told, int *gateways) {
     for (int link = 0; link < side->count; link++) {
-        int peer = side->links[link].rank, other_node = ctx->node_of[peer];
+        int peer = side->links[link].rank, other_node = ctx->topology.node_of[peer];
         if (side->links[link].same_node)
             continue;
         size_t bytes = side->links[link].bytes;
-        gateways[route->count] = gateway(members, ctx->node_of[ctx->rank], other_node, incoming);
+        gateways[route->count] =
+            gateway(members, ctx->topology.node_of[ctx->rank], other_node, incoming);
         told[route->count] = (crossing){incoming, other_node, incoming ? peer : ctx->rank,
                                         incoming ? ctx->rank : peer, bytes};
         route->pieces[route->count] = (route_piece){incoming ? HOP_SPREAD : HOP_GATHER,
@@ -79,7 +77,7 @@ static void add_own_links(const context *ctx, const node_members *members, const
     }
 }
 
-static void add_gateway_work(const context *ctx, const node_members *members, crossing *crossings,
+static void add_gateway_work(context *ctx, const node_members *members, crossing *crossings,
                              size_t count, node_route *route) {
     qsort(crossings, count, sizeof *crossings, compare_crossings);
     route_piece *merged = NULL;
@@ -89,7 +87,7 @@ static void add_gateway_work(const context *ctx, const node_members *members, cr
             *merged = (route_piece){
                 HOP_MERGED,
                 c->incoming,
-                gateway(members, c->other_node, ctx->node_of[ctx->rank], !c->incoming),
+                gateway(members, c->other_node, ctx->topology.node_of[ctx->rank], !c->incoming),
                 0,
                 -1,
                 route->gateway_bytes,
@@ -112,25 +110,25 @@ int node_route_find(context *ctx, const plan *p, node_route *route) {
     crossing *told = NEW(ctx, crossing, links);
     int *gateways = NEW(ctx, int, links);
     node_members members;
-    if (list_members(ctx, &members) && !ctx->status) {
+    if (list_members(ctx, &members) && !ctx->failure.status) {
         add_own_links(ctx, &members, &p->out, false, route, told, gateways);
         add_own_links(ctx, &members, &p->in, true, route, told, gateways);
     }
     received heard;
     if (!sparse_route(ctx, told, gateways, route->count, sizeof *told, &heard, NULL)) {
         size_t count = (size_t)heard.starts[ctx->ranks];
-        if (alloc_grow(ctx, &route->pieces,
-                       ((size_t)route->count + 2 * count) * sizeof(route_piece))) {
+        if (context_grow(ctx, &route->pieces,
+                         ((size_t)route->count + 2 * count) * sizeof(route_piece))) {
             add_gateway_work(ctx, &members, heard.items, count, route);
             qsort(route->pieces, (size_t)route->count, sizeof(route_piece), compare_pieces);
         }
     }
-    received_free(&heard);
+    sparse_free(&heard);
     alloc_free(members.starts);
     alloc_free(members.ranks);
     alloc_free(told);
     alloc_free(gateways);
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 void node_route_free(node_route *route) {

@@ -32,43 +32,45 @@ static int open_partitioned(channel *w) {
     const plan *p = w->plan;
     requests_open(w->ctx, set, p->in.count + p->out.count);
     set->test_singly = true;
-    if (agree(w->ctx))
-        return w->ctx->status;
+    if (collective_agree(w->ctx))
+        return w->ctx->failure.status;
     for (int i = 0; i < p->out.count; i++) {
         const link_plan *to = &p->out.links[i];
-        CHECKED(MPI_Psend_init(w->send_at[i], (int)to->messages, (MPI_Count)to->message_bytes,
-                               MPI_BYTE, to->rank, TAG_PARTITIONED, w->ctx->comm, MPI_INFO_NULL,
-                               requests_add(set, to->rank)));
+        TRIED(w->ctx, MPI_Psend_init(w->send_at[i], (int)to->messages, (MPI_Count)to->message_bytes,
+                                     MPI_BYTE, to->rank, TAG_PARTITIONED, w->ctx->comm,
+                                     MPI_INFO_NULL, requests_add(set, to->rank)));
     }
     for (int i = 0; i < p->in.count; i++) {
         const link_plan *from = &p->in.links[i];
-        CHECKED(MPI_Precv_init(w->receive_at[i], (int)from->messages,
-                               (MPI_Count)from->message_bytes, MPI_BYTE, from->rank,
-                               TAG_PARTITIONED, w->ctx->comm, MPI_INFO_NULL,
-                               requests_add(set, from->rank)));
+        TRIED(w->ctx,
+              MPI_Precv_init(w->receive_at[i], (int)from->messages, (MPI_Count)from->message_bytes,
+                             MPI_BYTE, from->rank, TAG_PARTITIONED, w->ctx->comm, MPI_INFO_NULL,
+                             requests_add(set, from->rank)));
     }
     return STATUS_OK;
 }
 
 static void close_partitioned(channel *w) {
-    requests_release(w->state);
+    requests_release(w->ctx, w->state);
+    requests_close(w->state);
 }
 
 static void mark_ready(void *data, int link, int64_t message) {
-    const request_set *set = data;
-    CHECKED(MPI_Pready((int)message, set->requests[link]));
+    const channel *w = data;
+    const request_set *set = w->state;
+    CHECKED(w->ctx, MPI_Pready((int)message, set->requests[link]));
 }
 
 static void start(channel *w) {
     request_set *set = w->state;
     if (set->count)
-        CHECKED(MPI_Startall(set->count, set->requests));
+        CHECKED(w->ctx, MPI_Startall(set->count, set->requests));
     for (int64_t wave = 0; wave < w->plan->waves; wave++)
-        plan_visit(w->plan, &w->plan->out, wave, mark_ready, set);
+        plan_visit(w->plan, &w->plan->out, wave, mark_ready, w);
 }
 
 static void progress(channel *w) {
-    requests_test(w->state);
+    requests_test(w->ctx, w->state);
 }
 
 static void finish(channel *w) {

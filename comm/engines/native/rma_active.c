@@ -1,7 +1,6 @@
 /* `rma-fence` and `rma-pscw`: puts in an epoch that the target takes part in. Puts complete only
  * when their epoch ends, so each wave has an epoch, and every rank goes through them all. */
-#include "base/alloc.h"
-#include "base/error.h"
+#include "comm/context.h"
 #include "comm/engines/native/window.h"
 #include "comm/requests.h"
 
@@ -21,17 +20,17 @@ static void close_fence(channel *w) {
 /* The opening fence keeps puts out until every target has finished with the last round. */
 static void start_fence(channel *w) {
     window *data = &((active *)w->state)->data;
-    CHECKED(MPI_Win_fence(0, data->win));
+    CHECKED(w->ctx, MPI_Win_fence(0, data->win));
     window_put(data, 0);
 }
 
 static void finish_fence(channel *w) {
     window *data = &((active *)w->state)->data;
     for (int64_t wave = 1; wave < w->plan->most_waves; wave++) {
-        CHECKED(MPI_Win_fence(0, data->win));
+        CHECKED(w->ctx, MPI_Win_fence(0, data->win));
         window_put(data, wave);
     }
-    CHECKED(MPI_Win_fence(MPI_MODE_NOSUCCEED, data->win));
+    CHECKED(w->ctx, MPI_Win_fence(MPI_MODE_NOSUCCEED, data->win));
 }
 
 static MPI_Group group_of(context *ctx, const plan_side *side) {
@@ -40,9 +39,9 @@ static MPI_Group group_of(context *ctx, const plan_side *side) {
     if (ranks && side->count) {
         for (int link = 0; link < side->count; link++)
             ranks[link] = side->links[link].rank;
-        CHECKED(MPI_Comm_group(ctx->comm, &everyone));
-        CHECKED(MPI_Group_incl(everyone, side->count, ranks, &group));
-        CHECKED(MPI_Group_free(&everyone));
+        CHECKED(ctx, MPI_Comm_group(ctx->comm, &everyone));
+        CHECKED(ctx, MPI_Group_incl(everyone, side->count, ranks, &group));
+        CHECKED(ctx, MPI_Group_free(&everyone));
     }
     alloc_free(ranks);
     return group;
@@ -59,28 +58,29 @@ static void close_pscw(channel *w) {
     active *s = w->state;
     close_fence(w);
     if (s->sources != MPI_GROUP_NULL)
-        CHECKED(MPI_Group_free(&s->sources));
+        CHECKED(w->ctx, MPI_Group_free(&s->sources));
     if (s->destinations != MPI_GROUP_NULL)
-        CHECKED(MPI_Group_free(&s->destinations));
+        CHECKED(w->ctx, MPI_Group_free(&s->destinations));
 }
 
 /* Starting may block until the targets have posted, so posting comes first. */
 static void begin_epoch(active *s, int64_t wave) {
     if (s->sources != MPI_GROUP_NULL)
-        CHECKED(MPI_Win_post(s->sources, 0, s->data.win));
+        CHECKED(s->data.w->ctx, MPI_Win_post(s->sources, 0, s->data.win));
     if (s->destinations != MPI_GROUP_NULL)
-        CHECKED(MPI_Win_start(s->destinations, 0, s->data.win));
+        CHECKED(s->data.w->ctx, MPI_Win_start(s->destinations, 0, s->data.win));
     window_put(&s->data, wave);
 }
 
-static void end_epoch(const context *ctx, active *s) {
+static void end_epoch(context *ctx, active *s) {
     if (s->destinations != MPI_GROUP_NULL)
-        CHECKED(MPI_Win_complete(s->data.win));
+        CHECKED(ctx, MPI_Win_complete(s->data.win));
     int done = s->sources == MPI_GROUP_NULL;
-    for (unsigned polls = 0; !done && ctx->wait == WAIT_SLEEP; yield_if_crowded(ctx, polls++))
-        CHECKED(MPI_Win_test(s->data.win, &done));
-    if (!done)
-        CHECKED(MPI_Win_wait(s->data.win));
+    for (unsigned polls = 0; !done && !ctx->broken && ctx->wait == WAIT_SLEEP;
+         wait_yield(ctx, polls++))
+        CHECKED(ctx, MPI_Win_test(s->data.win, &done));
+    if (!done && !ctx->broken)
+        CHECKED(ctx, MPI_Win_wait(s->data.win));
 }
 
 static void start_pscw(channel *w) {

@@ -3,7 +3,7 @@
  * a window of their own, in host memory. */
 #include <string.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 #include "comm/engines/native/slots.h"
 #include "comm/engines/native/window.h"
 #include "comm/requests.h"
@@ -27,29 +27,31 @@ static MPI_Aint counter_offset(int64_t link, bool begun) {
 static int open_passive(channel *w) {
     passive *s = w->state;
     const plan *p = w->plan;
+    s->counters = MPI_WIN_NULL;
     s->arrived = NEW(w->ctx, uint64_t, 2 * p->in.count);
     s->begun = NEW(w->ctx, uint64_t, p->out.count);
     s->ready = NEW(w->ctx, bool, p->out.count);
     s->sent = NEW(w->ctx, bool, p->out.count);
     if (window_open(&s->data, w, true))
-        return w->ctx->status;
+        return w->ctx->failure.status;
     s->data.chosen = s->ready;
     char *base = NULL;
-    window_allocate(w->ctx, (size_t)counter_offset(p->in.count, false), &base, &s->counters);
-    CHECKED(MPI_Win_lock_all(MPI_MODE_NOCHECK, s->data.win));
-    CHECKED(MPI_Win_lock_all(MPI_MODE_NOCHECK, s->counters));
-    CHECKED(MPI_Win_sync(s->counters));
-    s->locked = true;
-    return STATUS_OK;
+    if (window_allocate(w->ctx, (size_t)counter_offset(p->in.count, false), &base, &s->counters))
+        return w->ctx->failure.status;
+    s->locked = TRIED(w->ctx, MPI_Win_lock_all(MPI_MODE_NOCHECK, s->data.win)) &&
+                TRIED(w->ctx, MPI_Win_lock_all(MPI_MODE_NOCHECK, s->counters)) &&
+                TRIED(w->ctx, MPI_Win_sync(s->counters));
+    return w->ctx->failure.status;
 }
 
 static void close_passive(channel *w) {
     passive *s = w->state;
     if (s->locked) {
-        CHECKED(MPI_Win_unlock_all(s->data.win));
-        CHECKED(MPI_Win_unlock_all(s->counters));
-        CHECKED(MPI_Win_free(&s->counters));
+        CHECKED(w->ctx, MPI_Win_unlock_all(s->data.win));
+        CHECKED(w->ctx, MPI_Win_unlock_all(s->counters));
     }
+    if (s->counters != MPI_WIN_NULL)
+        CHECKED(w->ctx, MPI_Win_free(&s->counters));
     window_close(&s->data);
     alloc_free(s->arrived);
     alloc_free(s->begun);
@@ -58,15 +60,16 @@ static void close_passive(channel *w) {
 }
 
 static void write_counter(const channel *w, int rank, MPI_Aint offset) {
-    CHECKED(MPI_Accumulate(&w->round, 1, MPI_UINT64_T, rank, offset, 1, MPI_UINT64_T, MPI_REPLACE,
-                           ((passive *)w->state)->counters));
+    CHECKED(w->ctx, MPI_Accumulate(&w->round, 1, MPI_UINT64_T, rank, offset, 1, MPI_UINT64_T,
+                                   MPI_REPLACE, ((passive *)w->state)->counters));
 }
 
 static void read_counters(const passive *s, int rank, MPI_Aint offset, uint64_t *values,
                           int count) {
-    CHECKED(MPI_Get_accumulate(values, 0, MPI_UINT64_T, values, count, MPI_UINT64_T, rank, offset,
+    CHECKED(s->data.w->ctx,
+            MPI_Get_accumulate(values, 0, MPI_UINT64_T, values, count, MPI_UINT64_T, rank, offset,
                                count, MPI_UINT64_T, MPI_NO_OP, s->counters));
-    CHECKED(MPI_Win_flush(rank, s->counters));
+    CHECKED(s->data.w->ctx, MPI_Win_flush(rank, s->counters));
 }
 
 static bool may_write(const channel *w, int link) {
@@ -89,7 +92,7 @@ static void send_what_may_go(channel *w) {
         return;
     for (int64_t wave = 0; wave < p->waves; wave++) {
         window_put(&s->data, wave);
-        CHECKED(MPI_Win_flush_all(s->data.win));
+        CHECKED(w->ctx, MPI_Win_flush_all(s->data.win));
     }
     for (int link = 0; link < p->out.count; link++) {
         if (s->ready[link])
@@ -97,7 +100,7 @@ static void send_what_may_go(channel *w) {
                           counter_offset(s->data.targets[link].link, false));
         s->sent[link] |= s->ready[link];
     }
-    CHECKED(MPI_Win_flush_all(s->counters));
+    CHECKED(w->ctx, MPI_Win_flush_all(s->counters));
     s->unsent -= going;
 }
 
@@ -112,7 +115,7 @@ static void start(channel *w) {
         }
     }
     if (announced)
-        CHECKED(MPI_Win_flush(w->ctx->rank, s->counters));
+        CHECKED(w->ctx, MPI_Win_flush(w->ctx->rank, s->counters));
     memset(s->sent, 0, (size_t)p->out.count * sizeof *s->sent);
     s->unsent = p->out.count;
     send_what_may_go(w);
@@ -121,7 +124,8 @@ static void start(channel *w) {
 /* Reads of its own window need not enter the MPI's progress engine, which others' puts rely on. */
 static void progress(channel *w) {
     int found = 0;
-    CHECKED(MPI_Iprobe(MPI_ANY_SOURCE, TAG_SETUP, w->ctx->comm, &found, MPI_STATUS_IGNORE));
+    CHECKED(w->ctx,
+            MPI_Iprobe(MPI_ANY_SOURCE, TAG_UNUSED, w->ctx->comm, &found, MPI_STATUS_IGNORE));
     send_what_may_go(w);
 }
 
@@ -141,15 +145,15 @@ static bool is_complete(const channel *w, awaited *lacking) {
 
 static void finish(channel *w) {
     passive *s = w->state;
-    for (unsigned polls = 0;; polls++) {
+    for (idler idle = {0}; !w->ctx->broken;) {
         awaited lacking = {0};
         if (is_complete(w, &lacking))
             break;
-        if (idle_is_overdue(w->ctx, polls))
+        if (wait_is_overdue(w->ctx, &idle))
             awaited_report(w->ctx, &lacking);
         progress(w);
     }
-    CHECKED(MPI_Win_sync(s->data.win));
+    CHECKED(w->ctx, MPI_Win_sync(s->data.win));
     window_select_slots(&s->data);
 }
 

@@ -24,14 +24,14 @@ static void needs(context *ctx, const plan *p, const memory *m, const devices *d
 static int open_shared(channel *w) {
     shared *s = w->state;
     if (!mailbox_open(&s->box, w, true))
-        s->pinned = memory_adopt(&w->memory, s->box.own, s->box.own_bytes);
-    return w->ctx->status;
+        s->pinned = memory_adopt(&w->memory, s->box.memory.own, s->box.memory.own_bytes);
+    return w->ctx->failure.status;
 }
 
 static void close_shared(channel *w) {
     shared *s = w->state;
     if (s->pinned)
-        gpu_unpin(w->memory.gpu, s->box.own);
+        gpu_unpin(w->memory.gpu, s->box.memory.own);
     mailbox_close(&s->box);
 }
 
@@ -90,8 +90,8 @@ static void progress(channel *w) {
 
 static void finish(channel *w) {
     shared *s = w->state;
-    for (unsigned polls = 0; s->unsent; polls++) {
-        mailbox_idle(&s->box, polls);
+    for (idler idle = {0}; s->unsent && !w->ctx->broken;) {
+        mailbox_idle(&s->box, &idle);
         send_what_may_go(w);
     }
     mailbox_collect(&s->box);
@@ -102,7 +102,7 @@ const engine shared_engine = {"shared",
                               .merges = true,
                               .owns_receive = true,
                               .no_device = "shared writes with the CPU, so it cannot take device "
-                                           "memory; use --memory cuda-staged, or --engine cuda-ipc",
+                                           "memory; use memory=cuda-staged, or engine=cuda-ipc",
                               .needs = needs,
                               .open = open_shared,
                               .close = close_shared,

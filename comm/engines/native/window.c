@@ -4,9 +4,8 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/error.h"
 #include "comm/channel.h"
+#include "comm/collective.h"
 #include "comm/engines/native/slots.h"
 
 void window_needs(context *ctx, const plan *p, const memory *m, const devices *d,
@@ -16,12 +15,24 @@ void window_needs(context *ctx, const plan *p, const memory *m, const devices *d
     need->window_bytes = space_is_device(m->space) ? 0 : need->bytes + (double)p->in.buffer_bytes;
 }
 
-void window_allocate(const context *ctx, size_t bytes, char **base, MPI_Win *win) {
+static void adopt_window(context *ctx, bool made, MPI_Win *win) {
+    if (made)
+        TRIED(ctx, MPI_Win_set_errhandler(*win, MPI_ERRORS_RETURN));
+    else
+        *win = MPI_WIN_NULL;
+}
+
+int window_allocate(context *ctx, size_t bytes, char **base, MPI_Win *win) {
     /* MPICH 4.0 silently loses puts unless every rank's size is a multiple of 16. */
     bytes = round_up(bytes + 1, CACHE_LINE_BYTES);
-    CHECKED(MPI_Win_allocate((MPI_Aint)bytes, 1, MPI_INFO_NULL, ctx->comm, base, win));
-    CHECKED(MPI_Win_set_errhandler(*win, MPI_ERRORS_RETURN));
-    memset(*base, 0, bytes);
+    adopt_window(
+        ctx,
+        TRIED_TOGETHER(ctx, ctx->comm,
+                       MPI_Win_allocate((MPI_Aint)bytes, 1, MPI_INFO_NULL, ctx->comm, base, win)),
+        win);
+    if (*win != MPI_WIN_NULL)
+        memset(*base, 0, bytes);
+    return collective_agree(ctx);
 }
 
 int window_open(window *v, channel *w, bool two_slots) {
@@ -42,24 +53,25 @@ int window_open(window *v, channel *w, bool two_slots) {
     if (on_device)
         v->base = w->receive = memory_allocate(&w->memory, bytes + CACHE_LINE_BYTES);
     if (channel_tell_sources(w, v->own, v->targets, sizeof *v->own))
-        return ctx->status;
-    if (on_device) {
-        CHECKED(MPI_Win_create(v->base, (MPI_Aint)bytes + CACHE_LINE_BYTES, 1, MPI_INFO_NULL,
-                               ctx->comm, &v->win));
-        CHECKED(MPI_Win_set_errhandler(v->win, MPI_ERRORS_RETURN));
-    } else {
-        window_allocate(ctx, bytes, &v->base, &v->win);
-    }
+        return ctx->failure.status;
+    if (on_device)
+        adopt_window(ctx,
+                     TRIED_TOGETHER(ctx, ctx->comm,
+                                    MPI_Win_create(v->base, (MPI_Aint)bytes + CACHE_LINE_BYTES, 1,
+                                                   MPI_INFO_NULL, ctx->comm, &v->win)),
+                     &v->win);
+    else if (window_allocate(ctx, bytes, &v->base, &v->win))
+        return ctx->failure.status;
     v->pinned = memory_adopt(&w->memory, v->base, bytes);
     window_select_slots(v);
-    return agree(ctx);
+    return collective_agree(ctx);
 }
 
 void window_close(window *v) {
     if (v->pinned)
         gpu_unpin(v->w->memory.gpu, v->base);
     if (v->win != MPI_WIN_NULL)
-        CHECKED(MPI_Win_free(&v->win));
+        CHECKED(v->w->ctx, MPI_Win_free(&v->win));
     alloc_free(v->own);
     alloc_free(v->targets);
 }
@@ -74,7 +86,8 @@ static void put_message(void *data, int link, int64_t message) {
     const link_plan *to = &v->w->plan->out.links[link];
     int bytes = link_message_bytes(to, message);
     if (!v->chosen || v->chosen[link])
-        CHECKED(MPI_Put(channel_send_message(v->w, link, message), bytes, MPI_BYTE, to->rank,
+        CHECKED(v->w->ctx,
+                MPI_Put(channel_send_message(v->w, link, message), bytes, MPI_BYTE, to->rank,
                         slot_offset(v, &v->targets[link], to) +
                             (MPI_Aint)link_message_start(to, message),
                         bytes, MPI_BYTE, v->win));

@@ -26,7 +26,7 @@ void window_needs(context *ctx, const plan *p, const memory *m, const devices *d
                   engine_needs *need);
 
 /* Collective. A window that the MPI allocates, of at least `bytes`, zeroed. */
-void window_allocate(const context *ctx, size_t bytes, char **base, MPI_Win *win);
+int window_allocate(context *ctx, size_t bytes, char **base, MPI_Win *win);
 
 /* One MPI_Put for each of a wave's messages. */
 void window_put(window *v, int64_t wave);

@@ -1,14 +1,10 @@
 /* The engines that a simulator cannot run, each with its reason. */
 #include "comm/engine.h"
 
-#define LACKS(what) .missing = FIRN_SIMULATOR " has no " what "; use isend, persistent or nbx"
+#define LACKS(what) .missing = "the simulator has no " what "; use isend, persistent or nbx"
 #define NO_NEIGHBORS LACKS("neighbourhood collectives")
-#ifdef FIRN_SST
-#define NO_WINDOWS LACKS("one-sided communication")
-#else
 #define NO_WINDOWS \
     .missing = "the simulator builds leave one-sided engines out; use isend, persistent or nbx"
-#endif
 
 const engine neighbor_engine = {"neighbor", NO_NEIGHBORS};
 const engine ineighbor_engine = {"ineighbor", NO_NEIGHBORS};

@@ -4,7 +4,7 @@
  * in a receive from anyone, and copies what came to its place. */
 #include <string.h>
 
-#include "base/alloc.h"
+#include "comm/context.h"
 #include "comm/engine.h"
 #include "comm/requests.h"
 
@@ -28,11 +28,11 @@ static int open_nbx(channel *w) {
     nbx *s = w->state;
     s->w = w;
     for (int i = 0; i < 2; i++)
-        CHECKED(MPI_Comm_dup(w->ctx->comm, &s->comms[i]));
+        CHECKED(s->w->ctx, MPI_Comm_dup(w->ctx->comm, &s->comms[i]));
     s->arrived = NEW(w->ctx, int64_t, w->plan->in.count);
     s->inbox = memory_allocate(&w->memory, w->plan->largest_message_bytes);
     requests_open(w->ctx, &s->sends, plan_wave_capacity(w->plan, &w->plan->out));
-    return w->ctx->status;
+    return w->ctx->failure.status;
 }
 
 static void close_nbx(channel *w) {
@@ -41,18 +41,19 @@ static void close_nbx(channel *w) {
     memory_free(&w->memory, s->inbox);
     alloc_free(s->arrived);
     for (int i = 0; i < 2; i++)
-        CHECKED(MPI_Comm_free(&s->comms[i]));
+        CHECKED(s->w->ctx, MPI_Comm_free(&s->comms[i]));
 }
 
 static void tell(const nbx *s, int64_t rank, int tag) {
     if (rank < s->w->ctx->ranks)
-        CHECKED(MPI_Send(&tag, 0, MPI_BYTE, (int)rank, tag, comm_of(s)));
+        CHECKED(s->w->ctx, MPI_Send(&tag, 0, MPI_BYTE, (int)rank, tag, comm_of(s)));
 }
 
 static void post_send(void *data, int link, int64_t message) {
     nbx *s = data;
     const link_plan *to = &s->w->plan->out.links[link];
-    CHECKED(MPI_Isend(channel_send_message(s->w, link, message), link_message_bytes(to, message),
+    CHECKED(s->w->ctx,
+            MPI_Isend(channel_send_message(s->w, link, message), link_message_bytes(to, message),
                       MPI_BYTE, to->rank, DATA, comm_of(s), requests_add(&s->sends, to->rank)));
 }
 
@@ -84,10 +85,12 @@ static void advance(nbx *s) {
 static void take_data(nbx *s, int source, int bytes) {
     channel *w = s->w;
     int link = plan_match(&w->plan->in, s->arrived, source, bytes);
-    if (link < 0)
-        fail_now(STATUS_WRONG_DATA,
-                 "nbx got a message of %d bytes from rank %d that is no part of round %llu", bytes,
-                 source, (unsigned long long)w->round);
+    if (link < 0) {
+        context_break(w->ctx, STATUS_WRONG_DATA,
+                      "nbx got a message of %d bytes from rank %d that is no part of round %llu",
+                      bytes, source, (unsigned long long)w->round);
+        return;
+    }
     if (w->memory.space != SPACE_HOLLOW)
         memcpy(channel_receive_message(w, link, s->arrived[link]), s->inbox, (size_t)bytes);
     s->arrived[link]++;
@@ -105,12 +108,12 @@ static void start(channel *w) {
 }
 
 static void finish(channel *w) {
-    for (nbx *s = w->state; !s->complete; advance(s)) {
+    for (nbx *s = w->state; !s->complete && !w->ctx->broken; advance(s)) {
         MPI_Status status;
         int bytes = 0;
-        CHECKED(MPI_Recv(s->inbox, (int)w->plan->largest_message_bytes, MPI_BYTE, MPI_ANY_SOURCE,
-                         MPI_ANY_TAG, comm_of(s), &status));
-        CHECKED(MPI_Get_count(&status, MPI_BYTE, &bytes));
+        CHECKED(s->w->ctx, MPI_Recv(s->inbox, (int)w->plan->largest_message_bytes, MPI_BYTE,
+                                    MPI_ANY_SOURCE, MPI_ANY_TAG, comm_of(s), &status));
+        CHECKED(s->w->ctx, MPI_Get_count(&status, MPI_BYTE, &bytes));
         s->acknowledged += status.MPI_TAG == ACKNOWLEDGED;
         s->subtrees_left -= status.MPI_TAG == SUBTREE_DONE;
         if (status.MPI_TAG == DATA)

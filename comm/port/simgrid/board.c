@@ -5,8 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/port/simulated/simulated.h"
 
 struct board {
     sg_bar_t meeting;
@@ -14,18 +13,18 @@ struct board {
     const void *pinned[];
 };
 
-void simulator_join(context *ctx) {
+void port_join(context *ctx) {
     struct board *made = NULL;
     if (ctx->rank == 0) {
         if (!(made = calloc(1, sizeof *made + (size_t)ctx->ranks * sizeof(void *))))
-            fail_now(STATUS_BAD_INPUT, "out of memory");
+            abort();
         *made = (struct board){sg_barrier_init((unsigned)ctx->ranks), ctx->ranks};
     }
-    CHECKED(MPI_Bcast(&made, sizeof(void *), MPI_BYTE, 0, ctx->comm));
+    CHECKED(ctx, MPI_Bcast(&made, sizeof(void *), MPI_BYTE, 0, ctx->comm));
     ctx->board = made;
 }
 
-void simulator_leave(context *ctx) {
+void port_leave(context *ctx) {
     if (--ctx->board->users)
         return;
     sg_barrier_destroy(ctx->board->meeting);
@@ -33,37 +32,37 @@ void simulator_leave(context *ctx) {
 }
 
 /* SMPI may be timing this rank's computation, and must not charge it with the others'. */
-static void meet(const context *ctx) {
+static void meet(context *ctx) {
     smpi_bench_end();
     sg_barrier_wait(ctx->board->meeting);
     smpi_bench_begin();
 }
 
-static const void *const *pin(const context *ctx, const void *mine) {
+static const void *const *pin(context *ctx, const void *mine) {
     ctx->board->pinned[ctx->rank] = mine;
     meet(ctx);
     return ctx->board->pinned;
 }
 
-void broadcast(const context *ctx, void *data, size_t bytes, int root) {
+void collective_broadcast(context *ctx, void *data, size_t bytes, int root) {
     const void *const *all = pin(ctx, data);
     if (ctx->rank != root)
         memcpy(data, all[root], bytes);
     meet(ctx);
 }
 
-static void collect(const context *ctx, const void *mine, size_t offset, size_t bytes, char *into) {
+static void collect(context *ctx, const void *mine, size_t offset, size_t bytes, char *into) {
     const void *const *all = pin(ctx, mine);
     for (int rank = 0; into && rank < ctx->ranks; rank++)
         memcpy(into + (size_t)rank * bytes, (const char *)all[rank] + offset, bytes);
     meet(ctx);
 }
 
-void gather(const context *ctx, const void *mine, size_t bytes, void *all, int root) {
+void collective_gather(context *ctx, const void *mine, size_t bytes, void *all, int root) {
     collect(ctx, mine, 0, bytes, ctx->rank == root ? all : NULL);
 }
 
-void all_to_all(const context *ctx, const void *send, size_t bytes_each, void *receive) {
+void collective_all_to_all(context *ctx, const void *send, size_t bytes_each, void *receive) {
     collect(ctx, send, (size_t)ctx->rank * bytes_each, bytes_each, receive);
 }
 
@@ -99,11 +98,11 @@ static void combine(void *into, const void *other, size_t count, MPI_Datatype ty
 }
 
 /* A simulator has one host, so `comm` is always the context's own. */
-void all_reduce_on(const context *ctx, MPI_Comm comm, void *values, size_t count, MPI_Datatype type,
-                   MPI_Op op) {
+void collective_reduce_on(context *ctx, MPI_Comm comm, void *values, size_t count,
+                          MPI_Datatype type, MPI_Op op) {
     (void)comm;
     const void *const *all = pin(ctx, values);
     for (int rank = 1; ctx->rank == 0 && rank < ctx->ranks; rank++)
         combine(values, all[rank], count, type, op);
-    broadcast(ctx, values, count * simulator_item_bytes(type), 0);
+    collective_broadcast(ctx, values, count * simulator_item_bytes(type), 0);
 }

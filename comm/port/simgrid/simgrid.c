@@ -3,28 +3,36 @@
 #include <simgrid/host.h>
 #include <stdio.h>
 
-#include "base/collective.h"
+#include "comm/port/simulated/simulated.h"
 
-void simulator_host_name(char *name, size_t capacity) {
+const port_traits port = SIMULATOR_TRAITS("SimGrid");
+
+/* Sharing a link among all the messages of a rank that deals to the others would take quadratic
+ * time, so each send waits to be received. */
+int simulator_send(const void *data, int bytes, int to, MPI_Comm comm) {
+    return MPI_Ssend(data, bytes, MPI_BYTE, to, TAG_BYTES, comm);
+}
+
+void port_host_name(char *name, size_t capacity) {
     snprintf(name, capacity, "%s", sg_host_self_get_name());
 }
 
-void sleep_seconds(double seconds) {
+void port_sleep(double seconds) {
     smpi_bench_end();
     sg_actor_sleep_for(seconds);
     smpi_bench_begin();
 }
 
 /* All such buffers are folded onto the same few pages. */
-void *simulator_hollow_buffer(size_t bytes) {
+void *port_hollow_buffer(size_t bytes) {
     return SMPI_SHARED_MALLOC(bytes + 1);
 }
 
-void simulator_free_hollow(void *buffer) {
+void port_free_hollow(void *buffer) {
     if (buffer)
         SMPI_SHARED_FREE(buffer);
 }
 
-void simulator_report_status(int status) {
+void port_report_status(int status) {
     (void)status;
 }

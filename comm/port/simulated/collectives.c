@@ -1,57 +1,51 @@
-/* The steering collectives that both simulators get alike. sst.c and simgrid_board.c have the rest.
+/* The steering collectives that both simulators get alike. Each has the rest in its own folder.
  */
 #include <string.h>
 
-#include "base/collective.h"
-#include "base/error.h"
+#include "comm/port/simulated/simulated.h"
 
-/* Sharing a link among all the messages of a rank that deals to the others would take SimGrid
- * quadratic time, so there each send waits to be received. */
-#ifdef FIRN_SIMGRID
-#define SIMULATOR_SEND MPI_Ssend
-#else
-#define SIMULATOR_SEND MPI_Send
-#endif
-
-void barrier(const context *ctx) {
-    any_rank(ctx, false);
+static double latest(context *ctx, double seconds) {
+    collective_reduce_on(ctx, ctx->comm, &seconds, 1, MPI_DOUBLE, MPI_MAX);
+    return seconds;
 }
 
-void all_gather(const context *ctx, const void *mine, size_t bytes, void *all) {
-    gather(ctx, mine, bytes, all, 0);
-    broadcast(ctx, all, bytes * (size_t)ctx->ranks, 0);
+void collective_barrier(context *ctx) {
+    latest(ctx, 0);
+}
+
+void collective_all_gather(context *ctx, const void *mine, size_t bytes, void *all) {
+    collective_gather(ctx, mine, bytes, all, 0);
+    collective_broadcast(ctx, all, bytes * (size_t)ctx->ranks, 0);
 }
 
 /* A chain, which has the fewest messages; its simulated time does not matter. */
-void sum_below_rank(const context *ctx, int64_t *values, size_t count) {
+void collective_sum_below(context *ctx, int64_t *values, size_t count) {
     int64_t below[1024];
     for (size_t done = 0; done < count; done += COUNT_OF(below)) {
         size_t items = LESSER(COUNT_OF(below), count - done), bytes = items * sizeof *below;
         memset(below, 0, bytes);
         if (ctx->rank)
-            receive_bytes(ctx, below, bytes, ctx->rank - 1);
+            collective_receive(ctx, below, bytes, ctx->rank - 1);
         for (size_t i = 0; i < items; i++)
             values[done + i] += below[i];
         if (ctx->rank + 1 < ctx->ranks)
-            send_bytes(ctx, values + done, bytes, ctx->rank + 1);
+            collective_send(ctx, values + done, bytes, ctx->rank + 1);
         memcpy(values + done, below, bytes);
     }
 }
 
-void send_bytes(const context *ctx, const void *data, size_t bytes, int to) {
+void collective_send(context *ctx, const void *data, size_t bytes, int to) {
     for (size_t done = 0; done < bytes; done += MAX_TRANSFER_BYTES)
-        CHECKED(SIMULATOR_SEND((const char *)data + done,
-                               (int)LESSER(bytes - done, MAX_TRANSFER_BYTES), MPI_BYTE, to,
-                               TAG_BYTES, ctx->comm));
+        CHECKED(ctx, simulator_send((const char *)data + done,
+                                    (int)LESSER(bytes - done, MAX_TRANSFER_BYTES), to, ctx->comm));
 }
 
 /* All ranks read one clock, so they can agree on an instant. The second reduction takes about as
  * long as the first, which it has measured. */
-double start_together(const context *ctx) {
-    double last_arrival = max_real_over_ranks(ctx, MPI_Wtime());
-    double start = last_arrival + 4 * max_real_over_ranks(ctx, MPI_Wtime() - last_arrival),
-           now = MPI_Wtime();
+double collective_start_together(context *ctx) {
+    double last_arrival = latest(ctx, MPI_Wtime());
+    double start = last_arrival + 4 * latest(ctx, MPI_Wtime() - last_arrival), now = MPI_Wtime();
     if (now < start)
-        sleep_seconds(start - now);
+        port_sleep(start - now);
     return GREATER(now - start, 0);
 }

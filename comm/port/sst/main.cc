@@ -2,8 +2,8 @@
 #define sstmac_app_name firn
 #include <sstmac/skeleton.h>
 
-extern "C" int firn_main(int argc, char **argv);
+extern "C" int cli_main(int argc, char **argv);
 
 int main(int argc, char **argv) {
-    return firn_main(argc, argv);
+    return cli_main(argc, argv);
 }

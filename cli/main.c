@@ -1,0 +1,101 @@
+/* Starts MPI, runs a command, prints any error once, and sets the exit code. */
+#include "cli/main.h"
+
+#include "cli/launcher.h"
+#include "cli/neve/programs.h"
+#include "cli/options/help.h"
+#include "cli/options/parse.h"
+#include "cli/session/experiment_options.h"
+#include "comm/collective.h"
+#include "io/safe_file.h"
+#include "measure/job.h"
+#include "measure/watchdog.h"
+
+/* Runs on the watchdog's thread, so it has a context of its own for failures. */
+static bool rescue_output(void *data, int status) {
+    session *s = data;
+    context aside = {0};
+    output_finish(&s->output, &aside, status);
+    const char *paths[OUTPUT_PATHS];
+    session_output_paths(s, paths);
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i])
+            safe_file_abandon(paths[i]);
+    return s->ctx->rank == 0;
+}
+
+static bool needs_no_ranks(const options *o, const neve_flags *neve) {
+    return neve->help || options_ask_for_text(o) ||
+           (o->command && !(o->command->groups & FOR_RANKS) && !neve->program);
+}
+
+static void run_alone(session *s, const neve_flags *neve) {
+    if (neve->help)
+        neve_print_help(neve->program);
+    else if (options_ask_for_text(s->options))
+        print_requested_text(s->options);
+    else
+        s->options->command->run(s);
+}
+
+static void run_on_ranks(session *s, const neve_flags *neve) {
+    context *ctx = s->ctx;
+    const options *o = s->options;
+    ctx->wait = (wait_style)o->wait;
+
+    ctx->resources.memory_limit_bytes = (size_t)GREATER(o->max_memory, 0);
+    ctx->deadline_seconds = o->deadline;
+    watchdog_start(ctx, (watchdog_calls){job_print_error, rescue_output, s});
+    if (job_open(ctx, (int)GREATER(o->ranks_per_node, 0), (int)GREATER(o->threads, 0)))
+        return;
+    if (neve->program)
+        neve_run(ctx, neve);
+    else if (!needs_no_ranks(o, neve))
+        o->command->run(s);
+    else if (ctx->rank == 0)
+        run_alone(s, neve);
+}
+
+int cli_main(int argc, char **argv) {
+    monitor console = job_monitor(false);
+    context ctx = {.monitor = &console};
+    options o;
+    neve_flags neve = {0};
+    session s = {&ctx, &o, {.lock = PTHREAD_MUTEX_INITIALIZER}};
+    if (neve_program_of(argc, argv)) {
+        options_set_defaults(&ctx, &o);
+        neve_parse(&ctx, argc, argv, &neve);
+    } else if (!options_parse(&ctx, argc, argv, &o) && options_want_gpu(&o)) {
+        job_preselect_device();
+    }
+    console = job_monitor(o.quiet);
+    /* A login node may refuse MPI_Init. */
+    if (!port.one_process && needs_no_ranks(&o, &neve)) {
+        if (!ctx.failure.status && launcher_rank() <= 0)
+            run_alone(&s, &neve);
+        if (ctx.failure.status && launcher_rank() <= 0)
+            job_print_error(ctx.failure.message);
+        return launcher_rank() <= 0 ? status_exit_code(ctx.failure.status) : STATUS_OK;
+    }
+    if (launcher_is_foreign(0))
+        return STATUS_BAD_INPUT;
+
+    int level = 0, world_size = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    MPI_Comm_size(MPI_COMM_WORLD, &world_size);
+    if (launcher_is_foreign(world_size)) {
+        MPI_Finalize();
+        return STATUS_BAD_INPUT;
+    }
+    run_on_ranks(&s, &neve);
+    if (ctx.failure.status && ctx.rank == 0 && watchdog_claim_error())
+        job_print_error(ctx.failure.message);
+    /* A launcher may end the job when any rank exits, so none does until the error is out. */
+    collective_barrier(&ctx);
+    ranks_close(&ctx);
+    if (ctx.failure.status && ctx.rank == 0)
+        port_report_status(status_exit_code(ctx.failure.status));
+    MPI_Finalize();
+    watchdog_stop();
+    return status_exit_code(ctx.failure.status);
+}

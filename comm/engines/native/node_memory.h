@@ -1,0 +1,19 @@
+/* Host memory that all ranks of a node can reach. */
+#pragma once
+
+#include "comm/wait.h"
+
+/* Ranks map it at different addresses, so they tell each other offsets from `all`. */
+typedef struct node_memory {
+    MPI_Win win;
+    char *all; /* NULL until it is open */
+    char *own; /* this rank's part: zeroed, and on pages of its own */
+    size_t all_bytes, own_bytes;
+} node_memory;
+
+/* Collective, and agrees on any earlier failure. Close it in any case. */
+int node_memory_open(context *ctx, size_t bytes, node_memory *m);
+void node_memory_close(context *ctx, node_memory *m);
+
+/* Call after each poll of a flag that found nothing; true once the deadline has passed. */
+bool node_memory_idle(context *ctx, idler *idle);

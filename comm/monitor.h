@@ -1,0 +1,20 @@
+/* What the owner of a context hears from it, and tells it. Nothing in comm/ prints or ends a
+ * process: Firn's own monitor does both, and the library's neither. Any function may be NULL. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/status.h"
+
+typedef struct monitor {
+    atomic_uint_fast64_t beats; /* grows while an exchange moves */
+    atomic_int signal;          /* one that should end the run, or 0 */
+
+    void (*warn)(const char *message), (*inform)(const char *message);
+
+    /* Hears of a failure that the other ranks cannot be told of. It need not return. */
+    void (*broken)(const failure *cause);
+
+    /* Called now and then during a long wait. */
+    void (*idle)(void);
+} monitor;

@@ -1,0 +1,57 @@
+/* What differs between a real MPI and the network simulators. A build links one port: mpi/, or
+ * simulated/ with simgrid/ or sst/. The collectives of a port are in collectives.h. */
+#pragma once
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct context;
+
+typedef struct port_traits {
+    const char *simulator; /* its name, or NULL */
+    bool real_time;        /* or else MPI_Wtime is simulated, and computing takes none of it */
+    bool one_process;      /* holds all ranks, whatever hosts they seem to be on */
+    bool can_poll;         /* or else every wait blocks */
+    bool hollow;           /* buffers may be hollow, so arrivals are counted as well as checked */
+} port_traits;
+
+extern const port_traits port;
+
+/* Whether MPI has been started and not yet finished. */
+bool port_is_running(void);
+
+/* The first line of the library's own account, as in "MPICH 4.0.2" or "Open MPI 4.1.4". */
+void port_mpi_name(char *name, size_t capacity);
+void port_host_name(char *name, size_t capacity);
+void port_describe_error(int code, char *text, size_t capacity);
+
+/* Collective. A copy of `comm` whose failures are returned; `comm` keeps its own error handler.
+ * Gives an MPI error code. */
+int port_duplicate(MPI_Comm comm, MPI_Comm *copy);
+
+/* Collective. The communicator for a context of the whole job, which then returns all failures. */
+MPI_Comm port_job_communicator(void);
+
+/* Collective: the first and the last thing done on a context's communicator. */
+void port_join(struct context *ctx);
+void port_leave(struct context *ctx);
+
+/* Collective. A number that is the same on just those ranks that can share memory. */
+uint64_t port_memory_domain(struct context *ctx);
+
+/* Without freeing it. False where the MPI cannot tell. */
+bool port_request_is_done(MPI_Request request);
+
+void port_sleep(double seconds);
+
+/* Tells profilers whether to record. */
+void port_profile(int level);
+
+/* A buffer that takes no memory, and whose bytes mean nothing. It may be NULL. */
+void *port_hollow_buffer(size_t bytes);
+void port_free_hollow(void *buffer);
+
+/* Makes a failure the job's exit code, if returning it from main would not. */
+void port_report_status(int status);

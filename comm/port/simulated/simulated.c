@@ -1,0 +1,40 @@
+/* What both simulators lack, or do not need. */
+#include "comm/port/simulated/simulated.h"
+
+#include <stdio.h>
+
+#include "base/random.h"
+
+bool port_is_running(void) {
+    return true;
+}
+
+void port_mpi_name(char *name, size_t capacity) {
+    snprintf(name, capacity, "%s", port.simulator);
+}
+
+void port_describe_error(int code, char *text, size_t capacity) {
+    snprintf(text, capacity, "error %d", code);
+}
+
+int port_duplicate(MPI_Comm comm, MPI_Comm *copy) {
+    return MPI_Comm_dup(comm, copy);
+}
+
+/* A copy would take simulated messages, and nothing else uses this one. */
+MPI_Comm port_job_communicator(void) {
+    return MPI_COMM_WORLD;
+}
+
+uint64_t port_memory_domain(context *ctx) {
+    return random_hash_text(ctx->topology.host);
+}
+
+bool port_request_is_done(MPI_Request request) {
+    (void)request;
+    return false;
+}
+
+void port_profile(int level) {
+    (void)level;
+}

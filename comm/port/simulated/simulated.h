@@ -1,0 +1,15 @@
+/* What the two simulators' ports share. */
+#pragma once
+
+#include "comm/port/collectives.h"
+
+#define SIMULATOR_TRAITS(name) \
+    { name, .one_process = true, .hollow = true }
+
+/* Of the types that a simulator build reduces. */
+static inline size_t simulator_item_bytes(MPI_Datatype type) {
+    return type == MPI_INT ? sizeof(int) : type == MPI_DOUBLE_INT ? 2 * sizeof(double) : 8;
+}
+
+/* A blocking send, in the form that costs this simulator least. */
+int simulator_send(const void *data, int bytes, int to, MPI_Comm comm);

@@ -1,0 +1,92 @@
+/* The monitor of a run, and each rank's share of its host. */
+#include "measure/job.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "base/threads.h"
+#include "comm/collective.h"
+#include "gpu/compute/compute.h"
+#include "measure/watchdog.h"
+
+/* One write for the whole line keeps ranks from interleaving within it. */
+static void print_line(const char *kind, const char *message) {
+    char line[MESSAGE_BYTES];
+    snprintf(line, sizeof line, "%s", message);
+    text_make_printable(line);
+    fprintf(stderr, "firn: %s%s\n", kind, line);
+}
+
+void job_print_error(const char *message) {
+    print_line("error: ", message);
+}
+
+static void print_warning(const char *message) {
+    print_line("warning: ", message);
+}
+
+static void print_progress(const char *message) {
+    print_line("", message);
+}
+
+static void end_job(const failure *cause) {
+    if (cause->status == STATUS_STALLED)
+        watchdog_end_stalled(cause->message);
+    job_print_error(cause->message);
+    /* Hydra drops output that it has not forwarded when the abort arrives. */
+    port_sleep(0.2);
+    MPI_Abort(MPI_COMM_WORLD, status_exit_code(cause->status));
+    abort();
+}
+
+monitor job_monitor(bool quiet) {
+    return (monitor){
+        .warn = print_warning, .inform = quiet ? NULL : print_progress, .broken = end_job};
+}
+
+int job_open(context *ctx, int ranks_per_node, int threads) {
+    const topology *t = &ctx->topology;
+    cpu_mask cpus = threads_allowed_cpus();
+    ctx->resources.threads = 1;
+    if (ranks_open(ctx, port_job_communicator(), (node_request){ranks_per_node}, cpus) ||
+        port.one_process)
+        return ctx->failure.status;
+    int cores = cpu_mask_count(&cpus);
+    threads = ctx->resources.threads =
+        threads_set(threads, GREATER(1, LESSER(cores, t->host_cores / t->host_ranks)));
+    if (collective_any(ctx, threads > cores))
+        context_warn(ctx,
+                     "a rank has more threads than cores to run them on (rank 0: %d threads, %d "
+                     "cores); lower OMP_NUM_THREADS or change the launcher's binding",
+                     threads, cores);
+    return STATUS_OK;
+}
+
+static int launcher_local_rank(void) {
+    const char *names[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "SLURM_LOCALID"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (machine_setting(names[i]) >= 0)
+            return (int)machine_setting(names[i]);
+    return -1;
+}
+
+void job_preselect_device(void) {
+    if (launcher_local_rank() >= 0)
+        gpu_choose_device(launcher_local_rank());
+}
+
+int job_open_devices(context *ctx, awareness_choice choice, devices *d) {
+    gpu_choose_device(launcher_local_rank() >= 0 ? launcher_local_rank() : ctx->topology.host_rank);
+    devices_open(ctx, choice, d);
+    if (d->gpu)
+        gpu_compute_open(d->gpu);
+    return ctx->failure.status;
+}
+
+void job_close_devices(devices *d) {
+    if (d->gpu)
+        gpu_compute_close(d->gpu);
+    devices_close(d);
+}

@@ -1,0 +1,31 @@
+/* Takes a scan's results on the rank that has the output: shows each, keeps it for the closing
+ * summary, and writes the per-rank and sample files. Nothing here is collective. */
+#pragma once
+
+#include "io/safe_file.h"
+#include "measure/exchange/experiment.h"
+#include "measure/result.h"
+#include "report/output.h"
+#include "report/places.h"
+
+typedef struct result_rows {
+    output *output;
+    const rank_place *places;
+    context *ctx;
+    const experiment *experiment;
+
+    safe_file per_rank, samples;
+
+    result *rows; /* those that were measured */
+    int row_count;
+    /* Each rank's share of the blame, then each node's, summed over the rows. */
+    double *blame;
+    rank_figures *last_ranks; /* of the last row that delivered */
+    int last_row;
+} result_rows;
+
+/* The caller has set the first four fields. Either path may be NULL. A failure is noted in the
+ * context. */
+void result_rows_open(result_rows *r, const char *per_rank_path, const char *samples_path);
+void result_rows_take(void *data, const result *row);
+void result_rows_close(result_rows *r);

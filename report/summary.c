@@ -1,0 +1,140 @@
+/* The answer at the end of a run: which engine is best, what each costs, and who was slow. */
+#include "report/summary.h"
+
+#include <string.h>
+
+#include "report/ranking.h"
+
+static const column ranking_columns[] = {
+    {"size_bytes", "size", UNIT_BYTES, 8},
+    {"memory", "memory", UNIT_TEXT, 12},
+    {"place", "place", UNIT_PLAIN, 5},
+    {"engine", "engine", UNIT_TEXT, 19},
+    {"median_us", "median", UNIT_MICROSECONDS, 7},
+    {"speedup_over_isend", "speed over isend", UNIT_RATIO, 16},
+    {"tied", "tie", UNIT_PLAIN, 3},
+    {"merged", "merges", UNIT_PLAIN, 6},
+    {NULL},
+};
+
+static const column fit_columns[] = {
+    {"engine", "engine", UNIT_TEXT, 19},
+    {"memory", "memory", UNIT_TEXT, 12},
+    {"startup_us", "start-up", UNIT_MICROSECONDS, 8},
+    {"per_byte_ns", "per byte", UNIT_NANOSECONDS, 11},
+    {"worst_error", "worst error", UNIT_PERCENT, 11},
+    {NULL},
+};
+
+/* Picks the rows of one memory that deliver: those of one engine, or else those of one size. */
+static int pick(const result_rows *r, const char *memory_name, const char *engine_name,
+                int64_t size_bytes, standing *picked) {
+    int count = 0;
+    for (const result *row = r->rows; row < r->rows + r->row_count; row++)
+        if (row->delivers && row->messages && row->memory == memory_name &&
+            (engine_name ? row->engine == engine_name : row->size_bytes == size_bytes))
+            picked[count++] = (standing){.row = row};
+    return count;
+}
+
+static void put_ranking(value *list, const experiment *e, standing *standings, int count) {
+    double baseline = 0;
+    ranking_sort(standings, count);
+    for (int i = 0; i < count; i++)
+        baseline =
+            strcmp(standings[i].row->engine, "isend") ? baseline : standings[i].row->seconds.median;
+    for (const standing *s = standings; count > 1 && s < standings + count; s++) {
+        value *entry = put_object(list, NULL);
+        if (!e->mode->recorded)
+            put_integer(entry, "size_bytes", s->row->size_bytes);
+        put_text(entry, "memory", s->row->memory);
+        put_integer(entry, "place", s->place);
+        put_text(entry, "engine", s->row->engine);
+        put_microseconds(entry, "median_us", s->row->seconds.median);
+        if (baseline > 0)
+            put_real(entry, "speedup_over_isend", baseline / s->row->seconds.median);
+        put_bool(entry, "tied", s->tied);
+        put_bool(entry, "merged", s->row->merged);
+    }
+}
+
+static void put_fit(value *list, const standing *rows, int count) {
+    cost_fit fit;
+    if (count < 2 || !ranking_fit(rows, count, &fit))
+        return;
+    value *entry = put_object(list, NULL);
+    put_text(entry, "engine", rows->row->engine);
+    put_text(entry, "memory", rows->row->memory);
+    put_microseconds(entry, "startup_us", fit.startup_seconds);
+    put_real(entry, "per_byte_ns", 1e9 * fit.per_byte_seconds);
+    put_real(entry, "worst_error", fit.worst_error);
+}
+
+static void name_straggler(result_rows *r, output *out) {
+    context *ctx = r->ctx;
+    int cases = 0;
+    for (int i = 0; i < r->row_count; i++)
+        cases += r->rows[i].delivers;
+    for (int i = 0; i < ctx->ranks + ctx->topology.nodes; i++)
+        r->blame[i] /= GREATER(cases, 1);
+    int rank = ranking_culprit(r->blame, ctx->ranks),
+        node = rank >= 0 ? ctx->topology.node_of[rank]
+                         : ranking_culprit(r->blame + ctx->ranks, ctx->topology.nodes);
+    if (node < 0) {
+        put_null(out->root, "straggler");
+        return;
+    }
+    int first = 0;
+    while (ctx->topology.node_of[first] != node)
+        first++;
+    const rank_place *place = &r->places[rank >= 0 ? rank : first];
+    double share = r->blame[rank >= 0 ? rank : ctx->ranks + node];
+    value *straggler = put_object(out->root, "straggler");
+    if (rank >= 0)
+        put_integer(straggler, "rank", place->rank);
+    put_integer(straggler, "node", node);
+    put_text(straggler, "host", place->host);
+    put_real(straggler, "share", share);
+    output_line(out, "", "%s", "");
+    output_line(out, "straggler",
+                "%s %d on %s held the others up for %.0f%% of the timed time; it is slower, or has "
+                "more to do",
+                rank >= 0 ? "rank" : "node", rank >= 0 ? place->rank : node, place->host,
+                100 * share);
+}
+
+static void explain_rows(const result_rows *r, output *out) {
+    bool merged = false, any_null = false, any_messages = false;
+    for (const result *row = r->rows; row < r->rows + r->row_count; row++) {
+        merged |= row->merged;
+        any_null |= !row->delivers;
+        any_messages |= row->messages > 0;
+    }
+    if (merged)
+        output_line(out, "note",
+                    "an engine that shows fewer messages merges them; it moves the same bytes");
+    if (any_null)
+        output_line(
+            out, "note",
+            "null delivers nothing: it shows the cost of the calls alone, and is not ranked");
+    if (!any_messages)
+        output_line(out, "note", "no edge joins two ranks, so nothing was sent");
+}
+
+void summary_add(result_rows *r) {
+    const experiment *e = r->experiment;
+    output *out = r->output;
+    standing picked[MAX_SIZES];
+    explain_rows(r, out);
+    value *fits = put_list(out->root, "fits"), *ranking = put_list(out->root, "ranking");
+    for (int m = 0; m < e->memory_count; m++) {
+        for (int i = 0; i < e->engine_count; i++)
+            put_fit(fits, picked, pick(r, e->memories[m]->name, e->engines[i]->name, 0, picked));
+        for (int i = 0; i < e->size_count; i++)
+            put_ranking(ranking, e, picked,
+                        pick(r, e->memories[m]->name, NULL, e->sizes[i], picked));
+    }
+    output_table(out, "Cost of a round: start-up + per byte x all ranks' bytes", fit_columns, fits);
+    output_table(out, "Ranking", ranking_columns, ranking);
+    name_straggler(r, out);
+}

@@ -1,0 +1,7 @@
+/* The answer at the end of a run. */
+#pragma once
+
+#include "report/result_rows.h"
+
+/* Adds the ranking, the cost fits and any slow rank. */
+void summary_add(result_rows *r);
