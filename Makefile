@@ -1,4 +1,4 @@
-# make            build build/firn; installs nothing
+# make            build build/firn and libfirn; installs nothing
 # make SIM=simgrid, make SIM=sst SST=PREFIX     Firn for a simulator, in build/simgrid or build/sst
 # make run        the main job on a real graph        \  these two install what is missing,
 # make test       unit tests and whole runs           /  and say so
@@ -22,7 +22,7 @@ CFLAGS ?= -O3 -g
 include mk/detect.mk
 
 # Every build has the first folders. A simulator build has its own in place of the second.
-COMMON_FOLDERS := base comm comm/engines io graph graph/formats graph/generators kernels/rows traffic \
+COMMON_FOLDERS := base comm comm/engines comm/halo io graph graph/formats graph/generators kernels/rows traffic \
 	traffic/placement traffic/export measure measure/exchange report report/html \
 	cli cli/options cli/session cli/commands/exchange
 PORT_FOLDERS ?= comm/port/mpi comm/engines/native kernels measure/native measure/kernels measure/machine \
@@ -32,7 +32,9 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
 # Without contraction into fused multiply-adds, a seed gives one graph on every processor.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -ffp-contract=off -pthread -I.
 SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-COMPILE = $(MPICC) $(LANGUAGE) $(WARNINGS) $(OPENMP) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS)
+# The program and libfirn share their objects.
+SHAREABLE := -fPIC -fno-semantic-interposition
+COMPILE = $(MPICC) $(LANGUAGE) $(SHAREABLE) $(WARNINGS) $(OPENMP) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS)
 LINK = $(MPICC) -pthread $(OPENMP) $(CFLAGS) $(SANITIZERS) $(MPI_RPATH) $(LDFLAGS)
 LIBRARIES = $(OPTIONAL_LIBRARIES) $(LDLIBS) -ldl -lm
 
@@ -44,13 +46,15 @@ else
 GPU := $(BUILD)/obj/gpu/none.o $(BUILD)/obj/gpu/compute/none.o
 endif
 
+include mk/library.mk
+
 NEVE_NAMES := neve_mpi neve_threads
 
 .PHONY: all run clean FORCE
 ifeq ($(SIM),sst-objects)
 all: $(CORE)
 else
-all: $(BUILD)/firn $(if $(SIM),,$(BUILD)/mpiexec $(BUILD)/libfirn-record.so $(NEVE_NAMES:%=$(BUILD)/%))
+all: $(BUILD)/firn $(if $(SIM),,$(BUILD)/mpiexec $(LIBFIRN) $(BUILD)/libfirn-record.so $(NEVE_NAMES:%=$(BUILD)/%))
 endif
 
 # SST/macro loads a shared object; sst++ would link one, but drops the libraries. An exported run.sh
@@ -110,7 +114,7 @@ run:
 		--engine isend,nbx,neighbor --memory host,cuda,cuda-staged --sizes 8,1K,64K,1M
 
 clean:
-	rm -rf $(addprefix $(BUILD)/,obj tests perf fuzz venv firn firn.* mpiexec settings libfirn-record.so $(NEVE_NAMES))
+	rm -rf $(addprefix $(BUILD)/,obj tests perf fuzz venv firn firn.* mpiexec settings libfirn* $(NEVE_NAMES))
 
 include mk/install.mk
 include tests/tests.mk

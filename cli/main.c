@@ -1,6 +1,8 @@
 /* Starts MPI, runs a command, prints any error once, and sets the exit code. */
 #include "cli/main.h"
 
+#include <stdlib.h>
+
 #include "cli/launcher.h"
 #include "cli/neve/programs.h"
 #include "cli/options/help.h"
@@ -48,6 +50,11 @@ static void run_on_ranks(session *s, const neve_flags *neve) {
     watchdog_start(ctx, (watchdog_calls){job_print_error, rescue_output, s});
     if (job_open(ctx, (int)GREATER(o->ranks_per_node, 0), (int)GREATER(o->threads, 0)))
         return;
+    /* The library would obey it, and a row would then name an engine that it had not measured. */
+    if (collective_any(ctx, getenv("FIRN_OPTIONS") && *getenv("FIRN_OPTIONS")))
+        context_warn(ctx, "FIRN_OPTIONS is for programs that use libfirn; firn takes its options "
+                          "from the command line");
+    unsetenv("FIRN_OPTIONS");
     if (neve->program)
         neve_run(ctx, neve);
     else if (!needs_no_ranks(o, neve))

@@ -41,9 +41,8 @@ void channel_close(channel *w) {
     memset(w, 0, sizeof *w);
 }
 
-int channel_tell_sources(channel *w, const void *told, void *heard, size_t item_bytes) {
-    context *ctx = w->ctx;
-    const plan *p = w->plan;
+int channel_tell_sources(context *ctx, const plan *p, const void *told, void *heard,
+                         size_t item_bytes) {
     MPI_Request *requests = NEW(ctx, MPI_Request, p->in.count + p->out.count);
     if (!collective_agree(ctx)) {
         for (int link = 0; link < p->out.count; link++)

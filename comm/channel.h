@@ -4,20 +4,18 @@
 #include "comm/engine.h"
 #include "comm/requests.h"
 
-/* Collective. The caller has set ctx, engine, plan, memory and packs (and inner and stages for
+/* Collective. The caller has set ctx, engine, plan and memory (and inner and stages for
  * staging), and calls wire_close whether or not this succeeds. */
 int channel_open(channel *w);
 void channel_close(channel *w);
 
 /* Collective among neighbours, for use in `open`. Each source gets its item of `told`, which has
  * one for each incoming link; `heard` gets one for each outgoing link. Agrees on failures first. */
-int channel_tell_sources(channel *w, const void *told, void *heard, size_t item_bytes);
+int channel_tell_sources(context *ctx, const plan *p, const void *told, void *heard,
+                         size_t item_bytes);
 
-/* Begins a round. If the channel `packs`, the caller now writes its data at send_at. */
 static inline void channel_begin(channel *w) {
     w->round++;
-    if (w->packs && w->engine->claim)
-        w->engine->claim(w);
 }
 
 /* For a completed set that begins with its receives. */
@@ -29,7 +27,6 @@ static inline void channel_count_arrivals(channel *w, const request_set *done, i
     }
 }
 
-static inline void channel_progress(channel *w) {
-    if (w->engine->progress)
-        w->engine->progress(w);
+static inline bool channel_progress(channel *w) {
+    return w->engine->progress && w->engine->progress(w);
 }

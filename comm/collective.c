@@ -43,6 +43,20 @@ bool collective_any(context *ctx, bool condition) {
     return collective_max(ctx, condition) != 0;
 }
 
+/* The greatest of a value's negations is its least, so one reduction finds both ends. */
+int collective_first_difference(context *ctx, const int64_t *values, int count) {
+    int64_t ends[16][2];
+    for (int i = 0; i < count; i++) {
+        ends[i][0] = values[i];
+        ends[i][1] = -values[i];
+    }
+    collective_reduce(ctx, ends, 2 * (size_t)count, MPI_INT64_T, MPI_MAX);
+    for (int i = 0; i < count; i++)
+        if (ends[i][0] != -ends[i][1])
+            return i;
+    return -1;
+}
+
 bool collective_complain(context *ctx, bool complains, char why[MESSAGE_BYTES]) {
     int complainer = (int)collective_max(ctx, complains ? ctx->rank : -1);
     if (complainer >= 0)

@@ -20,6 +20,9 @@ int64_t collective_max(context *ctx, int64_t value);
 double collective_max_real(context *ctx, double value);
 bool collective_any(context *ctx, bool condition);
 
+/* The first of up to 16 values that is not the same on all ranks, or -1. */
+int collective_first_difference(context *ctx, const int64_t *values, int count);
+
 /* Whether any rank complains. If so, every rank's `why` becomes that of one that does. */
 bool collective_complain(context *ctx, bool complains, char why[MESSAGE_BYTES]);
 

@@ -22,10 +22,14 @@ void context_break(context *ctx, int status, const char *format, ...) {
     failure found = {status};
     text_append(found.message, sizeof found.message, "rank %d on %s%s %s", launch_rank(ctx),
                 ctx->topology.host, status == STATUS_STALLED ? "" : ":", cause);
-    status_note(&ctx->failure, status, found.message);
+    context_break_with(ctx, &found);
+}
+
+void context_break_with(context *ctx, const failure *cause) {
+    status_note(&ctx->failure, cause->status, cause->message);
     ctx->broken = true;
     if (ctx->monitor && ctx->monitor->broken)
-        ctx->monitor->broken(&found);
+        ctx->monitor->broken(cause);
 }
 
 failure context_recover(context *ctx) {

@@ -41,6 +41,9 @@ int context_fail(context *ctx, int status, const char *format, ...) PRINTF_LIKE(
  * The monitor may end the job. If it does not, every wait on this context gives up from now on. */
 void context_break(context *ctx, int status, const char *format, ...) PRINTF_LIKE(3);
 
+/* The same for a failure that is worded already. */
+void context_break_with(context *ctx, const failure *cause);
+
 /* Forgets an agreed failure, so that something else can be tried, and returns it. */
 failure context_recover(context *ctx);
 

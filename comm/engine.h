@@ -1,6 +1,6 @@
 /* An engine moves a plan's bytes. It never packs, times, checks or prints.
  *
- * A round is [claim,] start, any number of progress, then wait. Send data is frozen from start to
+ * A round is [expect,] start, any number of progress, then wait. Send data is frozen from start to
  * wait. Received data is valid from wait until this rank's next round, and no peer may overwrite it
  * sooner. */
 #pragma once
@@ -29,13 +29,13 @@ typedef struct channel {
     const engine *engine;
     const plan *plan;
     memory memory;
-    bool packs; /* each round's data is written at send_at, and is not already in the send buffer */
+
     const engine *inner; /* what the staging engine wraps */
     int stages;          /* for staging; 0 lets it choose */
 
     char *send, *receive;
-    /* Where each link's bytes are in this round. `claim` may point send_at into the receiver's
-     * memory, and `wait` may move receive_at. */
+    /* Where each link's bytes are. The caller may move those that the engine takes in place, and
+     * then calls `rebind`. `wait` may move the rest of receive_at. */
     char **send_at, **receive_at;
     uint64_t round; /* counted from 1 */
 
@@ -52,6 +52,13 @@ typedef struct engine_needs {
     char refusal[MESSAGE_BYTES]; /* why this plan cannot run; one rank's is enough */
 } engine_needs;
 
+/* Whether an engine can use bytes where the caller has them, and not in the channel's buffer. */
+typedef enum {
+    IN_PLACE_NEVER,
+    IN_PLACE_ANY_LINK,
+    IN_PLACE_ALL_LINKS /* or none, and within 2 GiB of each other */
+} in_place;
+
 struct engine {
     const char *name;
     const char *missing; /* set, in place of the functions, if this MPI lacks it */
@@ -64,6 +71,14 @@ struct engine {
     bool device_only;      /* works on device memory only, in stream order, without MPI's help */
     const char *no_device; /* why it cannot take device pointers */
 
+    in_place sends_in_place, receives_in_place;
+    bool blocks;        /* `start` or `wait` is a blocking call that waits for other ranks' own */
+    bool moves_alone;   /* once started, it needs only MPI's own progress for the peers to finish */
+    bool never_best;    /* `auto` need not try it, since another engine does the same with less */
+    bool between_nodes; /* it can only be the best if there are several */
+    /* Carries a halo in its own way, and not as packed messages through the functions below. */
+    const struct halo_method *halo;
+
     /* Collective, and optional. */
     void (*needs)(context *ctx, const plan *p, const memory *m, const devices *d,
                   engine_needs *needs);
@@ -71,9 +86,10 @@ struct engine {
     int (*open)(channel *w);
     void (*close)(channel *w);
 
-    void (*claim)(channel *w); /* optional */
+    void (*rebind)(channel *w); /* optional */
+    void (*expect)(channel *w); /* optional: readies the receives while the caller still packs */
     void (*start)(channel *w);
-    void (*progress)(channel *w); /* optional */
+    bool (*progress)(channel *w); /* optional; true once `wait` would return at once */
     void (*wait)(channel *w);
 };
 

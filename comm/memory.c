@@ -69,6 +69,15 @@ void *memory_allocate(const memory *m, size_t bytes) {
     return buffer;
 }
 
+void *memory_allocate_zeroed(const memory *m, size_t bytes) {
+    void *buffer = memory_allocate(m, bytes);
+    if (buffer && space_is_device(m->space)) {
+        gpu_zero(m->gpu, buffer, bytes);
+        memory_finish(m);
+    }
+    return buffer;
+}
+
 bool memory_adopt(const memory *m, void *host, size_t bytes) {
     return m->space == SPACE_PINNED && bytes && !gpu_is_pinned(m->gpu, host) &&
            pin(m, host, bytes, "pin an MPI window");

@@ -31,6 +31,7 @@ static inline bool space_is_device(space s) {
 
 /* None of this is collective. A failure is noted in the context, and gives NULL. */
 void *memory_allocate(const memory *m, size_t bytes);
+void *memory_allocate_zeroed(const memory *m, size_t bytes);
 void *memory_upload(const memory *m, const void *host, size_t bytes);
 /* From a device, this first finishes GPU_WORK. */
 void memory_download(const memory *m, void *host, const void *buffer, size_t bytes);

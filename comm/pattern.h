@@ -17,6 +17,11 @@ typedef struct peer {
 
 int64_t pattern_recorded_bytes(const peer *p);
 
+/* A share of a link's count, and at least 1. Both ends know the count, so they thin it alike. */
+static inline int64_t pattern_thinned(int64_t count, double keep_percent) {
+    return keep_percent < 100 ? GREATER(1, (int64_t)((double)count * keep_percent / 100)) : count;
+}
+
 typedef struct peer_list {
     int count;
     peer *peers; /* in ascending rank, each once */

@@ -86,12 +86,15 @@ static void count_cores(context *ctx, cpu_mask cpus) {
     t->oversubscribed = collective_any(ctx, t->host_ranks > t->host_cores);
 }
 
-int ranks_open(context *ctx, MPI_Comm comm, node_request nodes, cpu_mask cpus) {
+int ranks_open(context *ctx, MPI_Comm comm) {
     /* Until the cores are counted, assume that spinning would starve another rank. */
-    wait_style asked = ctx->wait;
     ctx->wait = port.can_poll ? WAIT_SLEEP : WAIT_BLOCK;
     port_host_name(ctx->topology.host, sizeof ctx->topology.host - 1);
-    if (adopt_communicator(ctx, comm) || find_host(ctx) || find_nodes(ctx, nodes))
+    return adopt_communicator(ctx, comm);
+}
+
+int ranks_locate(context *ctx, node_request nodes, cpu_mask cpus, wait_style asked) {
+    if (find_host(ctx) || find_nodes(ctx, nodes))
         return ctx->failure.status;
     if (!port.one_process)
         count_cores(ctx, cpus);

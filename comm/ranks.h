@@ -10,9 +10,12 @@ typedef struct node_request {
     int64_t label;      /* or: ranks with the same one are */
 } node_request;
 
-/* Takes over `comm`. The caller has zeroed the context, and may have set its wait, deadline,
- * resources and monitor. `cpus` are those that this rank may use. Close it in any case. */
-int ranks_open(context *ctx, MPI_Comm comm, node_request nodes, cpu_mask cpus);
+/* Takes over `comm`, which is enough to agree and to reduce. The caller has zeroed the context, and
+ * may have set its deadline, resources and monitor. Close it in any case. */
+int ranks_open(context *ctx, MPI_Comm comm);
+
+/* Finds the topology, and settles how to wait. `cpus` are those that this rank may use. */
+int ranks_locate(context *ctx, node_request nodes, cpu_mask cpus, wait_style asked);
 void ranks_close(context *ctx);
 
 /* For a whole job. Gives this process a new rank, and leaves it on its node. */

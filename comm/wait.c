@@ -13,9 +13,9 @@ void wait_requests(context *ctx, int count, MPI_Request *requests) {
         return;
     }
     int done = 0;
-    for (unsigned polls = 0;
-         CHECKED(ctx, MPI_Testall(count, requests, &done, wait_no_statuses())) && !done; polls++)
-        wait_yield(ctx, polls);
+    for (idler idle = {0};
+         CHECKED(ctx, MPI_Testall(count, requests, &done, wait_no_statuses())) && !done;)
+        wait_is_overdue(ctx, &idle);
 }
 
 bool wait_look_around(context *ctx, idler *idle) {

@@ -55,6 +55,7 @@ void gpu_unpin(gpu *g, void *host);
 void gpu_unimport(gpu *g, void *imported);
 
 void gpu_copy(gpu *g, gpu_stream stream, void *to, const void *from, size_t bytes);
+void gpu_zero(gpu *g, void *buffer, size_t bytes); /* on GPU_MAIN */
 void gpu_mark(gpu *g, gpu_stream stream, int mark);
 void gpu_await(gpu *g, int mark);
 void gpu_finish(gpu *g, gpu_stream stream);
@@ -63,6 +64,23 @@ void gpu_poll(gpu *g, gpu_stream stream);
 
 /* On GPU_MAIN, as replays, fills and checks are: one kernel copies every segment. */
 void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes);
+
+/* The same move, which then writes `signal` to each segment's flag. */
+void gpu_move_and_signal(gpu *g, const segment *segments, int count, size_t item_bytes,
+                         uint64_t signal);
+
+/* What is reduced into each of some items of an array, in order. It lives on the device. */
+typedef struct gpu_terms {
+    int64_t targets;
+    const uint32_t *places; /* of each target */
+    const int64_t *starts;  /* of each one's terms, and of the end */
+    const struct gpu_term { uint32_t segment, position; } * terms;
+} gpu_terms;
+
+/* On GPU_MAIN. Reduces the terms that come from segments `first` to `end` - 1 into `to`. Only the
+ * segments' `from` and `items` are used. */
+void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const segment *segments, int first,
+                 int end, combination how);
 
 /* A move without items that is recorded once, as a CUDA graph, and ends by writing a number to the
  * segments' flags: `first_signal` on the first replay, and `step` more on each later one.

@@ -11,7 +11,13 @@ enum { UNITS_PER_THREAD = 4, TILE_UNITS = UNITS_PER_THREAD * BLOCK_THREADS };
 enum { FUSED_BYTES = 32 << 20 };
 
 /* Kernel arguments are limited to 4 KiB, and a short list launches sooner. */
-enum { SHORT_LIST = 8, LONG_LIST = 80 };
+enum { SHORT_LIST = 8, LONG_LIST = 72 };
+
+/* What a launch writes to its segments' flags: `value`, or else a counter on the device, which then
+ * grows by `step`. With neither, it raises no flags. */
+struct flag_signal {
+    uint64_t value, *counter, step;
+};
 
 template <int CAPACITY> struct segment_list {
     segment segments[CAPACITY];
@@ -19,7 +25,7 @@ template <int CAPACITY> struct segment_list {
     unsigned char unit_bytes[CAPACITY]; /* the widest access that a segment's alignment allows */
     int count;
     size_t item_bytes;
-    uint64_t *signal, step; /* the next signal, on the device; NULL to raise no flags */
+    flag_signal signal;
     unsigned *finished_blocks;
 };
 
@@ -30,15 +36,16 @@ __device__ void move_tile(const segment &s, size_t item_bytes, size_t tile) {
     const size_t units = s.bytes / sizeof(unit), first = tile * TILE_UNITS + threadIdx.x;
     const size_t item_units = item_bytes / sizeof(unit);
     /* All loads are issued before any store, to keep enough of them in flight. */
+    const auto unit_at = [&](const uint32_t *list, size_t i) {
+        return !list || i >= units ? i
+               : item_units == 1   ? list[i]
+                                   : list[i / item_units] * item_units + i % item_units;
+    };
     size_t sources[UNITS_PER_THREAD];
     unit held[UNITS_PER_THREAD];
 #pragma unroll
-    for (int k = 0; k < UNITS_PER_THREAD; k++) {
-        size_t i = sources[k] = first + k * BLOCK_THREADS;
-        if (s.items && i < units)
-            sources[k] = item_units == 1 ? s.items[i]
-                                         : s.items[i / item_units] * item_units + i % item_units;
-    }
+    for (int k = 0; k < UNITS_PER_THREAD; k++)
+        sources[k] = unit_at(s.items, first + k * BLOCK_THREADS);
 #pragma unroll
     for (int k = 0; k < UNITS_PER_THREAD; k++)
         if (first + k * BLOCK_THREADS < units)
@@ -46,7 +53,7 @@ __device__ void move_tile(const segment &s, size_t item_bytes, size_t tile) {
 #pragma unroll
     for (int k = 0; k < UNITS_PER_THREAD; k++)
         if (first + k * BLOCK_THREADS < units)
-            to[first + k * BLOCK_THREADS] = held[k];
+            to[unit_at(s.places, first + k * BLOCK_THREADS)] = held[k];
     size_t tail = units * sizeof(unit) + threadIdx.x;
     if (tile == 0 && tail < s.bytes)
         s.to[tail] = s.from[tail];
@@ -57,7 +64,7 @@ template <int CAPACITY> __device__ void raise_flags(const segment_list<CAPACITY>
     __syncthreads();
     if (threadIdx.x)
         return;
-    const uint64_t signal = *list.signal;
+    const uint64_t signal = list.signal.counter ? *list.signal.counter : list.signal.value;
     if (gridDim.x > 1) {
         __threadfence();
         if (atomicInc(list.finished_blocks, gridDim.x - 1) != gridDim.x - 1)
@@ -66,7 +73,8 @@ template <int CAPACITY> __device__ void raise_flags(const segment_list<CAPACITY>
     __threadfence_system();
     for (int i = 0; i < list.count; i++)
         *(volatile uint64_t *)list.segments[i].flag = signal;
-    *list.signal = signal + list.step;
+    if (list.signal.counter)
+        *list.signal.counter = signal + list.signal.step;
 }
 
 template <int CAPACITY>
@@ -87,53 +95,64 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
         else
             move_tile<char>(list.segments[i], list.item_bytes, own_tile);
     }
-    if (list.signal)
+    if (list.signal.value || list.signal.counter)
         raise_flags(list);
 }
 
-typedef enum { COPY = 1, SIGNAL = 2, COPY_AND_SIGNAL = 3 } duty;
-
 template <int CAPACITY>
-static void launch(gpu *g, const segment *segments, int count, size_t item_bytes, duty what,
-                   uint64_t *signal, uint64_t step) {
+static void launch(gpu *g, const segment *segments, int count, size_t item_bytes, bool copies,
+                   flag_signal signal) {
     segment_list<CAPACITY> list;
     list.count = count;
     list.item_bytes = item_bytes;
-    list.signal = what & SIGNAL ? signal : NULL;
-    list.step = step;
+    list.signal = signal;
     list.finished_blocks = g->finished_blocks;
     size_t tiles = 0;
     for (int i = 0; i < count; i++) {
         const segment &s = list.segments[i] = segments[i];
-        uintptr_t alignment = (uintptr_t)s.to | (uintptr_t)s.from | (s.items ? item_bytes : 0);
+        uintptr_t alignment =
+            (uintptr_t)s.to | (uintptr_t)s.from | (s.items || s.places ? item_bytes : 0);
         size_t unit = alignment % 16 == 0  ? 16
                       : alignment % 8 == 0 ? 8
                       : alignment % 4 == 0 ? 4
                                            : 1;
         list.unit_bytes[i] = (unsigned char)unit;
-        tiles += what & COPY ? (s.bytes + unit * TILE_UNITS - 1) / (unit * TILE_UNITS) : 0;
+        tiles += copies ? (s.bytes + unit * TILE_UNITS - 1) / (unit * TILE_UNITS) : 0;
         list.tile_ends[i] = (unsigned)tiles;
     }
-    if (!tiles && !list.signal)
+    if (!tiles && !signal.value && !signal.counter)
         return;
     move_segments<<<(unsigned)GREATER(tiles, 1), BLOCK_THREADS, 0, g->streams[GPU_MAIN]>>>(list);
     require(g, cudaGetLastError(), "the launch of move_segments");
 }
 
-/* Each launch has its own word of `signals`. */
-static void launch_all(gpu *g, const segment *segments, int count, size_t item_bytes, duty what,
-                       uint64_t *signals, uint64_t step) {
-    for (int done = 0; done < count; done += LONG_LIST) {
+/* Each launch has a counter of its own. */
+static void launch_all(gpu *g, const segment *segments, int count, size_t item_bytes, bool copies,
+                       flag_signal signal) {
+    for (int done = 0; done < count; done += LONG_LIST, signal.counter += signal.counter != NULL) {
         int listed = LESSER(count - done, (int)LONG_LIST);
-        (listed <= SHORT_LIST ? launch<SHORT_LIST>
-                              : launch<LONG_LIST>)(g, segments + done, listed, item_bytes, what,
-                                                   signals ? signals + done / LONG_LIST : NULL,
-                                                   step);
+        (listed <= SHORT_LIST ? launch<SHORT_LIST> : launch<LONG_LIST>)(g, segments + done, listed,
+                                                                        item_bytes, copies, signal);
     }
 }
 
 void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes) {
-    launch_all(g, segments, count, item_bytes, COPY, NULL, 0);
+    launch_all(g, segments, count, item_bytes, true, {});
+}
+
+static bool is_fused(const segment *segments, int count) {
+    size_t bytes = 0;
+    for (int i = 0; i < count; i++)
+        bytes += segments[i].bytes;
+    return bytes <= FUSED_BYTES;
+}
+
+void gpu_move_and_signal(gpu *g, const segment *segments, int count, size_t item_bytes,
+                         uint64_t signal) {
+    bool fused = is_fused(segments, count);
+    if (!fused)
+        gpu_move(g, segments, count, item_bytes);
+    launch_all(g, segments, count, item_bytes, fused, {signal});
 }
 
 struct gpu_recording {
@@ -147,20 +166,18 @@ gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint6
     gpu_recording *recording = (gpu_recording *)calloc(1, sizeof *recording);
     if (!require(g, recording ? cudaSuccess : cudaErrorMemoryAllocation, "gpu_record_move"))
         return NULL;
-    size_t launches = (size_t)count / LONG_LIST + 1, bytes = 0;
+    size_t launches = (size_t)count / LONG_LIST + 1;
     REQUIRED(g, cudaMalloc(&recording->signals, launches * sizeof first_signal));
     for (size_t i = 0; i < launches; i++)
         gpu_copy(g, GPU_MAIN, recording->signals + i, &first_signal, sizeof first_signal);
     gpu_finish(g, GPU_MAIN);
-    for (int i = 0; i < count; i++)
-        bytes += segments[i].bytes;
+    bool fused = is_fused(segments, count);
 
     cudaGraph_t graph = NULL;
     REQUIRED(g, cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
-    for (int i = 0; bytes > FUSED_BYTES && i < count; i++)
+    for (int i = 0; !fused && i < count; i++)
         gpu_copy(g, GPU_MAIN, segments[i].to, segments[i].from, segments[i].bytes);
-    launch_all(g, segments, count, 1, bytes > FUSED_BYTES ? SIGNAL : COPY_AND_SIGNAL,
-               recording->signals, step);
+    launch_all(g, segments, count, 1, fused, {0, recording->signals, step});
     REQUIRED(g, cudaStreamEndCapture(stream, &graph));
     REQUIRED(g, cudaGraphInstantiateWithFlags(&recording->graph, graph, 0));
     REQUIRED(g, cudaGraphDestroy(graph));

@@ -30,6 +30,7 @@ UNREACHABLE(bool gpu_is_pinned(gpu *g, const void *host))
 UNREACHABLE(void gpu_unpin(gpu *g, void *host))
 UNREACHABLE(void gpu_unimport(gpu *g, void *imported))
 UNREACHABLE(void gpu_copy(gpu *g, gpu_stream stream, void *to, const void *from, size_t bytes))
+UNREACHABLE(void gpu_zero(gpu *g, void *buffer, size_t bytes))
 UNREACHABLE(void gpu_mark(gpu *g, gpu_stream stream, int mark))
 UNREACHABLE(void gpu_await(gpu *g, int mark))
 UNREACHABLE(void gpu_finish(gpu *g, gpu_stream stream))
@@ -37,6 +38,10 @@ UNREACHABLE(void gpu_poll(gpu *g, gpu_stream stream))
 UNREACHABLE(void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes))
 UNREACHABLE(gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count,
                                            uint64_t first_signal, uint64_t step))
+UNREACHABLE(void gpu_move_and_signal(gpu *g, const segment *segments, int count, size_t item_bytes,
+                                     uint64_t signal))
+UNREACHABLE(void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const segment *segments,
+                             int first, int end, combination how))
 UNREACHABLE(void gpu_replay(gpu *g, gpu_recording *recording))
 UNREACHABLE(void gpu_forget(gpu *g, gpu_recording *recording))
 // NOLINTEND(misc-unused-parameters)

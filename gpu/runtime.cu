@@ -178,6 +178,10 @@ void gpu_copy(gpu *g, gpu_stream stream, void *to, const void *from, size_t byte
         REQUIRED(g, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, g->streams[stream]));
 }
 
+void gpu_zero(gpu *g, void *buffer, size_t bytes) {
+    REQUIRED(g, cudaMemsetAsync(buffer, 0, bytes, g->streams[GPU_MAIN]));
+}
+
 void gpu_mark(gpu *g, gpu_stream stream, int mark) {
     REQUIRED(g, cudaEventRecord(g->marks[mark], g->streams[stream]));
 }

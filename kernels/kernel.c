@@ -14,15 +14,6 @@ size_t kernel_halo_bytes(const kernel *k, const kernel_settings *settings) {
     return k == &pagerank_kernel && settings->single ? sizeof(float) : sizeof(double);
 }
 
-void kernel_exchange(kernel_job *job) {
-    context_beat(job->ctx);
-    if (job->ctx->ranks == 1)
-        return;
-    double start = MPI_Wtime();
-    job->exchange(job->exchange_data);
-    job->communication_seconds += MPI_Wtime() - start;
-}
-
 void kernel_reduce(kernel_job *job, double *values, size_t count, MPI_Op op) {
     context_beat(job->ctx);
     if (job->ctx->ranks == 1)

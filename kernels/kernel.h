@@ -3,6 +3,7 @@
 
 #include "comm/memory.h"
 #include "graph/graph.h"
+#include "include/firn.h"
 
 typedef struct kernel_settings {
     bool single;        /* PageRank's shares are floats */
@@ -29,8 +30,7 @@ typedef struct kernel_job {
 
     /* For a kernel with a halo: an entry for each column, and what fetches the ghosts'. */
     void *halo_values;
-    void (*exchange)(void *data);
-    void *exchange_data;
+    firn_halo *halo;
 
     int checks; /* so far */
     double communication_seconds;
@@ -62,8 +62,7 @@ const kernel *kernel_at(size_t index);
 
 size_t kernel_halo_bytes(const kernel *k, const kernel_settings *settings);
 
-/* Both count as communication. The second sums, or takes the least, in place. */
-void kernel_exchange(kernel_job *job);
+/* Sums, or takes the least, in place. It counts as communication. */
 void kernel_reduce(kernel_job *job, double *values, size_t count, MPI_Op op);
 
 /* Lanes take work in chunks. Gives the next one's start; it may lie past the end. */

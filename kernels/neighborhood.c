@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "comm/collective.h"
-#include "kernels/rows/row_kernel.h"
+#include "kernels/halo_rows.h"
 #include "kernels/validate.h"
 
 static row_operation kind_of(const kernel *k) {
@@ -29,7 +29,7 @@ static void reset_vector(kernel_job *job, double *x, double sign) {
 
 static void open_rows(kernel_job *job) {
     const graph *g = job->graph;
-    row_kernel_open(job->state, &job->memory, g, kind_of(job->kernel), 0, job->halo_values);
+    halo_rows_open(job->state, job, kind_of(job->kernel));
     double *x = job->halo_values ? NEW(job->ctx, double, g->owned + g->ghosts) : NULL;
     if (x)
         reset_vector(job, x, -1);
@@ -37,19 +37,18 @@ static void open_rows(kernel_job *job) {
 }
 
 static void run(kernel_job *job) {
-    if (job->halo_values)
-        kernel_exchange(job);
-    row_kernel_run(job->state, NULL, NULL);
-    row_kernel_finish(job->state);
+    halo_rows *s = job->state;
+    halo_rows_run(s);
+    row_kernel_finish(&s->rest);
 }
 
 /* A vertex's value is the sum of its copies. */
-static void check_copy(kernel_job *job, const row_kernel *s, double *values) {
+static void check_copy(kernel_job *job, const halo_rows *s, double *values) {
     const graph *g = job->graph;
     double *copies = NEW(job->ctx, double, graph_arcs(g));
     if (!copies)
         return;
-    memory_download(&job->memory, copies, s->rows.y, (size_t)graph_arcs(g) * sizeof *copies);
+    memory_download(&job->memory, copies, s->y, (size_t)graph_arcs(g) * sizeof *copies);
     validate_copy(job->ctx, g, copies);
     for (int64_t v = 0; v < g->owned; v++) {
         values[v] = 0;
@@ -61,16 +60,16 @@ static void check_copy(kernel_job *job, const row_kernel *s, double *values) {
 
 static void check(kernel_job *job, double *values) {
     const graph *g = job->graph;
-    const row_kernel *s = job->state;
+    const halo_rows *s = job->state;
     if (job->halo_values)
         reset_vector(job, values, 1);
-    if (s->kind == ROW_COPY) {
+    if (s->rest.kind == ROW_COPY) {
         check_copy(job, s, values);
     } else {
-        memory_download(&job->memory, values, s->rows.y, (size_t)g->owned * sizeof *values);
+        memory_download(&job->memory, values, s->y, (size_t)g->owned * sizeof *values);
         for (int64_t v = 0; job->halo_values && !job->checks && v < g->owned; v++)
             values[v] = -values[v];
-        validate_rows(job->ctx, g, s->kind, values);
+        validate_rows(job->ctx, g, s->rest.kind, values);
     }
     double totals[] = {s->bytes, 0};
     for (int64_t v = 0; v < g->owned; v++)
@@ -81,12 +80,12 @@ static void check(kernel_job *job, double *values) {
 }
 
 static void close_rows(kernel_job *job) {
-    row_kernel_close(job->state);
+    halo_rows_close(job->state);
 }
 
-#define ROW_CALLS                                                                       \
-    sizeof(row_kernel), .on_gpu = true, .streams = true, .open = open_rows, .run = run, \
-                        .check = check, .close = close_rows
+#define ROW_CALLS                                                                      \
+    sizeof(halo_rows), .on_gpu = true, .streams = true, .open = open_rows, .run = run, \
+                       .check = check, .close = close_rows
 
 const kernel copy_kernel = {"copy", ROW_CALLS};
 const kernel add_kernel = {"add", ROW_CALLS};

@@ -5,14 +5,15 @@
 #include "base/threads.h"
 #include "comm/collective.h"
 #include "gpu/compute/compute.h"
-#include "kernels/rows/row_kernel.h"
+#include "kernels/halo_rows.h"
 #include "kernels/validate.h"
 
 /* The change shrinks by the damping with each iteration, so by now only rounding is left. */
 enum { MOST_ITERATIONS = 250 };
 
 typedef struct pagerank {
-    row_kernel row_kernel;
+    halo_rows rows;
+    int64_t *offsets; /* of all the rows, where the passes have theirs in two parts */
     score_update update;
     score_totals *of_lane;
     double change;
@@ -21,15 +22,15 @@ typedef struct pagerank {
 static void open_pagerank(kernel_job *job) {
     pagerank *s = job->state;
     const graph *g = job->graph;
-    row_kernel_open(&s->row_kernel, &job->memory, g,
-                    job->settings.single ? ROW_GATHER_SINGLE : ROW_GATHER, 0, job->halo_values);
+    halo_rows_open(&s->rows, job, job->settings.single ? ROW_GATHER_SINGLE : ROW_GATHER);
+    if (s->rows.interior.cuts)
+        s->offsets =
+            memory_upload(&job->memory, g->offsets, (size_t)(g->owned + 1) * sizeof *g->offsets);
     s->of_lane = NEW(job->ctx, score_totals, job->ctx->resources.threads);
-    s->update = (score_update){g->owned,
-                               s->row_kernel.rows.offsets,
-                               s->row_kernel.rows.y,
-                               memory_allocate(&job->memory, (size_t)g->owned * sizeof(double)),
-                               job->halo_values,
-                               job->settings.single};
+    s->update = (score_update){
+        g->owned,         s->offsets ? s->offsets : s->rows.rest.rows.offsets,
+        s->rows.y,        memory_allocate(&job->memory, (size_t)g->owned * sizeof(double)),
+        job->halo_values, job->settings.single};
 }
 
 static score_totals host_update_scores(const score_update *update, int64_t first, int64_t end) {
@@ -40,9 +41,16 @@ static score_totals host_update_scores(const score_update *update, int64_t first
     return totals;
 }
 
+/* A lane takes the rows whose sums it has just written, if those follow each other. */
+static int64_t first_row(const kernel_job *job, int lane) {
+    const pagerank *s = job->state;
+    return s->offsets ? share_start(job->graph->owned, lane, job->ctx->resources.threads)
+                      : row_kernel_first_row(&s->rows.rest, lane);
+}
+
 static score_totals update_scores(kernel_job *job, double base, double damping) {
     pagerank *s = job->state;
-    int lanes = job->memory.gpu ? 1 : s->row_kernel.lanes;
+    int lanes = job->memory.gpu ? 1 : job->ctx->resources.threads;
     s->update.base = base;
     s->update.damping = damping;
     if (job->memory.gpu) {
@@ -51,8 +59,7 @@ static score_totals update_scores(kernel_job *job, double base, double damping) 
         PARALLEL_LANES
         for (int lane = 0; lane < lanes; lane++)
             s->of_lane[lane] =
-                host_update_scores(&s->update, row_kernel_first_row(&s->row_kernel, lane),
-                                   row_kernel_first_row(&s->row_kernel, lane + 1));
+                host_update_scores(&s->update, first_row(job, lane), first_row(job, lane + 1));
     }
     double totals[2] = {0};
     for (int lane = 0; lane < lanes; lane++) {
@@ -70,8 +77,7 @@ static void run(kernel_job *job) {
     score_totals totals = update_scores(job, 1 / vertices, 0);
     int64_t iterations = 0;
     do {
-        kernel_exchange(job);
-        row_kernel_run(&s->row_kernel, NULL, NULL);
+        halo_rows_run(&s->rows);
         totals =
             update_scores(job, (1 - PAGERANK_DAMPING + PAGERANK_DAMPING * totals.sunk) / vertices,
                           PAGERANK_DAMPING);
@@ -112,7 +118,8 @@ static void close_pagerank(kernel_job *job) {
     pagerank *s = job->state;
     memory_free(&job->memory, s->update.scores);
     alloc_free(s->of_lane);
-    row_kernel_close(&s->row_kernel);
+    memory_free(&job->memory, s->offsets);
+    halo_rows_close(&s->rows);
 }
 
 const kernel pagerank_kernel = {"pagerank",       sizeof(pagerank),       .on_gpu = true,

@@ -48,9 +48,10 @@ monitor job_monitor(bool quiet) {
 int job_open(context *ctx, int ranks_per_node, int threads) {
     const topology *t = &ctx->topology;
     cpu_mask cpus = threads_allowed_cpus();
+    wait_style asked = ctx->wait;
     ctx->resources.threads = 1;
-    if (ranks_open(ctx, port_job_communicator(), (node_request){ranks_per_node}, cpus) ||
-        port.one_process)
+    if (ranks_open(ctx, port_job_communicator()) ||
+        ranks_locate(ctx, (node_request){ranks_per_node}, cpus, asked) || port.one_process)
         return ctx->failure.status;
     int cores = cpu_mask_count(&cpus);
     threads = ctx->resources.threads =

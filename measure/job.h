@@ -11,7 +11,8 @@ void job_print_error(const char *message);
 /* Prints warnings, and progress unless `quiet`. */
 monitor job_monitor(bool quiet);
 
-/* Collective over MPI_COMM_WORLD; see ranks_open. Either count may be 0, for "find out". */
+/* Collective over MPI_COMM_WORLD; see ranks_open. The caller may have set the context's wait too.
+ * Either count may be 0, for "find out". */
 int job_open(context *ctx, int ranks_per_node, int threads);
 
 /* Before MPI_Init, which some MPIs want: chooses the GPU from the launcher's local rank. */

@@ -5,10 +5,12 @@
 
 #include "gpu/compute/compute.h"
 
-CPU_TUNED void payload_fill_host(char *restrict buffer, const payload *p) {
+CPU_TUNED void payload_fill_host(char *restrict array, const payload *p) {
     const uint64_t mask = payload_round_mask(p->round);
     const size_t words = p->item_bytes / 8, tail = p->item_bytes % 8;
-    for (size_t item = 0; p->item_bytes && item < p->items; item++, buffer += p->item_bytes) {
+    for (size_t index = 0; p->item_bytes && index < p->items; index++) {
+        const size_t item = payload_item(p, index);
+        char *buffer = array + item * p->item_bytes;
         uint64_t seed = payload_item_seed(p, item);
         for (size_t word = 0; word < words; word++) {
             uint64_t value = payload_word(seed, mask, word);
@@ -19,10 +21,12 @@ CPU_TUNED void payload_fill_host(char *restrict buffer, const payload *p) {
     }
 }
 
-CPU_TUNED int64_t payload_check_host(const char *buffer, const payload *p) {
+CPU_TUNED int64_t payload_check_host(const char *array, const payload *p) {
     const uint64_t mask = payload_round_mask(p->round);
     const size_t words = p->item_bytes / 8;
-    for (size_t item = 0; p->item_bytes && item < p->items; item++, buffer += p->item_bytes) {
+    for (size_t index = 0; p->item_bytes && index < p->items; index++) {
+        const size_t item = payload_item(p, index);
+        const char *buffer = array + item * p->item_bytes;
         uint64_t seed = payload_item_seed(p, item), difference = 0;
         for (size_t word = 0; word < words; word++) {
             uint64_t value;
@@ -34,13 +38,6 @@ CPU_TUNED int64_t payload_check_host(const char *buffer, const payload *p) {
                 return (int64_t)(item * p->item_bytes + b);
     }
     return -1;
-}
-
-uint64_t payload_read(const char *buffer, size_t bytes) {
-    uint64_t sum = bytes ? (unsigned char)buffer[bytes - 1] : 0;
-    for (size_t at = 0; at < bytes; at += 64)
-        sum += (unsigned char)buffer[at];
-    return sum;
 }
 
 void payload_fill(const memory *m, char *buffer, const payload *p) {

@@ -21,6 +21,7 @@ typedef struct rank_figures {
 
 typedef struct result {
     const char *mode, *engine, *memory;
+    const char *chosen; /* the engine that `auto` stood for, or NULL */
     int64_t size_bytes; /* -1 for a combination that cannot run at any size */
     char skipped[MESSAGE_BYTES];
 

@@ -63,7 +63,7 @@ CUDA ?= $(if $(call which,$(NVCC)),1,0)
 ifeq ($(CUDA),1)
 # Machine code for these cards, and PTX that the driver can compile for any other from 7.5 on.
 CUDA_ARCH ?= 80 90
-NVCC_OPTIONS := -std=c++17 -O3 -lineinfo -I. -Xcompiler -Wall,-Wextra,-fno-exceptions,-fno-threadsafe-statics \
+NVCC_OPTIONS := -std=c++17 -O3 -lineinfo -I. -Xcompiler -fPIC,-Wall,-Wextra,-Wno-missing-field-initializers,-fno-exceptions,-fno-threadsafe-statics \
 	-gencode arch=compute_75,code=compute_75 $(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) $(NVCCFLAGS)
 # The static runtime lets the binary start on a host without a driver.
 CUDA_FOLDERS := $(filter -L%,$(subst ",,$(shell $(NVCC) --dryrun x.o 2>&1 | grep -m1 ' LIBRARIES=')))

@@ -41,6 +41,8 @@ for purpose in "$@"; do
         has_mpi mpicc.openmpi || needed="$needed openmpi-bin libopenmpi-dev"
         has smpicc || needed="$needed libsimgrid-dev g++"
         has chromium || needed="$needed chromium fonts-liberation"
+        has gfortran || needed="$needed gfortran"
+        has pkg-config || needed="$needed pkg-config"
         has git || needed="$needed git"
         has clang || needed="$needed clang libclang-rt-dev"
         has clang-format || needed="$needed clang-format"

@@ -3,9 +3,10 @@
 .PHONY: install uninstall dist
 
 TOP_FOLDERS := include base gpu comm io graph kernels traffic measure report cli record
-VERSION := $(shell sed -n 's/.*define FIRN_VERSION "\(.*\)"/\1/p' base/compiler.h)
+
 ROOT = $(DESTDIR)$(PREFIX)
 MANUAL := README.md LICENSE CITATION.cff CONTRIBUTING.md $(wildcard docs/*)
+PUBLIC := $(wildcard include/*)
 SAMPLES := $(wildcard inputs/* examples/*)
 
 $(BUILD)/firn.1: $(BUILD)/firn
@@ -15,10 +16,15 @@ $(BUILD)/firn.bash: $(BUILD)/firn
 	$(Q)$< --completion > $@
 
 # A real NEVE in the same folder is left as it is.
-install: all $(BUILD)/firn.1 $(BUILD)/firn.bash
+install: all $(BUILD)/firn.pc $(BUILD)/firn.1 $(BUILD)/firn.bash
 	$(SAY) install '$(ROOT)'
 	$(Q)install -D -m 755 $(BUILD)/firn '$(ROOT)/bin/firn'
 	$(Q)install -D -m 755 $(BUILD)/libfirn-record.so '$(ROOT)/lib/libfirn-record.so'
+	$(Q)install -D -m 755 $(BUILD)/libfirn.so.$(VERSION) '$(ROOT)/lib/libfirn.so.$(VERSION)'
+	$(Q)for link in libfirn.so $(SONAME); do ln -sf libfirn.so.$(VERSION) '$(ROOT)/lib/'$$link || exit; done
+	$(Q)install -D -m 644 $(BUILD)/libfirn.a '$(ROOT)/lib/libfirn.a'
+	$(Q)install -D -m 644 $(BUILD)/firn.pc '$(ROOT)/lib/pkgconfig/firn.pc'
+	$(Q)for file in $(PUBLIC); do install -D -m 644 $$file '$(ROOT)/'$$file || exit; done
 	$(Q)install -D -m 644 $(BUILD)/firn.1 '$(ROOT)/share/man/man1/firn.1'
 	$(Q)install -D -m 644 $(BUILD)/firn.bash '$(ROOT)/share/bash-completion/completions/firn'
 	$(Q)for file in $(MANUAL); do install -D -m 644 $$file '$(ROOT)/share/doc/firn/'$$file || exit; done
@@ -32,6 +38,7 @@ uninstall:
 	$(SAY) remove '$(ROOT)'
 	$(Q)for name in $(NEVE_NAMES); do [ "$$(readlink '$(ROOT)/bin/'$$name)" != firn ] || rm '$(ROOT)/bin/'$$name; done
 	$(Q)rm -f '$(ROOT)/bin/firn' '$(ROOT)/lib/libfirn-record.so' '$(ROOT)/share/man/man1/firn.1' \
+		$(LIBFIRN:$(BUILD)/%='$(ROOT)/lib/%') '$(ROOT)/lib/pkgconfig/firn.pc' $(PUBLIC:%='$(ROOT)/%') \
 		'$(ROOT)/share/bash-completion/completions/firn' $(MANUAL:%='$(ROOT)/share/doc/firn/%') $(SAMPLES:%='$(ROOT)/share/firn/%')
 	$(Q)for folder in doc/firn/docs doc/firn firn/inputs firn/examples firn; do rmdir '$(ROOT)/share/'$$folder 2>/dev/null || :; done
 

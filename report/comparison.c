@@ -108,19 +108,16 @@ compared_case *compare_sets(context *ctx, const saved_runs sides[2], int *count)
 void compare_conditions(const saved_runs sides[2], void (*tell)(void *data, const char *difference),
                         void *data) {
     static const char *const conditions[][2] = {
-        {"run", "version"},      {"run", "mpi"},
-        {"run", "ranks"},        {"run", "nodes"},
-        {"run", "threads"},      {"run", "oversubscribed"},
-        {"run", "hosts"},        {"run", "binding"},
-        {"run", "seed"},         {"run", "wait"},
-        {"run", "buffers"},      {"run", "read_received"},
-        {"run", "window"},       {"run", "order"},
-        {"run", "work"},         {"run", "shrink_percent"},
-        {"run", "neighborhood"}, {"run", "placement"},
-        {"run", "payload"},      {"run", "cuda_aware"},
-        {"run", "mps"},          {"graph", "vertices"},
-        {"graph", "edges"},      {"pattern", "bytes"},
-        {"partition", "method"}, {"partition", "cut_edges"}};
+        {"run", "version"},        {"run", "mpi"},          {"run", "ranks"},
+        {"run", "nodes"},          {"run", "threads"},      {"run", "oversubscribed"},
+        {"run", "hosts"},          {"run", "binding"},      {"run", "seed"},
+        {"run", "wait"},           {"run", "buffers"},      {"run", "read_received"},
+        {"run", "window"},         {"run", "order"},        {"run", "work"},
+        {"run", "shrink_percent"}, {"run", "neighborhood"}, {"run", "placement"},
+        {"run", "payload"},        {"run", "cuda_aware"},   {"run", "mps"},
+        {"run", "arrays"},         {"run", "direction"},    {"graph", "vertices"},
+        {"graph", "edges"},        {"pattern", "bytes"},    {"partition", "method"},
+        {"partition", "cut_edges"}};
     const saved_run *first = sides[0].runs;
     for (size_t c = 0; c < COUNT_OF(conditions); c++) {
         const value *usual =

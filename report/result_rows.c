@@ -6,7 +6,7 @@
 
 #include "comm/context.h"
 
-enum { HAS_PHASES = 1, HAS_WORK = 2 };
+enum { HAS_PHASES = 1, HAS_WORK = 2, HAS_CHOICE = 4 };
 
 static const column result_columns[] = {
     {"mode"},
@@ -39,6 +39,7 @@ static const column result_columns[] = {
     {"work_checksum"},
     {"note"},
     {"skipped"},
+    {"chosen", "chosen", UNIT_TEXT, 0, HAS_CHOICE},
     {NULL},
 };
 
@@ -50,9 +51,12 @@ static void open_side_file(context *ctx, safe_file *file, const char *path, cons
 void result_rows_open(result_rows *r, const char *per_rank_path, const char *samples_path) {
     const experiment *e = r->experiment;
 
+    bool chooses = false;
+    for (int i = 0; i < e->engine_count; i++)
+        chooses |= e->engines[i] == &auto_engine;
     output_list(r->output, "results", result_columns,
                 (e->mode->halo || e->rewrite || e->read_received ? HAS_PHASES : 0U) |
-                    (e->work ? HAS_WORK : 0U));
+                    (e->work ? HAS_WORK : 0U) | (chooses ? HAS_CHOICE : 0U));
     r->blame = NEW(r->ctx, double, r->ctx->ranks + r->ctx->topology.nodes);
     r->last_ranks = NEW(r->ctx, rank_figures, r->ctx->ranks);
     r->last_row = -1;
@@ -109,6 +113,8 @@ static void put_figures(value *row, const experiment *e, const result *r) {
     put_bool(row, "merged", r->merged);
     put_integer(row, "batch_rounds", r->batch_rounds);
     put_integer(row, "checked_rounds", r->checked_rounds);
+    if (r->chosen)
+        put_text(row, "chosen", r->chosen);
     if (!r->delivers)
         put_text(row, "note", "delivers nothing");
 }

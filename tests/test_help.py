@@ -32,7 +32,7 @@ def test_man_page():
     )
     assert not shown.stderr
     for name in commands() + re.findall(
-        r'\{"(--[\w-]+)"', (ROOT / "cli/options/table.c").read_text()
+        r'\{"(--[\w-]+)"', (ROOT / "cli/options/options.c").read_text()
     ):
         assert name in shown.stdout
 

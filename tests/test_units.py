@@ -36,7 +36,7 @@ def test_no_modules_include_each_other():
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers add globals of their own")
-def test_only_the_watchdog_has_mutable_globals():
+def test_the_only_mutable_globals():
     objects = [
         path
         for folder in LAYERS
@@ -46,7 +46,21 @@ def test_only_the_watchdog_has_mutable_globals():
     table = subprocess.run(
         ["objdump", "-t", *objects], capture_output=True, text=True, check=True
     ).stdout
-    assert re.findall(r" O \.(?:bss|data(?!\.rel\.ro)\S*)\s+\w+\s+(\w+)$", table, re.M) == ["dog"]
+    found = re.findall(r" \.(?:t?bss|t?data(?!\.rel\.ro)\S*)\s+\w+\s+(\w+)$", table, re.M)
+    assert sorted(found) == ["dog", "exchanges", "last_message"]
+
+
+def test_the_libraries_export_only_firn_names():
+    declared = set(re.findall(r"\b(firn_\w+)\(", (ROOT / "include/firn.h").read_text()))
+    for library, which in (("libfirn.so", "--dynamic"), ("libfirn.a", "--extern-only")):
+        table = subprocess.run(
+            ["nm", which, BUILD / library], capture_output=True, text=True, check=True
+        ).stdout
+        exported = set(re.findall(r"^\w+ \w (\S+)$", table, re.M))
+        assert {name for name in exported if not name.startswith("firn_fortran_")} == declared
+        needed = set(re.findall(r"^ + U (\w+)", table, re.M))
+        assert "MPI_Isend" in needed
+        assert not needed & {"MPI_Abort", "GOMP_parallel", "sigaction", "omp_set_num_threads"}
 
 
 def test_manual_names_every_option():

@@ -11,27 +11,27 @@ UNITS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 FAKE_GPU := $(call object,tests/support/fake_gpu.c)
 TEST_ENV = $(LAUNCH_ENV) FIRN_BUILD='$(abspath $(BUILD))' FIRN_SANITIZED=$(SANITIZE)
 
-# Firn's own objects, with faults that the environment switches on, and a GPU made of host memory.
-$(BUILD)/tests/firn-faulty: $(MAIN) $(CORE) $(FAKE_GPU) $(call object,tests/support/faults.c)
-	@mkdir -p $(@D)
-	$(SAY) link $@
-	$(Q)$(LINK) -Wl,--wrap=alloc_block,--wrap=trial_conclude -o $@ $^ $(LIBRARIES)
+# Each program has a twin, NAME-gpu, with the real GPU in place of one made of host memory.
+TWINS := $(addprefix $(BUILD)/tests/,firn-faulty one-way library)
+$(TWINS): $(FAKE_GPU)
+$(TWINS:=-gpu): $(GPU)
 
-# The real GPU with the same faults, to show that the check on the device can fail.
-$(BUILD)/tests/firn-faulty-gpu: $(MAIN) $(CORE) $(GPU) $(call object,tests/support/faults.c)
-	@mkdir -p $(@D)
-	$(SAY) link $@
-	$(Q)$(LINK) -Wl,--wrap=alloc_block,--wrap=trial_conclude -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+# Firn's own objects, with faults that the environment switches on.
+$(BUILD)/tests/firn-faulty $(BUILD)/tests/firn-faulty-gpu: $(MAIN) $(call object,tests/support/faults.c)
+$(BUILD)/tests/firn-faulty $(BUILD)/tests/firn-faulty-gpu: WRAPS := -Wl,--wrap=alloc_block,--wrap=trial_conclude
+$(BUILD)/tests/one-way $(BUILD)/tests/one-way-gpu: $(call object,tests/support/one_way.c)
+$(BUILD)/tests/library $(BUILD)/tests/library-gpu: $(call object,$(wildcard tests/library/*.c))
 
-$(BUILD)/tests/one-way: $(CORE) $(FAKE_GPU) $(call object,tests/support/one_way.c)
+$(TWINS) $(TWINS:=-gpu): $(CORE)
 	@mkdir -p $(@D)
 	$(SAY) link $@
-	$(Q)$(LINK) -o $@ $^ $(LIBRARIES)
+	$(Q)$(LINK) $(WRAPS) -o $@ $^ $(LIBRARIES) $(if $(filter %-gpu,$@),$(CUDA_LIBRARIES))
 
-$(BUILD)/tests/one-way-gpu: $(CORE) $(GPU) $(call object,tests/support/one_way.c)
+# The solver sees only what an application does.
+$(BUILD)/tests/cg: examples/cg.c $(BUILD)/libfirn.a
 	@mkdir -p $(@D)
 	$(SAY) link $@
-	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+	$(Q)$(MPICC) -std=c11 -Iinclude $(WARNINGS) $(CFLAGS) $(SANITIZERS) $(MPI_RPATH) $(LDFLAGS) -o $@ $^ $(LIBRARY_NEEDS)
 
 $(BUILD)/tests/polite.so: tests/support/polite.c
 	@mkdir -p $(@D)
@@ -48,7 +48,7 @@ $(UNITS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(CORE) $(FAKE_GPU)
 	$(SAY) link $@
 	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
-test-programs: all $(UNITS) $(addprefix $(BUILD)/tests/,firn-faulty one-way polite.so application)
+test-programs: all $(UNITS) $(TWINS) $(addprefix $(BUILD)/tests/,polite.so application cg)
 
 test:
 	@MPICC='$(GIVEN_MPICC)' sh mk/install-missing.sh build test
@@ -63,13 +63,21 @@ run-tests:
 MEMCHECK_WRAPPER := compute-sanitizer --tool memcheck --report-api-errors no --error-exitcode 99 \
 	--log-file $(abspath $(BUILD))/tests/memcheck-%p.log
 
-test-gpu: all $(addprefix $(BUILD)/tests/,firn-faulty-gpu one-way-gpu polite.so)
+test-gpu: all $(TWINS:=-gpu) $(BUILD)/tests/polite.so
 	$(Q)$(TEST_ENV) $(if $(MEMCHECK),FIRN_WRAPPER='$(MEMCHECK_WRAPPER)') $(PYTHON) -m pytest -m gpu $(PYTEST_OPTIONS)
 
 $(BUILD)/perf/bare-loop: $(BUILD)/obj/tests/perf/bare_loop.o $(CORE) $(GPU)
 	@mkdir -p $(@D)
 	$(SAY) link $@
 	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) $(CUDA_LIBRARIES)
+
+# PETSC names PETSc's pkg-config package, which must be built with the same MPI.
+PETSC_FLAGS = $(if $(PETSC),-DFIRN_WITH_PETSC $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PETSC))))
+$(BUILD)/perf/halo-step: $(wildcard tests/perf/halo_*.[ch]) $(CORE) $(GPU) FORCE
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(COMPILE) $(PETSC_FLAGS) $(MPI_RPATH) $(LDFLAGS) -o $@ $(filter %.c %.o,$^) \
+		$(if $(PETSC),$(shell pkg-config --libs $(PETSC))) $(LIBRARIES) $(CUDA_LIBRARIES)
 
 $(BUILD)/perf/gpu-floors: tests/perf/gpu_floors.cu $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -81,7 +89,7 @@ $(BUILD)/perf/cusparse-spmv: tests/perf/cusparse_spmv.cu $(BUILD)/settings
 	$(SAY) nvcc $<
 	$(Q)$(NVCC) $(NVCC_OPTIONS) -o $@ $< $(CUDA_FOLDERS:-L%=-Xlinker -rpath=%) -lcusparse
 
-bench-programs: all $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(addprefix $(BUILD)/perf/,gpu-floors cusparse-spmv))
+bench-programs: all $(BUILD)/tests/cg $(BUILD)/perf/halo-step $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(addprefix $(BUILD)/perf/,gpu-floors cusparse-spmv))
 
 bench: bench-programs
 	$(Q)$(TEST_ENV) python3 tests/perf/bench.py $(BENCH)
@@ -91,7 +99,7 @@ FUZZ_SECONDS ?= 600
 FUZZERS := mtx metis dimacs edges vite any partition generator pattern traffic order result
 FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_CC = MPICH_CC=clang OMPI_CC=clang $(MPICC)
-FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter-out cli/% kernels/%,$(SOURCES)) gpu/none.c gpu/compute/none.c)
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/obj/%.o,$(filter-out cli/% kernels/% base/host_combine.c,$(SOURCES)) gpu/none.c gpu/compute/none.c)
 
 $(BUILD)/fuzz/obj/%.o: %.c $(HEADERS)
 	@mkdir -p $(@D)
@@ -114,7 +122,7 @@ fuzz-%: $(BUILD)/fuzz/fuzzer
 		> $(BUILD)/fuzz/$*.log 2>&1 || { tail -n 40 $(BUILD)/fuzz/$*.log; exit 1; }
 	@tail -n 1 $(BUILD)/fuzz/$*.log
 
-C_FILES = main.c $(SOURCES)  gpu/none.c gpu/compute/none.c $(wildcard record/*.c tests/*/*.c)
+C_FILES = main.c $(SOURCES)  gpu/none.c gpu/compute/none.c $(wildcard record/*.c examples/*.c tests/*/*.c)
 SIMULATED_FILES = $(wildcard */simulated/*.c */*/simulated/*.c comm/port/sst/*.c)
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 LINT_PYTHON ?= python3
@@ -126,7 +134,7 @@ tidy = echo $(1) | xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(
 lint:
 	clang-format --dry-run --Werror $(C_FILES) $(SIMULATED_FILES) $(HEADERS) \
 		$(shell find gpu comm tests -name '*.cu' -o -name '*.cuh' -o -name '*.cc') $(wildcard comm/port/simgrid/*.c)
-	$(call tidy,$(C_FILES),$(MPI_INCLUDES))
+	$(call tidy,$(C_FILES),$(MPI_INCLUDES) -Iinclude)
 	$(call tidy,$(SIMULATED_FILES),$(MPI_INCLUDES) )
 	$(call tidy,$(wildcard comm/port/simgrid/*.c),-isystem /usr/include/smpi )
 	$(LINT_PYTHON) -m ruff check tests

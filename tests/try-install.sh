@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs from the source archive and from a clone, deletes the source, and uses each copy.
+# Installs from the source archive and from a clone, deletes the source, and uses each copy: one
+# under MPICH, and one under Open MPI.
 set -eu
 source=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -14,10 +15,28 @@ git -C "$work/clone" ls-files | while read -r file; do
     [ -e "$work/archive/$file" ] || { echo "the archive lacks $file" >&2 && exit 1; }
 done
 
+# pkg-config escapes the blanks in the prefix, so a shell must read its words again.
+use_library() {
+    export PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+    examples=$prefix/share/firn/examples
+    eval "$mpicc \"\$examples/cg.c\" $(pkg-config --cflags --libs firn) -lm -o cg"
+    eval "$mpicc  \"\$examples/cg.c\" $(pkg-config --cflags firn) \"\$prefix/lib/libfirn.a\" -lm -o cg-static"
+    for program in "$examples/ring.f90" "$source/tests/library/handles.f90"; do
+        eval "$mpifort -Wall -Wextra -Werror \"\$prefix/include/firn.f90\" \"\$program\" $(pkg-config --libs firn) -o fortran"
+        "$launcher" -n 2 ./fortran
+    done
+    "$launcher" -n 2 ./cg 16 | grep '^residual' >residual
+    FIRN_OPTIONS=engine=isend "$launcher" -n 2 ./cg-static 16 | grep -Fxf residual
+    rm cg cg-static fortran firn.mod residual
+}
+
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 for copy in archive clone; do
+    mpi=$([ $copy = archive ] && echo mpich || echo openmpi)
+    mpicc=mpicc.$mpi mpifort=mpifort.$mpi
     prefix="$work/installed from $copy"
-    make -s -C "$work/$copy" -j"$(nproc)" install PREFIX="$prefix" CUDA=0 CFLAGS=-O0 >/dev/null
-    make -s -C "$work/$copy" install DESTDIR="$work/staged" PREFIX=/usr CUDA=0 CFLAGS=-O0 >/dev/null
+    make -s -C "$work/$copy" -j"$(nproc)" install PREFIX="$prefix" MPICC="$mpicc" CUDA=0 CFLAGS=-O0 >/dev/null
+    make -s -C "$work/$copy" install DESTDIR="$work/staged" PREFIX=/usr MPICC="$mpicc" CUDA=0 CFLAGS=-O0 >/dev/null
     test -x "$work/staged/usr/bin/neve_mpi"
     make -s -C "$work/$copy" uninstall DESTDIR="$work/staged" PREFIX=/usr >/dev/null
     test -z "$(find "$work/staged" ! -type d)"
@@ -31,6 +50,7 @@ for copy in archive clone; do
     "$prefix/bin/firn" report run.json -o report.html -q
     "$launcher" -n 2 "$prefix/bin/neve_mpi" -n 1024 -w -x 2 | grep -q 'Bandwidth test'
     test -s "$prefix/share/man/man1/firn.1" -a -s "$prefix/lib/libfirn-record.so" -a -s report.html
+    use_library
     rm run.json report.html
     echo "installed from the $copy, and it runs"
 done

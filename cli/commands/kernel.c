@@ -114,8 +114,11 @@ static void add_row(kernel_run *r, const kernel_case *c) {
 static const memory_kind *memory_for(const kernel_run *r, const engine *e, int index) {
     if (!r->memory.gpu || option_was_given(r->session->options, "--memory"))
         return r->exchange.memories[index];
-    return memory_kind_named(
-        e->device_only || (r->devices.mpi_aware && !e->no_device) ? "cuda" : "cuda-staged");
+    return memory_kind_named(e->device_only ||
+                                     (e == &auto_engine && r->session->ctx->topology.nodes == 1) ||
+                                     (r->devices.mpi_aware && !e->no_device)
+                                 ? "cuda"
+                                 : "cuda-staged");
 }
 
 static void run_case(kernel_run *r, const kernel *k, const engine *e, const memory_kind *kind) {

@@ -27,7 +27,8 @@ int list_choose(context *ctx, const char *what, const char *list, const char *(*
         bool known = false;
         for (size_t i = 0; name_at(i); i++) {
             name_hint_offer(&hint, name_at(i));
-            if (strcmp(item, name_at(i)) != 0 && strcmp(item, "all") != 0)
+            bool among_all = !strcmp(item, "all") && strcmp(name_at(i), "auto") != 0;
+            if (strcmp(item, name_at(i)) != 0 && !among_all)
                 continue;
             known = true;
             if (!(taken >> i & 1))

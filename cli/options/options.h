@@ -25,6 +25,7 @@ enum {
     FOR_ANY = 1 << 16,
     FOR_COMPARE = 1 << 17,
     FOR_REPORT = 1 << 18,
+    FOR_HALO = 1 << 19,
     FOR_ALL = FOR_ANY | FOR_RANKS,
     FOR_SHOWING = FOR_ALL | FOR_OUTPUT,
     FOR_MODELLING = FOR_SHOWING | FOR_GRAPH | FOR_MODEL,
@@ -39,6 +40,8 @@ enum { PAYLOAD_CHECKED, PAYLOAD_NONE };
 enum { PEER_ACCESS_ON, PEER_ACCESS_OFF };
 enum { BUFFERS_REUSE, BUFFERS_REWRITE };
 enum { ORDER_NEIGHBOR, ORDER_CSR };
+enum { ARRAYS_CALLER, ARRAYS_LIBRARY };
+enum { HALO_UPDATE, HALO_REDUCE };
 enum { BITS_64, BITS_32 };
 
 typedef struct command command;
@@ -54,7 +57,8 @@ typedef struct options {
     bool help, version, quiet, ignore_weights, components, read_received;
     const char *output, *partition, *input_format, *engines, *memories, *sizes, *per_rank, *samples,
         *delay;
-    int format, decimal, bits, wait, cuda_aware, work, order, buffers, peer_access;
+    int format, decimal, bits, wait, cuda_aware, work, order, buffers, peer_access, arrays,
+        direction;
     int64_t seed, threads, ranks_per_node, max_memory, rounds, warmup, check_rounds, max_buffers,
         window, stages, progress_calls, neighborhood, max_messages, count;
     double time, deadline, work_time, shrink;

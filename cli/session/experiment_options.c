@@ -7,8 +7,13 @@
 #include "cli/options/lists.h"
 #include "comm/context.h"
 
+/* The registry, and then `auto`. */
+static const engine *offered_engine(size_t index) {
+    return engine_at(index) ? engine_at(index) : engine_at(index - 1) ? &auto_engine : NULL;
+}
+
 static const char *engine_name(size_t index) {
-    return engine_at(index) ? engine_at(index)->name : NULL;
+    return offered_engine(index) ? offered_engine(index)->name : NULL;
 }
 
 static const char *memory_name(size_t index) {
@@ -86,7 +91,7 @@ void experiment_choose_engines(context *ctx, const options *o, experiment *e) {
     size_t chosen[MAX_CHOICES];
     e->engine_count = list_choose(ctx, "engine", o->engines, engine_name, chosen);
     for (int i = 0; i < e->engine_count; i++)
-        e->engines[i] = engine_at(chosen[i]);
+        e->engines[i] = offered_engine(chosen[i]);
     e->memory_count = list_choose(ctx, "memory", o->memories, memory_name, chosen);
     for (int i = 0; i < e->memory_count; i++)
         e->memories[i] = memory_kind_at(chosen[i]);
@@ -119,6 +124,8 @@ int experiment_from_options(context *ctx, const options *o, experiment *e) {
                       .walk_order = o->order == ORDER_CSR,
                       .rewrite = o->buffers == BUFFERS_REWRITE,
                       .read_received = o->read_received,
+                      .reduces = o->direction == HALO_REDUCE,
+                      .library_arrays = o->arrays == ARRAYS_LIBRARY,
                       .keep_percent = o->shrink,
                       .max_messages = GREATER(o->max_messages, 0),
                       .work = (work_kind)o->work,

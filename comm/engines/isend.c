@@ -10,20 +10,30 @@ static void close_isend(channel *w) {
     waves_close(w->state);
 }
 
+static void rebind(channel *w) {
+    waves_rebind(w->state);
+}
+
+static void expect(channel *w) {
+    waves_expect(w->state);
+}
+
 static void start(channel *w) {
     waves_start(w->state);
 }
 
-static void progress(channel *w) {
-    waves_progress(w->state);
+static bool progress(channel *w) {
+    return waves_progress(w->state);
 }
 
 static void finish(channel *w) {
     waves_wait(w->state);
 }
 
-#define ISEND_CALLS                                                                         \
-    .state_bytes = sizeof(waves), .open = open_isend, .close = close_isend, .start = start, \
+#define ISEND_CALLS                                                                \
+    .state_bytes = sizeof(waves), .sends_in_place = IN_PLACE_ANY_LINK,             \
+    .receives_in_place = IN_PLACE_ANY_LINK, .moves_alone = true, .rebind = rebind, \
+    .expect = expect, .open = open_isend, .close = close_isend, .start = start,    \
     .progress = progress, .wait = finish
 
 const engine isend_engine = {"isend", ISEND_CALLS};

@@ -39,6 +39,18 @@ static void make_send(void *data, int link, int64_t message) {
                                      requests_add(&s->all, to->rank)));
 }
 
+static void make_requests(channel *w) {
+    persistent *s = w->state;
+    const plan *p = w->plan;
+    requests_release(w->ctx, &s->all);
+    for (int64_t wave = 0; wave < p->waves; wave++) {
+        plan_visit(p, &p->in, wave, make_receive, s);
+        s->receives[wave] = s->all.count - s->wave_starts[wave];
+        plan_visit(p, &p->out, wave, make_send, s);
+        s->wave_starts[wave + 1] = s->all.count;
+    }
+}
+
 static int open_persistent(channel *w) {
     persistent *s = w->state;
     const plan *p = w->plan;
@@ -47,13 +59,8 @@ static int open_persistent(channel *w) {
     if (!requests_open(w->ctx, &s->all, p->in.messages + p->out.messages) || !s->wave_starts)
         return w->ctx->failure.status;
     s->receives = s->wave_starts + p->waves + 1;
-    for (int64_t wave = 0; wave < p->waves; wave++) {
-        plan_visit(p, &p->in, wave, make_receive, s);
-        s->receives[wave] = s->all.count - s->wave_starts[wave];
-        plan_visit(p, &p->out, wave, make_send, s);
-        s->wave_starts[wave + 1] = s->all.count;
-    }
-    return STATUS_OK;
+    make_requests(w);
+    return w->ctx->failure.status;
 }
 
 static void close_persistent(channel *w) {
@@ -81,9 +88,11 @@ static void start_next(persistent *s) {
     start_wave(s, s->wave + 1);
 }
 
-static void progress(channel *w) {
-    for (persistent *s = w->state; s->wave < w->plan->waves && requests_test(w->ctx, &s->current);)
+static bool progress(channel *w) {
+    persistent *s = w->state;
+    while (s->wave < w->plan->waves && requests_test(w->ctx, &s->current))
         start_next(s);
+    return s->wave >= w->plan->waves;
 }
 
 static void finish(channel *w) {
@@ -93,7 +102,11 @@ static void finish(channel *w) {
 
 const engine persistent_engine = {"persistent",
                                   .state_bytes = sizeof(persistent),
+                                  .sends_in_place = IN_PLACE_ANY_LINK,
+                                  .receives_in_place = IN_PLACE_ANY_LINK,
+                                  .moves_alone = true,
                                   .needs = needs,
+                                  .rebind = make_requests,
                                   .open = open_persistent,
                                   .close = close_persistent,
                                   .start = start,

@@ -140,22 +140,31 @@ static void start(channel *w) {
     start_stage(w, 0);
 }
 
-static void progress(channel *w) {
+/* Waits for the current stage, and starts the next. */
+static void end_stage(channel *w) {
     staging *s = w->state;
-    channel_progress(&s->stages[s->current].inner);
+    stage *t = &s->stages[s->current];
+    w->inner->wait(&t->inner);
+    if (w->ctx->broken)
+        return;
+    copy_stage(w, t, false);
+    if (++s->current < s->count)
+        start_stage(w, s->current);
+}
+
+static bool progress(channel *w) {
+    staging *s = w->state;
+    while (s->current < s->count && !w->ctx->broken &&
+           channel_progress(&s->stages[s->current].inner))
+        end_stage(w);
+    return s->current == s->count;
 }
 
 /* The copies in must end before the next round lets a peer overwrite the pinned buffers. */
 static void finish(channel *w) {
     staging *s = w->state;
-    for (int i = s->current; i < s->count; i++) {
-        if (i > s->current)
-            start_stage(w, i);
-        w->inner->wait(&s->stages[i].inner);
-        if (w->ctx->broken)
-            return;
-        copy_stage(w, &s->stages[i], false);
-    }
+    while (s->current < s->count && !w->ctx->broken)
+        end_stage(w);
     gpu_finish(w->memory.gpu, GPU_IN);
 }
 

@@ -20,6 +20,7 @@ typedef struct waves {
     int64_t listed;
     wave_call *calls;
     int receives;
+    bool expecting; /* the first wave's receives are posted, and its sends are not */
     request_set pending;
 } waves;
 
@@ -27,10 +28,15 @@ static inline bool link_is_chosen(const link_plan *link, link_choice choice) {
     return choice == ALL_LINKS || link->same_node == (choice == ON_NODE_LINKS);
 }
 
-/* Local; a failure is noted in the context. The chosen links' buffers must not move afterwards. */
+/* Local; a failure is noted in the context. The chosen links' buffers may move only with
+ * waves_rebind. */
 void waves_open(waves *v, channel *w, link_choice choice);
 void waves_close(waves *v);
 
+void waves_rebind(waves *v);
+
+/* The first is optional. */
+void waves_expect(waves *v);
 void waves_start(waves *v);
 /* Posts whatever can now follow. Returns whether the round is complete. */
 bool waves_progress(waves *v);

@@ -41,6 +41,11 @@ void port_leave(struct context *ctx);
 /* Collective. A number that is the same on just those ranks that can share memory. */
 uint64_t port_memory_domain(struct context *ctx);
 
+typedef enum { TYPE_OTHER, TYPE_SIGNED, TYPE_UNSIGNED, TYPE_REAL, TYPE_COMPLEX } type_class;
+
+/* A predefined type's class, and the bytes that it takes in an array. False for any other type. */
+bool port_describe_type(MPI_Datatype type, type_class *class, size_t *bytes);
+
 /* Without freeing it. False where the MPI cannot tell. */
 bool port_request_is_done(MPI_Request request);
 

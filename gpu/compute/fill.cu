@@ -11,7 +11,8 @@ __global__ void visit_payload(char *buffer, payload p, unsigned long long *first
     const size_t words = item_words(p), stride = (size_t)gridDim.x * blockDim.x;
     for (size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x; i < p.items * words;
          i += stride) {
-        size_t item = i / words, word = i % words, position = item * p.item_bytes + 8 * word;
+        size_t item = payload_item(&p, i / words), word = i % words,
+               position = item * p.item_bytes + 8 * word;
         size_t bytes = LESSER((size_t)8, p.item_bytes - 8 * word);
         uint64_t value = payload_word(payload_item_seed(&p, item), mask, word);
         if (bytes == 8 && (uintptr_t)(buffer + position) % 8 == 0) {

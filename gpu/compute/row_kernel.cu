@@ -74,7 +74,7 @@ __device__ tile_part part_of(const row_arrays &r, int64_t tile, int64_t first_ro
 }
 
 __device__ void store(const row_arrays &r, int64_t tile, int64_t first_row, int row, double value) {
-    *(row == CARRY ? &r.carries[tile] : &r.y[first_row + row]) = value;
+    *(row == CARRY ? &r.carries[tile] : row_result(&r, first_row + row)) = value;
 }
 
 template <row_operation KIND> constexpr bool WALKS = KIND != ROW_ADD &&KIND != ROW_MAX;
@@ -176,10 +176,10 @@ template <row_operation KIND> __global__ void add_carries(row_arrays r) {
     if (tile >= row_tiles(r.arcs) || r.tile_rows[tile] == r.tile_rows[tile + 1])
         return;
     const int64_t row = r.tile_rows[tile + 1] - 1, end = r.offsets[row + 1];
-    double value = r.y[row];
+    double value = *row_result(&r, row);
     for (int64_t next = tile + 1; next * TILE_ARCS < end; next++)
         value = combine<KIND>(value, r.carries[next]);
-    r.y[row] = value;
+    *row_result(&r, row) = value;
 }
 
 template <row_operation KIND> __global__ void order_vector(row_arrays r) {

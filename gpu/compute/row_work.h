@@ -22,6 +22,8 @@ typedef struct row_arrays {
     const void *x;
     double *y; /* a value for each row; for a copy, for each arc */
 
+    const uint32_t *places; /* of each row's value in y; NULL if the rows are all, in order */
+
     /* With an order, `columns` point into `ordered_x`, whose entry i each pass first takes from
      * x[order[i]]. */
     const uint32_t *order;
@@ -36,6 +38,10 @@ typedef struct row_arrays {
 
 HOST_AND_DEVICE static inline int64_t row_tiles(int64_t arcs) {
     return arcs / TILE_ARCS + 1;
+}
+
+HOST_AND_DEVICE static inline double *row_result(const row_arrays *r, int64_t row) {
+    return &r->y[r->places ? r->places[row] : row];
 }
 
 HOST_AND_DEVICE static inline bool row_reads_vector(row_operation kind) {

@@ -15,11 +15,15 @@ static uint32_t class_of(uint32_t uses) {
 }
 
 /* The graph is symmetric, so without ghosts a column's uses are its row's length. */
-static void count_uses(const graph *g, uint32_t *uses) {
+static void count_uses(const row_set *set, uint32_t *uses) {
+    const graph *g = set->graph;
+    const int64_t *offsets = row_set_offsets(set);
     for (int64_t v = 0; !g->ghosts && v < g->owned; v++)
         uses[v] = (uint32_t)graph_degree(g, v);
-    for (int64_t arc = 0; g->ghosts && arc < graph_arcs(g); arc++)
-        uses[g->columns[arc]]++;
+    for (int64_t row = 0; g->ghosts && row < row_set_count(set); row++)
+        for (int64_t arc = offsets[row], shift = row_set_shift(set, row); arc < offsets[row + 1];
+             arc++)
+            uses[g->columns[arc + shift]]++;
 }
 
 /* Elsewhere the input's own order is likely to have a locality that sorting would destroy. */
@@ -30,13 +34,14 @@ static bool is_skewed(const int64_t *members, const int64_t *uses, int64_t colum
     return covered > arcs / 2;
 }
 
-column_order column_order_of(context *ctx, const graph *g) {
+column_order column_order_of(context *ctx, const row_set *set) {
+    const graph *g = set->graph;
     int64_t columns = g->owned + g->ghosts, members[CLASSES] = {0}, uses[CLASSES] = {0},
             next[CLASSES] = {0};
     uint32_t *of_column = columns > CACHED_COLUMNS ? NEW(ctx, uint32_t, columns) : NULL;
     if (!of_column)
         return (column_order){0};
-    count_uses(g, of_column);
+    count_uses(set, of_column);
     for (int64_t column = 0; column < columns; column++) {
         uint32_t class = class_of(of_column[column]);
         members[class]++;
@@ -44,7 +49,7 @@ column_order column_order_of(context *ctx, const graph *g) {
         of_column[column] = class;
     }
     column_order order = {columns - members[CLASSES - 1], NULL, of_column};
-    if (!is_skewed(members, uses, columns, graph_arcs(g)) ||
+    if (!is_skewed(members, uses, columns, row_set_arcs(set)) ||
         !(order.columns = NEW(ctx, uint32_t, columns))) {
         alloc_free(of_column);
         return (column_order){0};

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "graph/graph.h"
+#include "kernels/rows/row_set.h"
 
 typedef struct column_order {
     int64_t count;       /* of the columns that some arc names */
@@ -11,4 +11,4 @@ typedef struct column_order {
 } column_order;
 
 /* Local; a failure is noted in the context. The caller frees both arrays. */
-column_order column_order_of(context *ctx, const graph *g);
+column_order column_order_of(context *ctx, const row_set *set);

@@ -88,7 +88,7 @@ SPECIALISED void multiply_row(const row_arrays *r, int64_t row, row_operation ki
     double total = 0;
     for (; stop - arc > GATHER_STEP; arc += GATHER_STEP)
         total += gather_step(r, arc, GATHER_STEP, kind);
-    r->y[row] = total + gather_step(r, arc, stop - arc, kind);
+    *row_result(r, row) = total + gather_step(r, arc, stop - arc, kind);
 }
 
 SPECIALISED void run_rows_of(const row_arrays r, int64_t first, int64_t end, row_operation kind) {

@@ -18,14 +18,14 @@ enum {
     COUNTER_STRIDE = CACHE_LINE_BYTES / sizeof(int64_t)
 };
 
-static void cut_rows(row_kernel *s, const graph *g) {
+static void cut_rows(row_kernel *s, const int64_t *offsets) {
     int count = s->lanes * s->pieces;
     for (int i = 1; i <= count; i++) {
-        int64_t wanted = share_start(graph_arcs(g) + ROW_COST * g->owned, i, count),
+        int64_t wanted = share_start(s->rows.arcs + ROW_COST * s->rows.rows, i, count),
                 low = s->cuts[i - 1];
-        for (int64_t high = g->owned; low < high;) {
+        for (int64_t high = s->rows.rows; low < high;) {
             int64_t middle = low + (high - low) / 2;
-            if (g->offsets[middle] + ROW_COST * middle < wanted)
+            if (offsets[middle] + ROW_COST * middle < wanted)
                 low = middle + 1;
             else
                 high = middle;
@@ -46,32 +46,38 @@ static void *place(row_kernel *s, void *host, int64_t count, size_t item_bytes) 
 
 /* Each lane is the first to touch what it will read, which puts the pages on its memory controller.
  * Weights of 1 are stored too, so that a kernel reads as many bytes on any graph. */
-static void copy_rows(row_kernel *s, const graph *g, const uint32_t *positions) {
+static void copy_rows(row_kernel *s, const row_set *set, const uint32_t *positions) {
     context *ctx = s->memory.ctx;
-    int64_t padded = graph_arcs(g) + TILE_ARCS, *offsets = NEW(ctx, int64_t, g->owned + 1);
+    const graph *g = set->graph;
+    const int64_t *starts = row_set_offsets(set);
+    int64_t padded = s->rows.arcs + TILE_ARCS, *offsets = NEW(ctx, int64_t, s->rows.rows + 1);
     uint32_t *columns = row_reads_vector(s->kind) ? NEW(ctx, uint32_t, padded) : NULL;
     double *weights = row_reads_weights(s->kind) ? NEW(ctx, double, padded) : NULL;
     int lanes = ctx->failure.status ? 0 : s->lanes;
     PARALLEL_LANES
     for (int lane = 0; lane < lanes; lane++) {
-        int64_t row = row_kernel_first_row(s, lane), end_row = row_kernel_first_row(s, lane + 1),
-                first = g->offsets[row], end = g->offsets[end_row];
-        memcpy(offsets + row + 1, g->offsets + row + 1, (size_t)(end_row - row) * sizeof *offsets);
-        for (int64_t arc = first; columns && arc < end; arc++)
-            columns[arc] = positions ? positions[g->columns[arc]] : g->columns[arc];
-        for (int64_t arc = first; weights && arc < end; arc++)
-            weights[arc] = graph_weight(g, arc);
+        int64_t row = row_kernel_first_row(s, lane), end_row = row_kernel_first_row(s, lane + 1);
+        memcpy(offsets + row + 1, starts + row + 1, (size_t)(end_row - row) * sizeof *offsets);
+        /* All of a lane's arcs follow each other, unless rows are left out. */
+        for (int64_t step = set->rows ? 1 : end_row - row; row < end_row; row += step) {
+            int64_t first = starts[row], end = starts[row + step], shift = row_set_shift(set, row);
+            for (int64_t arc = first; columns && arc < end; arc++)
+                columns[arc] =
+                    positions ? positions[g->columns[arc + shift]] : g->columns[arc + shift];
+            for (int64_t arc = first; weights && arc < end; arc++)
+                weights[arc] = graph_weight(g, arc + shift);
+        }
     }
-    s->rows.offsets = place(s, offsets, g->owned + 1, sizeof *offsets);
+    s->rows.offsets = place(s, offsets, s->rows.rows + 1, sizeof *offsets);
     s->rows.columns = place(s, columns, padded, sizeof *columns);
     s->rows.weights = place(s, weights, padded, sizeof *weights);
 }
 
-static void list_tiles(row_kernel *s, const graph *g) {
-    int64_t tiles = row_tiles(graph_arcs(g));
+static void list_tiles(row_kernel *s, const int64_t *offsets) {
+    int64_t tiles = row_tiles(s->rows.arcs);
     uint32_t *rows = NEW(s->memory.ctx, uint32_t, tiles + 1);
     for (int64_t tile = 0; rows && tile <= tiles; tile++)
-        rows[tile] = (uint32_t)radix_lower_bound((const uint64_t *)g->offsets, (size_t)g->owned,
+        rows[tile] = (uint32_t)radix_lower_bound((const uint64_t *)offsets, (size_t)s->rows.rows,
                                                  (uint64_t)tile * TILE_ARCS);
     s->rows.tile_rows = place(s, rows, tiles + 1, sizeof *rows);
     s->rows.carries = place(s, NEW(s->memory.ctx, double, tiles), tiles, sizeof(double));
@@ -85,34 +91,39 @@ static const void *test_vector(row_kernel *s, const graph *g) {
     return place(s, x, columns, sizeof *x);
 }
 
-static double bytes_moved(const row_kernel *s, const graph *g) {
+static double bytes_moved(const row_kernel *s, const row_set *set) {
     double arcs = (double)s->rows.arcs, entry = s->kind == ROW_GATHER_SINGLE ? 4 : 8;
     if (s->kind == ROW_COPY)
         return 16 * arcs;
-    double bytes = 16 * (double)g->owned + (row_reads_weights(s->kind) ? 8 * arcs : 0);
+    double bytes = 16 * (double)s->rows.rows + (row_reads_weights(s->kind) ? 8 * arcs : 0);
     if (row_reads_vector(s->kind))
-        bytes += 4 * arcs + (s->rows.order ? (4 + 3 * entry) * (double)s->rows.ordered
-                                           : entry * (double)(g->owned + g->ghosts));
+        bytes +=
+            4 * arcs +
+            (s->rows.order
+                 ? (4 + 3 * entry) * (double)s->rows.ordered
+                 : entry * (double)(s->rows.rows + (set->is_interior ? 0 : set->graph->ghosts)));
     return bytes;
 }
 
-void row_kernel_open(row_kernel *s, const memory *m, const graph *g, row_operation kind, int pieces,
-                     const void *x) {
+void row_kernel_open(row_kernel *s, const memory *m, const row_set *set, row_operation kind,
+                     int pieces, const void *x) {
     context *ctx = m->ctx;
+    const graph *g = set->graph;
     if (!pieces)
-        pieces = (int)LESSER(graph_arcs(g) / ctx->resources.threads / PIECE_ARCS + 1, MOST_PIECES);
+        pieces =
+            (int)LESSER(row_set_arcs(set) / ctx->resources.threads / PIECE_ARCS + 1, MOST_PIECES);
     *s = (row_kernel){*m,
                       kind,
-                      {g->owned, graph_arcs(g)},
+                      {row_set_count(set), row_set_arcs(set)},
                       ctx->resources.threads,
                       pieces,
                       NEW(ctx, int64_t, ctx->resources.threads * pieces + 1),
                       NEW(ctx, int64_t, ctx->resources.threads * COUNTER_STRIDE)};
     if (!s->cuts || !s->taken)
         return;
-    cut_rows(s, g);
-    column_order order = row_reads_vector(kind) ? column_order_of(ctx, g) : (column_order){0};
-    copy_rows(s, g, order.positions);
+    cut_rows(s, row_set_offsets(set));
+    column_order order = row_reads_vector(kind) ? column_order_of(ctx, set) : (column_order){0};
+    copy_rows(s, set, order.positions);
     alloc_free(order.positions);
     if (order.columns) {
         s->rows.ordered = order.count;
@@ -121,10 +132,14 @@ void row_kernel_open(row_kernel *s, const memory *m, const graph *g, row_operati
     }
     s->rows.x = x || !row_reads_vector(kind) ? x : test_vector(s, g);
     int64_t results = kind == ROW_COPY ? graph_arcs(g) + TILE_ARCS : g->owned;
-    s->rows.y = place(s, NEW(ctx, double, results), results, sizeof(double));
+    s->rows.y =
+        set->rows ? set->results : place(s, NEW(ctx, double, results), results, sizeof(double));
+    if (set->rows)
+        s->rows.places = s->arrays[s->array_count++] =
+            memory_upload(m, set->rows, (size_t)set->count * sizeof *set->rows);
     if (m->space != SPACE_HOST)
-        list_tiles(s, g);
-    s->bytes = bytes_moved(s, g);
+        list_tiles(s, row_set_offsets(set));
+    s->bytes = bytes_moved(s, set);
 }
 
 void row_kernel_close(row_kernel *s) {

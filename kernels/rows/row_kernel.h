@@ -3,7 +3,7 @@
 
 #include "comm/memory.h"
 #include "gpu/compute/row_work.h"
-#include "graph/graph.h"
+#include "kernels/rows/row_set.h"
 
 typedef struct row_kernel {
     memory memory;
@@ -13,7 +13,7 @@ typedef struct row_kernel {
     int64_t *cuts;  /* where each lane's pieces begin, for equal arcs */
     int64_t *taken; /* how many of each lane's have been handed out, a cache line apart */
     double bytes;   /* what a pass reads and writes, each array counted once */
-    void *arrays[10];
+    void *arrays[11];
     int array_count;
 } row_kernel;
 
@@ -22,11 +22,11 @@ static inline double row_test_entry(uint64_t vertex) {
     return (double)(1 + vertex % 8);
 }
 
-/* Lays out a copy of the graph where it will be read. `pieces` for each lane may be 0, to choose.
+/* Lays out a copy of the rows where it will be read. `pieces` for each lane may be 0, to choose.
  * `x` has an entry for each column, in the same memory; NULL stands for the test vector. A failure
  * is noted in the context. */
-void row_kernel_open(row_kernel *s, const memory *m, const graph *g, row_operation kind, int pieces,
-                     const void *x);
+void row_kernel_open(row_kernel *s, const memory *m, const row_set *set, row_operation kind,
+                     int pieces, const void *x);
 void row_kernel_close(row_kernel *s);
 
 /* On the host, the calling thread calls `between` after each of its pieces but the last. On a GPU

@@ -30,6 +30,13 @@ bool admission_allows_combination(const mode *m, const engine *e, const memory_k
                  "%s sends all neighbours the same block, so it suits latency mode only", e->name);
         return false;
     }
+    if (e == &auto_engine && !m->halo) {
+        snprintf(why, MESSAGE_BYTES,
+                 "auto is the halo library's choice, so it suits halo mode only; use --engine all");
+        return false;
+    }
+    if (e == &auto_engine && (d->gpu || kind->space == SPACE_HOST))
+        return true;
     return supports_memory(e, kind, d, refusal) || admission_reword(why, refusal);
 }
 

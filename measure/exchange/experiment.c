@@ -7,17 +7,13 @@
 #include "comm/ranks.h"
 #include "graph/ghosts.h"
 
+const engine auto_engine = {"auto"};
+
 const mode latency_mode = {"latency", "0:4M"};
 const mode bandwidth_mode = {"bandwidth", "0:4M", .per_edge = true};
 const mode halo_mode = {"halo", "8:4K", .halo = true};
 const mode replay_mode = {"replay", "8", .recorded = true};
 const mode ring_mode = {"ring", "4M"};
-
-/* Depends on the count alone, which both ends of a link know, so they thin it alike. */
-static int64_t thinned(const experiment *e, int64_t count) {
-    return e->keep_percent < 100 ? GREATER(1, (int64_t)((double)count * e->keep_percent / 100))
-                                 : count;
-}
 
 short_text experiment_size_text(const experiment *e, int64_t size_bytes) {
     return e->mode->recorded ? (short_text){"its own sizes"} : text_bytes((double)size_bytes);
@@ -30,7 +26,7 @@ static int64_t capped(const experiment *e, int64_t messages) {
 /* What is kept is an even sample of the recorded messages, so their sizes keep their proportions.
  */
 static void add_recorded(context *ctx, const experiment *e, const peer *p, plan_side *side) {
-    int64_t messages = capped(e, thinned(e, p->edges));
+    int64_t messages = capped(e, pattern_thinned(p->edges, e->keep_percent));
     size_t *starts = NEW(ctx, size_t, messages + 1);
     const message_run *run = p->runs;
     for (int64_t i = 0, passed = 0; starts && i < messages; i++) {
@@ -48,13 +44,16 @@ static void add_links(context *ctx, const experiment *e, const traffic *t, const
                       size_t size_bytes, plan_side *side) {
     for (const peer *p = peers->peers; p < peers->peers + peers->count; p++) {
         if (e->mode->recorded && p->runs && t->of_totals)
-            plan_add(side, p->rank, 1, (size_t)thinned(e, pattern_recorded_bytes(p)));
+            plan_add(side, p->rank, 1,
+                     (size_t)pattern_thinned(pattern_recorded_bytes(p), e->keep_percent));
         else if (e->mode->recorded && p->runs)
             add_recorded(ctx, e, p, side);
         else
-            plan_add(side, p->rank, e->mode->per_edge ? capped(e, thinned(e, p->edges)) : 1,
-                     size_bytes *
-                         (size_t)(e->mode->halo || e->mode->recorded ? thinned(e, p->items) : 1));
+            plan_add(side, p->rank,
+                     e->mode->per_edge ? capped(e, pattern_thinned(p->edges, e->keep_percent)) : 1,
+                     size_bytes * (size_t)(e->mode->halo || e->mode->recorded
+                                               ? pattern_thinned(p->items, e->keep_percent)
+                                               : 1));
     }
 }
 
@@ -98,11 +97,13 @@ static void follow_walk(context *ctx, const traffic *t, plan *p) {
 
 int experiment_plan(context *ctx, const experiment *e, const traffic *t, int64_t size_bytes,
                     plan *p) {
-    if (plan_open(ctx, p, t->pattern->out.count, t->pattern->in.count)) {
-        add_links(ctx, e, t, &t->pattern->out, (size_t)size_bytes, &p->out);
-        add_links(ctx, e, t, &t->pattern->in, (size_t)size_bytes, &p->in);
+    const peer_list *out = e->reduces ? &t->pattern->in : &t->pattern->out,
+                    *in = e->reduces ? &t->pattern->out : &t->pattern->in;
+    if (plan_open(ctx, p, out->count, in->count)) {
+        add_links(ctx, e, t, out, (size_t)size_bytes, &p->out);
+        add_links(ctx, e, t, in, (size_t)size_bytes, &p->in);
     }
-    if (plan_seal(ctx, p, e->in_flight) || !e->walk_order)
+    if (plan_seal(ctx, p, e->in_flight) || !e->walk_order || e->mode->halo)
         return ctx->failure.status;
     follow_walk(ctx, t, p);
     return collective_agree(ctx);

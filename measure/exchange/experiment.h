@@ -17,6 +17,9 @@ typedef struct mode {
 
 extern const mode latency_mode, bandwidth_mode, halo_mode, replay_mode, ring_mode;
 
+/* Stands for the library's choice, among the engines of an experiment. It has no functions. */
+extern const engine auto_engine;
+
 typedef enum { WORK_NONE, WORK_SLEEP, WORK_ADD, WORK_MAX, WORK_SPMV } work_kind;
 
 typedef struct experiment {
@@ -36,6 +39,7 @@ typedef struct experiment {
 
     bool hollow; /* for a simulator: no bytes are moved, and arrivals are counted */
     bool walk_order, rewrite, read_received;
+    bool reduces, library_arrays; /* for a halo */
     double keep_percent;
     int64_t max_messages; /* 0 for no limit */
     work_kind work;
@@ -44,6 +48,11 @@ typedef struct experiment {
     int delayed_rank;     /* -1 for none */
     double delay_seconds;
 } experiment;
+
+/* Whether a case goes through libfirn. A halo without bytes is only its messages. */
+static inline bool experiment_uses_library(const experiment *e, int64_t size_bytes) {
+    return e->mode->halo && !e->hollow && size_bytes;
+}
 
 /* Whether the work is really done. A simulator only charges its time. */
 static inline bool experiment_computes(const experiment *e) {

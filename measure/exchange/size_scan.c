@@ -19,6 +19,7 @@ typedef struct entrant {
     const engine *engine;
     const memory_kind *kind;
     bool admitted, retired; /* at this size; and from now on */
+    bool failed_to_open;    /* at this size, and its row is still to come */
     char why[MESSAGE_BYTES];
     channel_cost cost;
     trial trial;
@@ -35,7 +36,8 @@ typedef struct size_scan {
     entrant *entrants;
     int count;
     slice_timer timer;
-    resident on_host, on_device;
+    resident resident;
+    bool any_opened;
     uint64_t shuffles;
     double shown_at; /* when the user last saw a row or a word of progress */
 } size_scan;
@@ -83,26 +85,58 @@ static void take_turns(size_scan *s, entrant **group, int count) {
     }
 }
 
-static void run_group(size_scan *s, const plan *p, int64_t size_bytes, entrant **group, int count) {
+/* Returns how many of the group are left. One whose engine cannot open leaves it. */
+static int begin_group(size_scan *s, const plan *p, int64_t size_bytes, entrant **group,
+                       int count) {
     context *ctx = s->ctx;
     int begun = 0;
-    for (; begun < count && !ctx->failure.status; begun++) {
-        entrant *n = group[begun];
-        n->trial = (trial){.load = {s->e, s->traffic,
-                                    n->kind->space == SPACE_HOST ? &s->on_host : &s->on_device,
-                                    n->engine, n->kind, (size_t)size_bytes},
-                           .result = row_for(s, n, size_bytes)};
-        trial_begin(&s->timer, &n->trial, p, s->devices->gpu);
+    for (int i = 0; i < count && !ctx->failure.status; i++) {
+        entrant *n = group[begun] = group[i];
+        n->trial = (trial){
+            .load = {s->e, s->traffic, &s->resident, n->engine, n->kind, (size_t)size_bytes},
+            .result = row_for(s, n, size_bytes)};
+        if ((n->failed_to_open = trial_begin(&s->timer, &n->trial, p) == STATUS_UNAVAILABLE)) {
+            admission_reword(n->why, context_recover(ctx).message);
+            trial_close(&n->trial);
+        } else {
+            s->any_opened = true;
+            begun++;
+        }
     }
+    return begun;
+}
+
+static void run_group(size_scan *s, const plan *p, int64_t size_bytes, entrant **group, int count) {
+    context *ctx = s->ctx;
+    count = begin_group(s, p, size_bytes, group, count);
     take_turns(s, group, count);
     /* A reader of the output may pause for as long as it likes. */
     watchdog_disarm();
     for (int i = 0; i < count && !collective_agree(ctx) && !trial_conclude(ctx, &group[i]->trial);
          i++)
         hand_over(s, &group[i]->trial.result);
-    for (int i = 0; i < begun; i++)
+    for (int i = 0; i < count; i++)
         trial_close(&group[i]->trial);
     collective_agree(ctx);
+}
+
+static void fail_for_want_of_cases(size_scan *s, const entrant *first, int64_t size_bytes) {
+    context_fail(s->ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run at %s: %s",
+                 first->engine->name, first->kind->name,
+                 experiment_size_text(s->e, size_bytes).text, first->why);
+}
+
+static void tell_of_unopened(size_scan *s, int64_t size_bytes) {
+    for (entrant *n = s->entrants; n < s->entrants + s->count && !s->ctx->failure.status; n++) {
+        if (n->failed_to_open && !s->any_opened &&
+            size_bytes == s->e->sizes[s->e->default_sizes ? 0 : s->e->size_count - 1])
+            fail_for_want_of_cases(s, n, size_bytes);
+        else if (n->failed_to_open)
+            hand_over_skipped(s, n, size_bytes);
+        n->retired |= n->failed_to_open && s->e->default_sizes;
+        n->failed_to_open = false;
+    }
+    collective_agree(s->ctx);
 }
 
 static void run_size(size_scan *s, const plan *p, int64_t size_bytes) {
@@ -124,6 +158,7 @@ static void run_size(size_scan *s, const plan *p, int64_t size_bytes) {
     }
     if (count && !s->ctx->failure.status)
         run_group(s, p, size_bytes, group, count);
+    tell_of_unopened(s, size_bytes);
 }
 
 /* Returns how many can run, and leaves the first of the others in `refused`. */
@@ -171,8 +206,7 @@ static void run_sizes(size_scan *s, char *stopped) {
                            ? 0
                            : admit(s, &p, e->sizes[i], &refused);
         if (!admitted && refused && i == 0)
-            context_fail(ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run at %s: %s",
-                         refused->engine->name, refused->kind->name, size.text, refused->why);
+            fail_for_want_of_cases(s, refused, e->sizes[i]);
         else if (!admitted && refused && e->default_sizes)
             snprintf(stopped, MESSAGE_BYTES, "the sweep stops before %s: %.800s", size.text,
                      refused->why);
@@ -198,21 +232,18 @@ static void run_sizes(size_scan *s, char *stopped) {
 static void enter_all(size_scan *s) {
     const experiment *e = s->e;
     bool on_host = false, on_device = false;
-    for (int i = 0; i < s->count; i++) {
+    for (int i = 0; s->entrants && i < s->count; i++) {
         entrant *n = &s->entrants[i];
         n->kind = e->memories[i / e->engine_count];
         n->engine = e->engines[i % e->engine_count];
         n->retired = !admission_allows_combination(e->mode, n->engine, n->kind, s->devices, n->why);
         *(n->kind->space == SPACE_HOST ? &on_host : &on_device) |= !n->retired;
     }
-    if (on_host)
-        resident_open(&s->on_host, &(memory){s->ctx, NULL, SPACE_HOST}, e, s->traffic);
-    if (on_device)
-        resident_open(&s->on_device, &(memory){s->ctx, s->devices->gpu, SPACE_DEVICE}, e,
-                      s->traffic);
-    if (!on_host && !on_device)
+    if (s->entrants && !on_host && !on_device)
         context_fail(s->ctx, STATUS_BAD_INPUT, "%s on %s memory cannot run: %s",
                      s->entrants->engine->name, s->entrants->kind->name, s->entrants->why);
+    if (!collective_agree(s->ctx))
+        resident_open(s->ctx, &s->resident, e, s->traffic, s->devices, on_host, on_device);
 }
 
 int size_scan_run(context *ctx, const experiment *e, const traffic *t, const devices *d,
@@ -228,12 +259,11 @@ int size_scan_run(context *ctx, const experiment *e, const traffic *t, const dev
     stopped[0] = '\0';
     port_profile(0);
     timer_open(ctx, &s.timer);
-    if ((s.entrants = NEW(ctx, entrant, s.count)))
-        enter_all(&s);
-    if (!collective_agree(ctx))
+    s.entrants = NEW(ctx, entrant, s.count);
+    enter_all(&s);
+    if (!ctx->failure.status)
         run_sizes(&s, stopped);
-    resident_close(&s.on_host);
-    resident_close(&s.on_device);
+    resident_close(&s.resident);
     timer_close(&s.timer);
     alloc_free(s.entrants);
     return ctx->failure.status;

@@ -57,7 +57,7 @@ static int run_checked_rounds(slice_timer *timer, trial *t) {
             round_marks unused;
             workload_fill(&t->load);
             workload_round(&t->load, WHOLE_ROUND, &timer->clock, &unused);
-            workload_check(&t->load, "untimed");
+            workload_check(&t->load, &timer->clock, "untimed");
             context_beat(ctx);
         }
         estimate(t, collective_max_real(ctx, MPI_Wtime() - start), rounds);
@@ -88,7 +88,7 @@ static int warm_up(slice_timer *timer, trial *t) {
     return timer->ctx->failure.status;
 }
 
-int trial_begin(slice_timer *timer, trial *t, const plan *p, gpu *g) {
+int trial_begin(slice_timer *timer, trial *t, const plan *p) {
     context *ctx = timer->ctx;
     const experiment *e = t->load.experiment;
     result *r = &t->result;
@@ -96,7 +96,7 @@ int trial_begin(slice_timer *timer, trial *t, const plan *p, gpu *g) {
     t->ranks = NEW(ctx, rank_figures, ctx->rank ? 0 : ctx->ranks);
     collective_barrier(ctx);
     double start = MPI_Wtime();
-    if (workload_open(ctx, &t->load, p, g))
+    if (workload_open(ctx, &t->load, p))
         return ctx->failure.status;
     r->seconds.setup = collective_max_real(ctx, MPI_Wtime() - start);
 
@@ -109,7 +109,7 @@ int trial_begin(slice_timer *timer, trial *t, const plan *p, gpu *g) {
     workload_fill(&t->load);
     r->seconds.cold = timer_run(timer, &t->load, WHOLE_ROUND, 1, false);
     estimate(t, r->seconds.cold, 1);
-    workload_check(&t->load, "the cold one");
+    workload_check(&t->load, &timer->clock, "the cold one");
     if (checkpoint(ctx) || run_checked_rounds(timer, t) || warm_up(timer, t))
         return ctx->failure.status;
     double expected = e->rounds ? (double)e->rounds : e->case_seconds / t->round_seconds;
@@ -190,13 +190,13 @@ static void record_slice(slice_timer *timer, trial *t) {
 
 int trial_advance(slice_timer *timer, trial *t) {
     int rounds = next_slice_rounds(t);
-    watch(timer->ctx, t, t->load.channel.plan);
+    watch(timer->ctx, t, t->load.plan);
     /* A new payload, so that nothing which is already in the receive buffers can pass the check. */
     workload_fill(&t->load);
     double seconds = timer_run(timer, &t->load, WHOLE_ROUND, rounds, true);
-    workload_check(&t->load, "timed");
+    workload_check(&t->load, &timer->clock, "timed");
     record_slice(timer, t);
-    if (!port.real_time && t->load.channel.round == 1)
+    if (!port.real_time && workload_rounds(&t->load) == 1)
         t->result.seconds.cold = seconds;
     t->result.rounds += rounds;
     t->result.seconds.timed += seconds;
@@ -234,25 +234,25 @@ static void summarise(context *ctx, trial *t) {
 
 int trial_conclude(context *ctx, trial *t) {
     result *r = &t->result;
-    const channel *x = &t->load.channel;
+    r->chosen = t->load.engine == &auto_engine ? halo_case_engine(&t->load.halo) : NULL;
     r->delivers = !t->load.engine->delivers_nothing;
     r->has_phases = workload_has_phases(&t->load);
     r->has_work = t->load.experiment->work != WORK_NONE;
-    t->mine.messages = x->messages;
-    t->mine.bytes = (int64_t)x->plan->out.payload_bytes;
+    t->mine.messages = workload_messages(&t->load);
+    t->mine.bytes = (int64_t)t->load.plan->out.payload_bytes;
     t->mine.mean_seconds /= (double)r->rounds;
 
-    int64_t totals[] = {t->mine.messages, t->mine.bytes, x->plan->out.messages, 0};
-    for (const link_plan *link = x->plan->out.links; link < x->plan->out.links + x->plan->out.count;
-         link++)
+    int64_t totals[] = {t->mine.messages, t->mine.bytes, t->load.plan->out.messages, 0};
+    for (const link_plan *link = t->load.plan->out.links;
+         link < t->load.plan->out.links + t->load.plan->out.count; link++)
         totals[3] += link->same_node ? 0 : (int64_t)link->bytes;
     collective_reduce(ctx, totals, COUNT_OF(totals), MPI_INT64_T, MPI_SUM);
     r->messages = totals[0];
     r->bytes = totals[1];
     r->merged = r->messages < totals[2];
     r->off_node_bytes = totals[3];
-    if (t->load.resident->work.cuts) {
-        r->work_checksum = row_kernel_total(&t->load.resident->work);
+    if (workload_work(&t->load)->cuts) {
+        r->work_checksum = row_kernel_total(workload_work(&t->load));
         collective_reduce(ctx, &r->work_checksum, 1, MPI_DOUBLE, MPI_SUM);
     }
     collective_gather(ctx, &t->mine, sizeof t->mine, t->ranks, 0);

@@ -26,7 +26,7 @@ typedef struct trial {
 } trial;
 
 /* Opens the workload, then runs the cold round, the checked rounds and the warm-up. */
-int trial_begin(slice_timer *timer, trial *t, const plan *p, gpu *g);
+int trial_begin(slice_timer *timer, trial *t, const plan *p);
 
 bool trial_is_done(const trial *t);
 

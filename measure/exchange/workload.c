@@ -2,214 +2,137 @@
  * and the wait, unless an option adds more. */
 #include "measure/exchange/workload.h"
 
-#include "base/text.h"
 #include "comm/collective.h"
 #include "gpu/compute/compute.h"
-#include "measure/payload.h"
+#include "measure/exchange/message_case.h"
 
 /* What a simulated core is taken to read and write in a second. */
 #define MODELLED_BYTES_PER_SECOND 1e10
 
-static bool packs_halo(const experiment *e) {
-    return e->mode->halo && !e->hollow;
-}
-
-void resident_open(resident *r, const memory *m, const experiment *e, const traffic *t) {
-    *r = (resident){.memory = *m};
-    if (e->mode->halo) {
-        const pattern *p = t->pattern;
-        r->send_items = m->gpu ? memory_upload(m, p->send_items,
-                                               (size_t)p->send_item_count * sizeof *p->send_items)
-                               : p->send_items;
-        r->ghost_ids = m->gpu ? memory_upload(m, t->graph->ghost_ids,
-                                              (size_t)t->graph->ghosts * sizeof(uint64_t))
-                              : t->graph->ghost_ids;
-    }
-    if (experiment_computes(e))
-        row_kernel_open(&r->work, m, t->graph, (row_operation)(ROW_ADD + (e->work - WORK_ADD)),
-                        e->progress_calls + 1, NULL);
+int resident_open(context *ctx, resident *r, const experiment *e, const traffic *t,
+                  const devices *d, bool on_host, bool on_device) {
+    *r = (resident){d};
+    for (int device = 0; device < 2 && experiment_computes(e); device++)
+        if (device ? on_device : on_host)
+            row_kernel_open(
+                device ? &r->device_work : &r->host_work,
+                &(memory){ctx, device ? d->gpu : NULL, device ? SPACE_DEVICE : SPACE_HOST},
+                &(row_set){t->graph}, (row_operation)(ROW_ADD + (e->work - WORK_ADD)),
+                e->progress_calls + 1, NULL);
+    if (experiment_uses_library(e, 1))
+        return halo_vertices_open(ctx, &r->halo, e, t, on_device ? d->gpu : NULL);
+    return collective_agree(ctx);
 }
 
 void resident_close(resident *r) {
-    if (r->memory.gpu) {
-        memory_free(&r->memory, (void *)r->send_items);
-        memory_free(&r->memory, (void *)r->ghost_ids);
-    }
-    row_kernel_close(&r->work);
+    halo_vertices_close(&r->halo);
+    row_kernel_close(&r->host_work);
+    row_kernel_close(&r->device_work);
 }
 
 double workload_value_bytes(const experiment *e, const traffic *t, int64_t size_bytes) {
-    return packs_halo(e) ? (double)(t->graph->owned + t->graph->ghosts) * (double)size_bytes : 0;
+    return experiment_uses_library(e, size_bytes)
+               ? (double)(t->graph->owned + t->graph->ghosts) * (double)size_bytes
+               : 0;
 }
 
-int workload_open(context *ctx, workload *w, const plan *p, gpu *g) {
+int workload_open(context *ctx, workload *w, const plan *p) {
     const experiment *e = w->experiment;
+    const devices *d = w->resident->devices;
+    w->memory = (memory){ctx, w->kind->space == SPACE_HOST ? NULL : d->gpu,
+                         e->hollow ? SPACE_HOLLOW : w->kind->space};
+    w->plan = p;
+    w->delay_seconds =
+        ctx->topology.launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
+    if (experiment_uses_library(e, (int64_t)w->size_bytes)) {
+        w->halo = (halo_case){e, w->traffic, &w->resident->halo, w->memory, w->size_bytes};
+        return halo_case_open(&w->halo, w->engine, w->kind, d);
+    }
+    if (w->engine == &auto_engine)
+        return context_fail(ctx, STATUS_UNAVAILABLE,
+                            "auto chooses by exchanging values, and this halo has none");
     w->channel = (channel){.ctx = ctx,
                            .engine = w->kind->staged ? &staging_engine : w->engine,
                            .plan = p,
-                           .memory = {ctx, w->kind->space == SPACE_HOST ? NULL : g,
-                                      e->hollow ? SPACE_HOLLOW : w->kind->space},
-                           .packs = e->mode->halo,
+                           .memory = w->memory,
                            .inner = w->kind->staged ? w->engine : NULL,
                            .stages = e->stages};
-    w->delay_seconds =
-        ctx->topology.launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
-    if (packs_halo(e)) {
-        w->values =
-            memory_allocate(&w->channel.memory,
-                            (size_t)workload_value_bytes(e, w->traffic, (int64_t)w->size_bytes));
-        w->segments = NEW(ctx, segment, GREATER(p->in.count, p->out.count));
-    }
     return channel_open(&w->channel);
 }
 
 void workload_close(workload *w) {
-    memory_free(&w->channel.memory, w->values);
-    alloc_free(w->segments);
-    w->values = NULL;
-    w->segments = NULL;
+    halo_case_close(&w->halo);
     channel_close(&w->channel);
+}
+
+int64_t workload_messages(const workload *w) {
+    return w->halo.halo ? halo_case_messages(&w->halo) : w->channel.messages;
 }
 
 bool workload_is_plain(const workload *w) {
     return !workload_has_phases(w) && !w->experiment->work && w->experiment->delayed_rank < 0 &&
-           !w->channel.memory.gpu;
-}
-
-/* Keyed by sender, receiver, message and round. */
-static payload link_payload(const workload *w, int sender, int receiver, const link_plan *link) {
-    const int *numbers = w->channel.ctx->topology.launch_rank;
-    uint64_t key = random_at(random_at(w->experiment->seed, (uint64_t)numbers[sender]),
-                             w->engine->one_block ? 0 : 1 + (uint64_t)numbers[receiver]);
-    return (payload){key,
-                     w->fills,
-                     0,
-                     NULL,
-                     link->starts ? 1 : (size_t)link->messages,
-                     link->starts ? link->bytes : link->message_bytes};
-}
-
-/* A halo is keyed by vertex, which names the sender too. */
-static payload vertex_payload(const workload *w, const uint64_t *ids, size_t vertices) {
-    return (payload){
-        w->experiment->seed, w->fills, (uint64_t)w->traffic->graph->first, ids, vertices,
-        w->size_bytes};
-}
-
-static char *ghost_values(const workload *w, int link) {
-    return w->values +
-           (size_t)(w->traffic->graph->owned + w->traffic->pattern->in.peers[link].first_item) *
-               w->size_bytes;
-}
-
-static void queue_fill(workload *w) {
-    const channel *x = &w->channel;
-    w->fills++;
-    if (w->experiment->hollow)
-        return;
-    if (w->values) {
-        payload owned = vertex_payload(w, NULL, (size_t)w->traffic->graph->owned);
-        payload_fill(&x->memory, w->values, &owned);
-        return;
-    }
-    for (int i = 0; i < (w->engine->one_block ? LESSER(x->plan->out.count, 1) : x->plan->out.count);
-         i++) {
-        const link_plan *to = &x->plan->out.links[i];
-        payload messages = link_payload(w, x->ctx->rank, to->rank, to);
-        payload_fill(&x->memory, x->send + to->offset, &messages);
-    }
+           !w->memory.gpu;
 }
 
 void workload_fill(workload *w) {
-    queue_fill(w);
-    memory_finish(&w->channel.memory);
+    if (w->halo.halo)
+        halo_case_fill(&w->halo, ++w->fills);
+    else
+        message_case_fill(&w->channel, w->experiment, ++w->fills);
+    memory_finish(&w->memory);
 }
 
-static void check_link(workload *w, int link, const char *when) {
-    const channel *x = &w->channel;
-    context *ctx = x->ctx;
-    const link_plan *from = &x->plan->in.links[link];
-    int64_t first_ghost = w->traffic->pattern->in.peers[link].first_item;
-    payload expected = w->values ? vertex_payload(w, w->resident->ghost_ids + first_ghost,
-                                                  from->bytes / w->size_bytes)
-                                 : link_payload(w, from->rank, ctx->rank, from);
-    int64_t wrong = payload_check(
-        &x->memory, w->values ? ghost_values(w, link) : x->receive_at[link], &expected);
-    if (wrong < 0)
-        return;
-    int64_t item = wrong / (int64_t)expected.item_bytes,
-            byte = wrong % (int64_t)expected.item_bytes;
-    for (; from->starts && from->starts[item + 1] <= (size_t)wrong; item++)
-        byte -= link_message_bytes(from, item);
-    context_fail(
-        ctx, STATUS_WRONG_DATA,
-        "wrong data from rank %d to rank %d (on %s): byte %lld of %s %lld, in round %llu (%s) of "
-        "%s with %s on %s memory at %s",
-        ctx->topology.launch_rank[from->rank], ctx->topology.launch_rank[ctx->rank],
-        ctx->topology.host, (long long)byte, w->values ? "ghost vertex" : "message",
-        w->values ? (long long)w->traffic->graph->ghost_ids[first_ghost + item] : (long long)item,
-        (unsigned long long)x->round, when, w->experiment->mode->name, w->engine->name,
-        w->kind->name, experiment_size_text(w->experiment, (int64_t)w->size_bytes).text);
-}
-
-static void check_arrivals(const workload *w) {
-    const channel *x = &w->channel;
-    int64_t messages = (int64_t)x->round * x->plan->in.messages,
-            bytes = (int64_t)(x->round * x->plan->in.payload_bytes);
-    if (x->arrived_messages != messages || x->arrived_bytes != bytes)
-        context_fail(
-            x->ctx, STATUS_WRONG_DATA,
-            "rank %d got %lld messages with %lld bytes in %llu rounds with %s, and should have "
-            "got %lld with %lld",
-            x->ctx->topology.launch_rank[x->ctx->rank], (long long)x->arrived_messages,
-            (long long)x->arrived_bytes, (unsigned long long)x->round, w->engine->name,
-            (long long)messages, (long long)bytes);
-}
-
-void workload_check(workload *w, const char *when) {
+void workload_check(workload *w, const round_clock *clock, const char *when) {
+    const experiment *e = w->experiment;
+    char fault[MESSAGE_BYTES];
     if (w->engine->delivers_nothing)
         return;
-    if (port.hollow)
-        check_arrivals(w);
-    for (int link = 0; !w->experiment->hollow && link < w->channel.plan->in.count; link++)
-        if (w->channel.plan->in.links[link].bytes)
-            check_link(w, link, when);
+    /* Sums wrap round, so an even number of the same term would hide a fault in its top bits. */
+    if (w->halo.halo && e->reduces && w->halo.reductions % 2 == 0)
+        workload_round(w, COMMUNICATION_ONLY, clock, &(round_marks){0});
+    if (w->halo.halo ? halo_case_find_fault(&w->halo, fault)
+                     : message_case_find_fault(&w->channel, e, w->fills, fault))
+        context_fail(w->memory.ctx, STATUS_WRONG_DATA,
+                     "wrong data %s, in round %llu (%s) of %s with %s on %s memory at %s", fault,
+                     (unsigned long long)workload_rounds(w), when, e->mode->name, w->engine->name,
+                     w->kind->name, experiment_size_text(e, (int64_t)w->size_bytes).text);
 }
 
-static void pack(workload *w) {
-    channel *x = &w->channel;
+static void write_sent(workload *w) {
     if (w->experiment->rewrite)
-        queue_fill(w);
-    channel_begin(x);
-    for (int i = 0; w->values && i < x->plan->out.count; i++)
-        w->segments[i] =
-            (segment){x->send_at[i], w->values,
-                      w->resident->send_items + w->traffic->pattern->out.peers[i].first_item,
-                      x->plan->out.links[i].bytes, NULL};
-    if (w->values)
-        memory_move(&x->memory, w->segments, x->plan->out.count, w->size_bytes);
-    /* MPI ignores streams. An engine that works in stream order need not wait. */
-    if ((w->values || w->experiment->rewrite) && !x->engine->device_only)
-        memory_finish(&x->memory);
+        workload_fill(w);
+    else if (w->halo.halo && !w->memory.gpu)
+        halo_case_touch(&w->halo);
 }
 
-static void unpack(workload *w) {
-    const channel *x = &w->channel;
-    for (int i = 0; i < x->plan->in.count; i++) {
-        if (w->values)
-            w->segments[i] = (segment){ghost_values(w, i), x->receive_at[i], NULL,
-                                       x->plan->in.links[i].bytes, NULL};
-        else if (w->experiment->read_received && x->memory.space == SPACE_HOST)
-            w->read_sum = payload_read(x->receive_at[i], x->plan->in.links[i].bytes);
-    }
-    if (w->values) {
-        memory_move(&x->memory, w->segments, x->plan->in.count, w->size_bytes);
-        memory_finish(&x->memory);
+static void start(workload *w) {
+    if (w->halo.halo) {
+        w->halo_rounds++;
+        halo_case_begin(&w->halo);
+    } else {
+        channel_begin(&w->channel);
+        w->channel.engine->start(&w->channel);
     }
 }
 
-static void keep_moving(void *x) {
-    channel_progress(x);
+static void keep_moving(void *data) {
+    workload *w = data;
+    if (w->halo.halo)
+        halo_check(w->memory.ctx, firn_halo_progress(w->halo.halo));
+    else
+        channel_progress(&w->channel);
+}
+
+static void finish(workload *w) {
+    if (w->halo.halo)
+        halo_case_end(&w->halo);
+    else
+        w->channel.engine->wait(&w->channel);
+}
+
+static void read_received(workload *w) {
+    if (w->memory.space == SPACE_HOST && (w->halo.halo || w->experiment->read_received))
+        w->read_sum = w->halo.halo ? halo_case_read(&w->halo) : message_case_read(&w->channel);
 }
 
 static double modelled_seconds(const workload *w) {
@@ -223,61 +146,64 @@ static double modelled_seconds(const workload *w) {
 }
 
 /* Naps aim at fixed instants, so that their overshoot does not add up. */
-static void sleep_as_work(const workload *w, channel *moving) {
+static void sleep_as_work(workload *w, bool moving) {
     const experiment *e = w->experiment;
     double seconds = modelled_seconds(w), start = MPI_Wtime();
     for (int piece = 0; piece <= e->progress_calls; piece++) {
         if (piece && moving)
-            channel_progress(moving);
+            keep_moving(w);
         double left = start + seconds * (piece + 1) / (e->progress_calls + 1) - MPI_Wtime();
         if (left > 0)
             port_sleep(left);
     }
 }
 
-static void work(const workload *w, channel *moving) {
+static void work(workload *w, bool moving) {
     if (!experiment_computes(w->experiment))
         sleep_as_work(w, moving);
     else
-        row_kernel_run(&w->resident->work, moving ? keep_moving : NULL, moving);
+        row_kernel_run(workload_work(w), moving ? keep_moving : NULL, w);
 }
 
 /* Ends the NVTX range of one phase and begins the next; NULL is neither. */
 static void next_phase(const workload *w, bool after_one, const char *name) {
-    if (w->channel.memory.gpu && after_one)
+    if (w->memory.gpu && after_one)
         gpu_range_end();
-    if (w->channel.memory.gpu && name)
+    if (w->memory.gpu && name)
         gpu_range_begin(name);
 }
 
 void workload_round(workload *w, round_part part, const round_clock *clock, round_marks *marks) {
-    channel *x = &w->channel;
     bool works = w->experiment->work && part != COMMUNICATION_ONLY,
          communicates = part != WORK_ONLY;
     next_phase(w, false, "pack");
     if (communicates)
-        pack(w);
-    marks->packed = clock_ticks(clock);
+        write_sent(w);
+    int64_t starting = marks->packed = clock_ticks(clock);
     next_phase(w, true, "start");
-    if (w->delay_seconds > 0 && communicates)
+    if (w->delay_seconds > 0 && communicates) {
         port_sleep(w->delay_seconds);
+        starting = clock_ticks(clock);
+    }
     if (works && w->experiment->work_first)
-        work(w, NULL);
+        work(w, false);
     if (communicates)
-        x->engine->start(x);
+        start(w);
     marks->posted = clock_ticks(clock);
+    /* The library packs within its begin. */
+    marks->packed += w->halo.halo ? marks->posted - starting : 0;
     if (works && !w->experiment->work_first) {
         next_phase(w, true, "work");
-        work(w, communicates ? x : NULL);
+        work(w, communicates);
     }
     next_phase(w, true, "wait");
     if (communicates)
-        x->engine->wait(x);
+        finish(w);
     if (works && w->experiment->work != WORK_SLEEP)
-        row_kernel_finish(&w->resident->work);
+        row_kernel_finish(workload_work(w));
     marks->arrived = clock_ticks(clock);
     next_phase(w, true, "unpack");
     if (communicates)
-        unpack(w);
+        read_received(w);
     next_phase(w, true, NULL);
 }

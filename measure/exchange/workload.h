@@ -6,17 +6,19 @@
 #include "comm/channel.h"
 #include "kernels/rows/row_kernel.h"
 #include "measure/exchange/experiment.h"
+#include "measure/exchange/halo_case.h"
 
-/* What all workloads in one place, the host or the device, share. */
+/* What all of an experiment's workloads share. */
 typedef struct resident {
-    memory memory;
-    const uint32_t *send_items;
-    const uint64_t *ghost_ids;
-    row_kernel work;
+    const devices *devices;
+    halo_vertices halo;
+    row_kernel host_work, device_work;
 } resident;
 
-/* Local; a failure is noted in the context. */
-void resident_open(resident *r, const memory *m, const experiment *e, const traffic *t);
+/* Collective. Readies what the cases on the host, and those on the device, will need. Close it in
+ * any case. */
+int resident_open(context *ctx, resident *r, const experiment *e, const traffic *t,
+                  const devices *d, bool on_host, bool on_device);
 void resident_close(resident *r);
 
 typedef struct workload {
@@ -26,10 +28,13 @@ typedef struct workload {
     const engine *engine;
     const memory_kind *kind;
     size_t size_bytes;
-    channel channel;
 
-    char *values; /* halo: size_bytes for each owned vertex, then for each ghost */
-    segment *segments;
+    memory memory;
+    const plan *plan;
+    /* One of these two is open. */
+    channel channel;
+    halo_case halo;
+    uint64_t halo_rounds;
     uint64_t fills; /* the round number that the payload is keyed by */
     double delay_seconds;
     volatile uint64_t read_sum;
@@ -44,10 +49,21 @@ typedef enum { WHOLE_ROUND, COMMUNICATION_ONLY, WORK_ONLY } round_part;
 
 double workload_value_bytes(const experiment *e, const traffic *t, int64_t size_bytes);
 
-/* Both are collective. The caller has set the fields above `channel`, and closes even on failure.
+/* Both are collective. The caller has set the fields above `memory`, and closes even on failure.
  */
-int workload_open(context *ctx, workload *w, const plan *p, gpu *g);
+int workload_open(context *ctx, workload *w, const plan *p);
 void workload_close(workload *w);
+
+static inline uint64_t workload_rounds(const workload *w) {
+    return w->channel.round + w->halo_rounds;
+}
+
+static inline const row_kernel *workload_work(const workload *w) {
+    return w->memory.gpu ? &w->resident->device_work : &w->resident->host_work;
+}
+
+/* Those that this rank really sends in a round. */
+int64_t workload_messages(const workload *w);
 
 /* Whether a round is just start and wait. */
 bool workload_is_plain(const workload *w);
@@ -60,6 +76,7 @@ void workload_round(workload *w, round_part part, const round_clock *clock, roun
 /* Local. Gives the next round a payload that no earlier round had. */
 void workload_fill(workload *w);
 
-/* Local. Notes the first wrong byte of the last round in the context; `when` says which that was.
+/* Collective among neighbours. Notes the first wrong byte of the last round in the context; `when`
+ * says which that was.
  */
-void workload_check(workload *w, const char *when);
+void workload_check(workload *w, const round_clock *clock, const char *when);

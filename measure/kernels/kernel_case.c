@@ -1,43 +1,49 @@
-/* A kernel's halo is a round of halo mode, so it goes through any engine and memory. */
+/* A kernel's halo is libfirn's, so it goes through any engine and memory. */
 #include "measure/kernels/kernel_case.h"
 
 #include <stdio.h>
 
 #include "comm/collective.h"
+#include "graph/halo.h"
 #include "kernels/roots.h"
 #include "measure/exchange/admission.h"
 
-static void exchange(void *data) {
-    kernel_case *c = data;
-    round_marks unused;
-    workload_round(&c->load, WHOLE_ROUND, &c->clock, &unused);
+/* The library's array is the faster, but a kernel can do without where there is no room for one. */
+static void allocate_values(kernel_case *c) {
+    kernel_job *job = &c->job;
+    context *ctx = job->ctx;
+    if (ctx->ranks > 1 &&
+        halo_note(ctx, firn_halo_allocate(job->halo, &job->halo_values)) == STATUS_UNAVAILABLE)
+        context_warn(ctx, "%s exchanges its own array, since the library's %s", job->kernel->name,
+                     context_recover(ctx).message);
+    if (!job->halo_values)
+        job->halo_values = c->own_values =
+            memory_allocate(&(memory){ctx, job->memory.gpu, c->kind->space},
+                            (size_t)(job->graph->owned + job->graph->ghosts) *
+                                kernel_halo_bytes(job->kernel, &job->settings));
 }
 
 static void open_halo(kernel_case *c) {
     kernel_job *job = &c->job;
     context *ctx = job->ctx;
-    int64_t size = (int64_t)kernel_halo_bytes(job->kernel, &job->settings);
-    c->halo = (experiment){
-        .mode = &halo_mode, .in_flight = USUAL_IN_FLIGHT, .keep_percent = 100, .delayed_rank = -1};
-    c->traffic = (traffic){&job->graph->pattern, job->graph};
-    c->clock = (round_clock){.tick_seconds = 1e-9, .origin_seconds = MPI_Wtime()};
+    bool single = kernel_halo_bytes(job->kernel, &job->settings) == sizeof(float);
     if (c->engine->delivers_nothing) {
         snprintf(c->skipped, sizeof c->skipped, "%s delivers nothing, so the result would be wrong",
                  c->engine->name);
         return;
     }
-    channel_cost cost;
-    if (!admission_allows_combination(&halo_mode, c->engine, c->kind, c->devices, c->skipped) ||
-        experiment_plan(ctx, &c->halo, &c->traffic, size, &c->plan) ||
-        !admission_allows_plan(ctx, &c->plan, workload_value_bytes(&c->halo, &c->traffic, size),
-                               c->engine, c->kind, c->devices, 0, &cost, c->skipped))
+    if (!admission_allows_combination(&halo_mode, c->engine, c->kind, c->devices, c->skipped))
         return;
-    resident_open(&c->resident, &job->memory, &c->halo, &c->traffic);
-    c->load = (workload){&c->halo, &c->traffic, &c->resident, c->engine, c->kind, (size_t)size};
-    workload_open(ctx, &c->load, &c->plan, job->memory.gpu);
-    job->halo_values = c->load.values;
-    job->exchange = exchange;
-    job->exchange_data = c;
+    ghost_lists lists;
+    halo_list_ghosts(ctx, job->graph, &job->graph->pattern, 100, &lists);
+    job->halo = halo_create(ctx, &lists,
+                            &(halo_request){c->engine->name, c->kind, c->devices,
+                                            .type = single ? MPI_FLOAT : MPI_DOUBLE, .width = 1});
+    halo_free_lists(&lists);
+    if (job->halo)
+        allocate_values(c);
+    else if (ctx->failure.status == STATUS_UNAVAILABLE)
+        admission_reword(c->skipped, context_recover(ctx).message);
 }
 
 int kernel_case_open(kernel_case *c) {
@@ -55,7 +61,7 @@ int kernel_case_open(kernel_case *c) {
     double start = MPI_Wtime();
     if (!c->skipped[0] && k->has_halo)
         open_halo(c);
-    if (c->skipped[0] || ctx->failure.status)
+    if (c->skipped[0] || collective_agree(ctx))
         return ctx->failure.status;
     c->values = NEW(ctx, double, job->graph->owned + job->graph->ghosts);
     void *state = context_allocate(ctx, k->state_bytes, 1);
@@ -74,9 +80,8 @@ void kernel_case_close(kernel_case *c) {
         c->job.kernel->close(&c->job);
     alloc_free(c->job.state);
     alloc_free(c->values);
-    workload_close(&c->load);
-    resident_close(&c->resident);
-    plan_free(&c->plan);
+    halo_note(c->job.ctx, firn_halo_free(&c->job.halo));
+    memory_free(&c->job.memory, c->own_values);
 }
 
 static void run(void *data, double phases[MAX_PHASES]) {

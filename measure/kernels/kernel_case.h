@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/kernel.h"
-#include "measure/exchange/workload.h"
+#include "measure/exchange/experiment.h"
 #include "measure/repeat.h"
 
 typedef struct kernel_case {
@@ -17,12 +17,7 @@ typedef struct kernel_case {
     repeated times; /* phase 0 is the computing */
     double *values; /* the result, for each owned vertex */
 
-    experiment halo;
-    traffic traffic;
-    plan plan;
-    resident resident;
-    workload load;
-    round_clock clock;
+    void *own_values; /* the halo's array, unless that is the library's */
 } kernel_case;
 
 /* A case that cannot run is no failure, but says why in `skipped`. Close it in any case. */

@@ -36,6 +36,7 @@ static const column kernel_columns[] = {
     {"checksum"},
     {"found", "found", UNIT_TEXT, 0},
     {"skipped"},
+    {"chosen"},
     {NULL},
 };
 
@@ -98,6 +99,8 @@ static void put_figures(value *row, const kernel_case *c, double limit, bool fit
         put_bool(row, "fits_in_cache", fits_in_cache);
     }
     put_bool(row, "verified", true);
+    if (c->job.halo && c->engine == &auto_engine)
+        put_text(row, "chosen", firn_halo_engine(c->job.halo));
     put_findings(row, f, median);
 }
 

@@ -82,11 +82,9 @@ static void compare(slice_timer *timer, const graph *g, const engine *contender,
     experiment e = {
         .mode = &latency_mode, .in_flight = 256, .keep_percent = 100, .delayed_rank = -1};
     traffic t = {&g->pattern, g};
-    workload w = {
-        &e,          &t, &(resident){.memory.space = SPACE_HOST}, contender, memory_kind_at(0),
-        (size_t)size};
+    workload w = {&e, &t, &(resident){0}, contender, memory_kind_at(0), (size_t)size};
     plan p;
-    if (experiment_plan(ctx, &e, &t, size, &p) || workload_open(ctx, &w, &p, NULL) ||
+    if (experiment_plan(ctx, &e, &t, size, &p) || workload_open(ctx, &w, &p) ||
         ctx->ranks > MAX_PEERS || ctx->topology.nodes > 1)
         context_break(ctx, STATUS_BAD_INPUT, "this needs at most %d ranks, on one node. %s",
                       MAX_PEERS, ctx->failure.message);

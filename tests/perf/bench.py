@@ -9,12 +9,15 @@ import sys
 import bench_design
 import bench_exchange
 import bench_gpu
+import bench_halo
 import bench_kernels
 import bench_load
 
 BENCHMARKS = {
     "overhead": bench_exchange.overhead,
     "shared": bench_exchange.shared,
+    "halo-step": bench_halo.halo_step,
+    "solver": bench_halo.solver,
     "soak": bench_exchange.soak,
     "rgg": bench_load.rgg,
     "rmat": bench_load.rmat,

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/host_combine.h"
 #include "base/host_transfer.h"
 #include "base/machine.h"
 #include "gpu/compute/compute.h"
@@ -16,10 +17,11 @@
 enum { MAX_BLOCKS = 1024 };
 
 typedef struct operation {
-    enum { MOVE, FILL, MARK, SWEEP } kind;
+    enum { MOVE, COMBINE, FILL, MARK, ROWS } kind;
     segment move;
     size_t item_bytes;
     uint64_t number; /* a signal, a mark or a sweep's kind */
+    combination how;
     payload fill;
     row_arrays rows;
     struct operation *next;
@@ -213,12 +215,11 @@ static void run_rows(row_operation kind, const row_arrays *r) {
     if (kind == ROW_COPY)
         memcpy(r->y, r->weights, (size_t)r->arcs * sizeof *r->y);
     for (int64_t row = 0; kind != ROW_COPY && row < r->rows; row++) {
-        r->y[row] = 0;
+        double *y = row_result(r, row);
+        *y = 0;
         for (int64_t arc = r->offsets[row]; arc < r->offsets[row + 1]; arc++) {
             double term = term_of(kind, r, arc);
-            r->y[row] = kind != ROW_MAX          ? r->y[row] + term
-                        : arc == r->offsets[row] ? term
-                                                 : GREATER(r->y[row], term);
+            *y = kind != ROW_MAX ? *y + term : arc == r->offsets[row] ? term : GREATER(*y, term);
         }
     }
 }
@@ -230,9 +231,11 @@ static void run_until(gpu *g, gpu_stream stream, int mark) {
             __atomic_store_n(op->move.flag, op->number, __ATOMIC_RELEASE);
         else if (op->kind == MOVE)
             host_move(&op->move, 1, op->item_bytes);
+        else if (op->kind == COMBINE)
+            host_combine(&op->move, op->how);
         else if (op->kind == FILL)
             payload_fill_host(op->move.to, &op->fill);
-        else if (op->kind == SWEEP)
+        else if (op->kind == ROWS)
             run_rows((row_operation)op->number, &op->rows);
         reached = op->kind == MARK && (int)op->number == mark;
         g->first[stream] = op->next;
@@ -242,6 +245,11 @@ static void run_until(gpu *g, gpu_stream stream, int mark) {
 
 void gpu_copy(gpu *g, gpu_stream stream, void *to, const void *from, size_t bytes) {
     enqueue(g, stream, (operation){MOVE, {to, from, NULL, bytes, NULL}});
+}
+
+void gpu_zero(gpu *g, void *buffer, size_t bytes) {
+    gpu_finish(g, GPU_MAIN);
+    memset(buffer, 0, bytes);
 }
 
 void gpu_mark(gpu *g, gpu_stream stream, int mark) {
@@ -263,8 +271,37 @@ void gpu_poll(gpu *g, gpu_stream stream) {
 
 void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes) {
     for (const segment *s = segments; s < segments + count; s++)
-        enqueue(g, GPU_MAIN,
-                (operation){MOVE, {s->to, s->from, s->items, s->bytes, NULL}, item_bytes});
+        enqueue(
+            g, GPU_MAIN,
+            (operation){MOVE, {s->to, s->from, s->items, s->bytes, NULL, s->places}, item_bytes});
+}
+
+void gpu_move_and_signal(gpu *g, const segment *segments, int count, size_t item_bytes,
+                         uint64_t signal) {
+    gpu_move(g, segments, count, item_bytes);
+    for (int i = 0; i < count; i++)
+        enqueue(g, GPU_MAIN, (operation){MOVE, {.flag = segments[i].flag}, .number = signal});
+}
+
+/* Term by term, so that the tables are tested too. */
+void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const segment *segments, int first,
+                 int end, combination how) {
+#define NUMBER_BYTES(name, type, summed) sizeof(type),
+    const size_t bytes = how.width * (size_t[]){0, NUMBER_KINDS(NUMBER_BYTES)}[how.kind];
+    for (int64_t target = 0; target < terms->targets; target++) {
+        for (int64_t k = terms->starts[target]; k < terms->starts[target + 1]; k++) {
+            struct gpu_term term = terms->terms[k];
+            const segment *s = &segments[term.segment];
+            if ((int)term.segment < first || (int)term.segment >= end)
+                continue;
+            const char *from =
+                s->from + (s->items ? s->items[term.position] : term.position) * bytes;
+            enqueue(g, GPU_MAIN,
+                    (operation){COMBINE,
+                                {to + terms->places[target] * bytes, from, NULL, bytes},
+                                .how = how});
+        }
+    }
 }
 
 struct gpu_recording {
@@ -285,11 +322,7 @@ gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count, uint6
 }
 
 void gpu_replay(gpu *g, gpu_recording *recording) {
-    gpu_move(g, recording->segments, recording->count, 1);
-    for (int i = 0; i < recording->count; i++)
-        enqueue(
-            g, GPU_MAIN,
-            (operation){MOVE, {.flag = recording->segments[i].flag}, .number = recording->signal});
+    gpu_move_and_signal(g, recording->segments, recording->count, 1, recording->signal);
     recording->signal += recording->step;
 }
 
@@ -308,7 +341,7 @@ int64_t gpu_check(gpu *g, const char *buffer, const payload *p) {
 }
 
 void gpu_run_rows(gpu *g, row_operation kind, const row_arrays *rows) {
-    enqueue(g, GPU_WORK, (operation){SWEEP, .number = kind, .rows = *rows});
+    enqueue(g, GPU_WORK, (operation){ROWS, .number = kind, .rows = *rows});
 }
 
 score_totals gpu_update_scores(gpu *g, const score_update *update) {

@@ -28,6 +28,12 @@ static void describe_experiment(session *s, value *run, context *ctx, const expe
     if (e->mode->per_edge)
         text_append(extras, sizeof extras, ", %d sends in flight in %s order", e->in_flight,
                     e->walk_order ? "CSR" : "neighbour");
+    if (e->mode->halo) {
+        put_text(run, "arrays", option_word(o, "--arrays"));
+        put_text(run, "direction", option_word(o, "--direction"));
+        text_append(extras, sizeof extras, ", %s the %s's arrays",
+                    e->reduces ? "reducing into" : "updating", option_word(o, "--arrays"));
+    }
     if (e->work)
         text_append(extras, sizeof extras, ", work: %s", option_word(o, "--work"));
     if (o->placement) {
@@ -194,15 +200,14 @@ const command bandwidth_command = {
     "Time one message for each cut edge, in each direction",
     "mpiexec -n 4 firn bandwidth graph.mtx --sizes 8:4K -o run.json"};
 
-const command halo_command = {
-    "halo",
-    " INPUT",
-    1,
-    EXCHANGES,
-    run_exchange,
-    &halo_mode,
-    "Time packing, exchanging and unpacking a value for each ghost vertex",
-    "mpiexec -n 4 firn halo rgg:n=1M --engine all --sizes 8 --work spmv"};
+const command halo_command = {"halo",
+                              " INPUT",
+                              1,
+                              EXCHANGES | FOR_HALO,
+                              run_exchange,
+                              &halo_mode,
+                              "Time libfirn's exchange of a value for each ghost vertex",
+                              "mpiexec -n 4 firn halo rgg:n=1M --engine all --sizes 8 --work spmv"};
 
 const command replay_command = {"replay",
                                 " INPUT",

@@ -1,10 +1,11 @@
 /* `cuda-ipc`: on a node, one kernel writes into all the receivers' device buffers and then raises
  * their flags in pinned shared memory. The hosts poll those flags, so no stream is synchronised and
- * no kernel waits. Between nodes it is `isend` on device pointers. */
+ * no kernel waits. Between nodes it is `isend` on device pointers. A halo goes by direct.c. */
 #include <stdio.h>
 
 #include "comm/channel.h"
 #include "comm/context.h"
+#include "comm/engines/native/direct.h"
 #include "comm/engines/native/mailbox.h"
 
 enum { SLOT_ALIGNMENT = 256, POLLS_BETWEEN_QUERIES = 1024 };
@@ -69,16 +70,12 @@ static void accept_invitations(channel *w, const invitation *heard) {
         if ((s->imported[i] = gpu_import(w->memory.gpu, heard[to->link].handle)))
             set_slots(to, s->imported[i] + heard[to->link].offset);
         else
-            memory_note_gpu_failure(
-                &w->memory, STATUS_UNAVAILABLE,
-                "map a neighbour's device buffer (its GPU must be visible, and allow peer access)");
+            memory_note_gpu_failure(&w->memory, STATUS_UNAVAILABLE, CANNOT_MAP_NEIGHBOR);
     }
     if (!(s->flags_on_device = gpu_pin(w->memory.gpu, s->box.memory.all, s->box.memory.all_bytes)))
         memory_note_gpu_failure(&w->memory, STATUS_UNAVAILABLE, "pin the node's flags");
 }
 
-/* When the caller packs, the data is already on its way, earlier in the stream, and only the flags
- * remain. */
 static void record_moves(channel *w) {
     ipc *s = w->state;
     segment *segments = NEW(w->ctx, segment, s->box.out_count);
@@ -89,7 +86,7 @@ static void record_moves(channel *w) {
             const mailbox_link *to = &s->box.out[i];
             char *flag = s->flags_on_device + ((char *)to->flags[round & 1] - s->box.memory.all);
             segments[i] = (segment){to->slots[round & 1], w->send + to->plan->offset, NULL,
-                                    w->packs ? 0 : to->plan->bytes, (uint64_t *)flag};
+                                    to->plan->bytes, (uint64_t *)flag};
         }
         s->moves[round & 1] = gpu_record_move(w->memory.gpu, segments, s->box.out_count, round, 2);
     }
@@ -105,7 +102,7 @@ static int open_ipc(channel *w) {
 
     if (!mailbox_open(&s->box, w, false)) {
         invite_sources(w, told);
-        if (!channel_tell_sources(w, told, heard, sizeof *told))
+        if (!channel_tell_sources(w->ctx, w->plan, told, heard, sizeof *told))
             accept_invitations(w, heard);
         record_moves(w);
     }
@@ -131,10 +128,6 @@ static void close_ipc(channel *w) {
     alloc_free(s->imported);
 }
 
-static void claim(channel *w) {
-    mailbox_claim(&((ipc *)w->state)->box);
-}
-
 static void launch_if_all_free(channel *w) {
     ipc *s = w->state;
     for (int i = 0; i < s->box.out_count; i++)
@@ -149,21 +142,19 @@ static void launch_if_all_free(channel *w) {
 
 static void start(channel *w) {
     ipc *s = w->state;
-    if (!w->packs)
-        mailbox_announce(&s->box);
-    /* MPI ignores streams, so the packing must be over. */
-    if (s->box.off_node.count)
-        memory_finish(&w->memory);
+    mailbox_announce(&s->box);
+
     s->launched = false;
     launch_if_all_free(w);
     waves_start(&s->box.off_node);
 }
 
-static void progress(channel *w) {
+static bool progress(channel *w) {
     ipc *s = w->state;
     if (!s->launched)
         launch_if_all_free(w);
     waves_progress(&s->box.off_node);
+    return false;
 }
 
 /* A kernel that failed would never raise its flags. */
@@ -187,7 +178,8 @@ static void finish(channel *w) {
     mailbox_collect(&s->box);
 }
 
-const engine cuda_ipc_engine = {"cuda-ipc",           .state_bytes = sizeof(ipc), .merges = true,
-                                .owns_receive = true, .device_only = true,        .needs = needs,
-                                .open = open_ipc,     .close = close_ipc,         .claim = claim,
-                                .start = start,       .progress = progress,       .wait = finish};
+const engine cuda_ipc_engine = {
+    "cuda-ipc",           .state_bytes = sizeof(ipc), .merges = true,
+    .owns_receive = true, .device_only = true,        .needs = needs,
+    .open = open_ipc,     .close = close_ipc,         .halo = &direct_method,
+    .start = start,       .progress = progress,       .wait = finish};

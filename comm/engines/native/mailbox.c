@@ -36,8 +36,7 @@ void mailbox_needs(context *ctx, const plan *p, bool with_slots, engine_needs *n
     need->bytes = side_spare_bytes(&p->in);
     need->window_bytes = (double)own_bytes(p, with_slots);
     if (!ctx->topology.nodes_share_memory)
-        snprintf(need->refusal, sizeof need->refusal,
-                 "the nodes that were asked for join ranks that cannot share memory");
+        snprintf(need->refusal, sizeof need->refusal, NODES_CANNOT_SHARE);
 }
 
 /* Returns how many of the side's links are on this node. */
@@ -94,7 +93,7 @@ int mailbox_open(mailbox *m, channel *w, bool with_slots) {
         told[link] = offset;
         offset += (int64_t)area_bytes(&p->in.links[link], with_slots);
     }
-    if (!channel_tell_sources(w, told, heard, sizeof *told)) {
+    if (!channel_tell_sources(w->ctx, w->plan, told, heard, sizeof *told)) {
         m->in_count = find_links(&p->in, m->memory.all, told, with_slots, ctx->rank, m->in);
         m->out_count = find_links(&p->out, m->memory.all, heard, with_slots, ctx->rank, m->out);
         int on_node_links = 0;
@@ -111,16 +110,6 @@ void mailbox_close(mailbox *m) {
     waves_close(&m->off_node);
     alloc_free(m->out);
     alloc_free(m->in);
-}
-
-void mailbox_claim(mailbox *m) {
-    channel *w = m->w;
-    mailbox_announce(m);
-    for (const mailbox_link *to = m->out; to < m->out + m->out_count; to++) {
-        for (idler idle = {0}; !mailbox_may_write(to, w->round) && !w->ctx->broken;)
-            mailbox_idle(m, &idle);
-        w->send_at[to->link] = to->slots[w->round & 1];
-    }
 }
 
 void mailbox_idle(mailbox *m, idler *idle) {

@@ -55,9 +55,6 @@ static inline bool mailbox_is_full(const mailbox_link *link, uint64_t round) {
     return atomic_load_explicit(link->flags[round & 1], memory_order_acquire) == round;
 }
 
-/* Announces, waits until every slot is free, and points send_at at the slots. */
-void mailbox_claim(mailbox *m);
-
 /* Call after each poll that found nothing: keeps MPI moving, and explains a stall. */
 void mailbox_idle(mailbox *m, idler *idle);
 

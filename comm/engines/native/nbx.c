@@ -108,9 +108,11 @@ static void start(channel *w) {
     post_wave(s, 0);
 }
 
-static void progress(channel *w) {
-    for (nbx *s = w->state; !s->complete && step(s);)
+static bool progress(channel *w) {
+    nbx *s = w->state;
+    while (!s->complete && step(s))
         continue;
+    return s->complete;
 }
 
 static void finish(channel *w) {
@@ -133,6 +135,13 @@ static void finish(channel *w) {
                           w->ctx->topology.launch_rank[w->plan->in.links[link].rank]);
 }
 
-const engine nbx_engine = {
-    "nbx",          .state_bytes = sizeof(nbx), .open = open_nbx, .close = close_nbx,
-    .start = start, .progress = progress,       .wait = finish};
+const engine nbx_engine = {"nbx",
+                           .state_bytes = sizeof(nbx),
+                           .sends_in_place = IN_PLACE_ANY_LINK,
+                           .receives_in_place = IN_PLACE_ANY_LINK,
+                           .never_best = true,
+                           .open = open_nbx,
+                           .close = close_nbx,
+                           .start = start,
+                           .progress = progress,
+                           .wait = finish};

@@ -20,6 +20,7 @@
 /* Never NULL, even for a rank without neighbours: some Open MPI releases refuse that. */
 typedef struct side_arrays {
     int *ranks, *counts, *displacements;
+    char *base;
 } side_arrays;
 
 typedef struct neighborhood {
@@ -46,8 +47,22 @@ static void describe_side(context *ctx, const plan_side *side, side_arrays *arra
     for (int i = 0; i < side->count; i++) {
         arrays->ranks[i] = side->links[i].rank;
         arrays->counts[i] = (int)side->links[i].bytes;
-        arrays->displacements[i] = (int)side->links[i].offset;
     }
+}
+
+static void locate_side(const plan_side *side, char *const *places, char *buffer,
+                        side_arrays *arrays) {
+    arrays->base = side->count ? places[0] : buffer;
+    for (int i = 0; i < side->count; i++)
+        arrays->base = LESSER(arrays->base, places[i]);
+    for (int i = 0; i < side->count; i++)
+        arrays->displacements[i] = (int)(places[i] - arrays->base);
+}
+
+static void rebind(channel *w) {
+    neighborhood *s = w->state;
+    locate_side(&w->plan->out, w->send_at, w->send, &s->out);
+    locate_side(&w->plan->in, w->receive_at, w->receive, &s->in);
 }
 
 static int open_neighborhood(channel *w) {
@@ -59,6 +74,7 @@ static int open_neighborhood(channel *w) {
     s->request.test_singly = true;
     if (collective_agree(w->ctx))
         return w->ctx->failure.status;
+    rebind(w);
     /* The counts double as weights. MPI_UNWEIGHTED trips some MPICH releases, and gcc's checks. */
     if (!TRIED_TOGETHER(w->ctx, w->ctx->comm,
                         MPI_Dist_graph_create_adjacent(w->ctx->comm, w->plan->in.count, s->in.ranks,
@@ -79,9 +95,9 @@ static void close_neighborhood(channel *w) {
     alloc_free(s->in.ranks);
 }
 
-#define ALLTOALLV_ARGUMENTS(w, s)                                                               \
-    (w)->send, (s)->out.counts, (s)->out.displacements, MPI_BYTE, (w)->receive, (s)->in.counts, \
-        (s)->in.displacements, MPI_BYTE, (s)->comm
+#define ALLTOALLV_ARGUMENTS(w, s)                                                   \
+    (s)->out.base, (s)->out.counts, (s)->out.displacements, MPI_BYTE, (s)->in.base, \
+        (s)->in.counts, (s)->in.displacements, MPI_BYTE, (s)->comm
 
 /* A blocking call does everything in `wait`. */
 static void defer(channel *w) {
@@ -113,8 +129,8 @@ static void start_ialltoallv(channel *w) {
                                             requests_add(&s->request, EVERY_PEER)));
 }
 
-static void progress(channel *w) {
-    requests_test(w->ctx, &((neighborhood *)w->state)->request);
+static bool progress(channel *w) {
+    return requests_test(w->ctx, &((neighborhood *)w->state)->request);
 }
 
 static void finish_persistent(channel *w) {
@@ -130,13 +146,19 @@ static void finish_ialltoallv(channel *w) {
 #define NEIGHBORHOOD \
     .state_bytes = sizeof(neighborhood), .merges = true, .needs = needs, .close = close_neighborhood
 
-const engine neighbor_engine = {"neighbor", NEIGHBORHOOD, .open = open_neighborhood, .start = defer,
-                                .wait = alltoallv};
-const engine allgather_engine = {"allgather",       NEIGHBORHOOD,
-                                 .one_block = true, .open = open_allgather,
-                                 .start = defer,    .wait = allgather};
+#define IN_PLACE \
+    .sends_in_place = IN_PLACE_ALL_LINKS, .receives_in_place = IN_PLACE_ALL_LINKS, .rebind = rebind
+
+const engine neighbor_engine = {
+    "neighbor",     NEIGHBORHOOD,     IN_PLACE, .blocks = true, .open = open_neighborhood,
+    .start = defer, .wait = alltoallv};
+const engine allgather_engine = {"allgather",      NEIGHBORHOOD,           .one_block = true,
+                                 .blocks = true,   .open = open_allgather, .start = defer,
+                                 .wait = allgather};
 const engine ineighbor_engine = {"ineighbor",
                                  NEIGHBORHOOD,
+                                 IN_PLACE,
+                                 .moves_alone = true,
                                  .open = open_neighborhood,
                                  .start = start_ialltoallv,
                                  .progress = progress,
@@ -158,9 +180,10 @@ static void start_persistent(channel *w) {
     CHECKED(w->ctx, MPI_Start(((neighborhood *)w->state)->request.requests));
 }
 
-const engine neighbor_persistent_engine = {"neighbor-persistent",   NEIGHBORHOOD,
-                                           .open = open_persistent, .start = start_persistent,
-                                           .progress = progress,    .wait = finish_persistent};
+const engine neighbor_persistent_engine = {"neighbor-persistent",     NEIGHBORHOOD,
+                                           .moves_alone = true,       .open = open_persistent,
+                                           .start = start_persistent, .progress = progress,
+                                           .wait = finish_persistent};
 
 #else
 

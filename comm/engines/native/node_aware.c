@@ -151,10 +151,6 @@ static bool advance(channel *w) {
     return waves_progress(&s->on_node) && s->hop > HOP_KINDS;
 }
 
-static void progress(channel *w) {
-    advance(w);
-}
-
 static void finish(channel *w) {
     node_aware *s = w->state;
     for (idler idle = {0}; !advance(w) && !w->ctx->broken;) {
@@ -169,9 +165,10 @@ static void finish(channel *w) {
 
 const engine node_aware_engine = {"node-aware",
                                   .state_bytes = sizeof(node_aware),
+                                  .between_nodes = true,
                                   .needs = needs,
                                   .open = open_node_aware,
                                   .close = close_node_aware,
                                   .start = start,
-                                  .progress = progress,
+                                  .progress = advance,
                                   .wait = finish};

@@ -3,6 +3,10 @@
 
 #include "comm/wait.h"
 
+#define NODES_CANNOT_SHARE "the nodes that were asked for join ranks that cannot share memory"
+#define CANNOT_MAP_NEIGHBOR \
+    "map a neighbour's device buffer (its GPU must be visible, and allow peer access)"
+
 /* Ranks map it at different addresses, so they tell each other offsets from `all`. */
 typedef struct node_memory {
     MPI_Win win;

@@ -69,8 +69,8 @@ static void start(channel *w) {
         plan_visit(w->plan, &w->plan->out, wave, mark_ready, w);
 }
 
-static void progress(channel *w) {
-    requests_test(w->ctx, w->state);
+static bool progress(channel *w) {
+    return requests_test(w->ctx, w->state);
 }
 
 static void finish(channel *w) {
@@ -80,6 +80,7 @@ static void finish(channel *w) {
 const engine partitioned_engine = {"partitioned",
                                    .state_bytes = sizeof(request_set),
                                    .merges = true,
+                                   .never_best = true,
                                    .needs = needs,
                                    .open = open_partitioned,
                                    .close = close_partitioned,

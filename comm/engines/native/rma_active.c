@@ -95,7 +95,9 @@ static void finish_pscw(channel *w) {
     }
 }
 
-#define ACTIVE .state_bytes = sizeof(active), .owns_receive = true, .needs = window_needs
+#define ACTIVE                                                                                \
+    .state_bytes = sizeof(active), .owns_receive = true, .sends_in_place = IN_PLACE_ANY_LINK, \
+    .blocks = true, .needs = window_needs
 
 const engine rma_fence_engine = {"rma-fence",          ACTIVE,
                                  .open = open_fence,   .close = close_fence,

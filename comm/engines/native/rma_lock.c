@@ -122,7 +122,7 @@ static void start(channel *w) {
 }
 
 /* Reads of its own window need not enter the MPI's progress engine, which others' puts rely on. */
-static void progress(channel *w) {
+static void keep_moving(channel *w) {
     int found = 0;
     CHECKED(w->ctx,
             MPI_Iprobe(MPI_ANY_SOURCE, TAG_UNUSED, w->ctx->comm, &found, MPI_STATUS_IGNORE));
@@ -143,6 +143,11 @@ static bool is_complete(const channel *w, awaited *lacking) {
     return !lacking->count;
 }
 
+static bool progress(channel *w) {
+    keep_moving(w);
+    return is_complete(w, &(awaited){0});
+}
+
 static void finish(channel *w) {
     passive *s = w->state;
     for (idler idle = {0}; !w->ctx->broken;) {
@@ -151,14 +156,20 @@ static void finish(channel *w) {
             break;
         if (wait_is_overdue(w->ctx, &idle))
             awaited_report(w->ctx, &lacking);
-        progress(w);
+        keep_moving(w);
     }
     CHECKED(w->ctx, MPI_Win_sync(s->data.win));
     window_select_slots(&s->data);
 }
 
-const engine rma_lock_engine = {"rma-lock",           .state_bytes = sizeof(passive),
-                                .owns_receive = true, .needs = window_needs,
-                                .open = open_passive, .close = close_passive,
-                                .start = start,       .progress = progress,
+const engine rma_lock_engine = {"rma-lock",
+                                .state_bytes = sizeof(passive),
+                                .owns_receive = true,
+                                .between_nodes = true,
+                                .sends_in_place = IN_PLACE_ANY_LINK,
+                                .needs = window_needs,
+                                .open = open_passive,
+                                .close = close_passive,
+                                .start = start,
+                                .progress = progress,
                                 .wait = finish};

@@ -1,8 +1,9 @@
-/* `shared`: on a node, the sender copies (or packs) straight into the receiver's shared window and
- * raises a flag there. Between nodes it is `isend`. */
+/* `shared`: on a node, the sender copies straight into the receiver's shared window and
+ * raises a flag there. Between nodes it is `isend`. A halo goes by direct.c. */
 #include <string.h>
 
 #include "base/host_transfer.h"
+#include "comm/engines/native/direct.h"
 #include "comm/engines/native/mailbox.h"
 
 /* A round this large does not stay in a core's cache, so fetching the lines to overwrite is waste.
@@ -35,11 +36,6 @@ static void close_shared(channel *w) {
     mailbox_close(&s->box);
 }
 
-static void claim(channel *w) {
-
-    mailbox_claim(&((shared *)w->state)->box);
-}
-
 /* Both buffers are padded to whole words. With no call in between, these stores and the flag's
  * reach the cache line before the polling receiver takes it back. */
 static inline void copy_short(char *to, const char *from, size_t bytes) {
@@ -63,8 +59,7 @@ static inline void send_what_may_go(channel *w) {
     for (mailbox_link *to = s->box.out, *end = to + s->box.out_count; s->unsent && to < end; to++) {
         if (to->done || !mailbox_may_write(to, round))
             continue;
-        if (!w->packs)
-            copy_link(w, to->plan, to->slots[round & 1]);
+        copy_link(w, to->plan, to->slots[round & 1]);
         mailbox_raise(to, round);
         to->done = true;
         s->unsent--;
@@ -73,8 +68,7 @@ static inline void send_what_may_go(channel *w) {
 
 static void start(channel *w) {
     shared *s = w->state;
-    if (!w->packs)
-        mailbox_announce(&s->box);
+    mailbox_announce(&s->box);
     if (s->box.off_node.count)
         waves_start(&s->box.off_node);
     for (mailbox_link *to = s->box.out; to < s->box.out + s->box.out_count; to++)
@@ -83,9 +77,14 @@ static void start(channel *w) {
     send_what_may_go(w);
 }
 
-static void progress(channel *w) {
+static bool progress(channel *w) {
+    shared *s = w->state;
     send_what_may_go(w);
-    waves_progress(&((shared *)w->state)->box.off_node);
+    bool complete = waves_progress(&s->box.off_node) && !s->unsent;
+    for (const mailbox_link *from = s->box.in; complete && from < s->box.in + s->box.in_count;
+         from++)
+        complete = mailbox_is_full(from, w->round);
+    return complete;
 }
 
 static void finish(channel *w) {
@@ -106,7 +105,8 @@ const engine shared_engine = {"shared",
                               .needs = needs,
                               .open = open_shared,
                               .close = close_shared,
-                              .claim = claim,
+                              .halo = &direct_method,
+                              .moves_alone = true,
                               .start = start,
                               .progress = progress,
                               .wait = finish};

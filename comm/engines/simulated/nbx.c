@@ -123,6 +123,10 @@ static void finish(channel *w) {
     }
 }
 
-const engine nbx_engine = {
-    "nbx",         .state_bytes = sizeof(nbx), .open = open_nbx, .close = close_nbx, .start = start,
-    .wait = finish};
+const engine nbx_engine = {"nbx",
+                           .state_bytes = sizeof(nbx),
+                           .blocks = true,
+                           .open = open_nbx,
+                           .close = close_nbx,
+                           .start = start,
+                           .wait = finish};

@@ -38,3 +38,10 @@ bool port_request_is_done(MPI_Request request) {
 void port_profile(int level) {
     (void)level;
 }
+
+/* Only those that Firn's own halo uses. */
+bool port_describe_type(MPI_Datatype type, type_class *class, size_t *bytes) {
+    *class = TYPE_UNSIGNED;
+    *bytes = type == MPI_UINT64_T ? sizeof(uint64_t) : 1;
+    return type == MPI_UINT64_T || type == MPI_UNSIGNED_CHAR;
+}

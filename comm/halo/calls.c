@@ -1,0 +1,166 @@
+/* The calls of firn.h that need no other rank's consent: exchanges, and questions. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "comm/halo/exchange.h"
+#include "comm/halo/last_error.h"
+#include "comm/halo/state.h"
+
+static int refuse(const char *message) {
+    return last_error_set(FIRN_ERROR_ARGUMENT, message);
+}
+
+static inline int check_usable(const firn_halo *h) {
+    if (UNLIKELY(!h))
+        return refuse("the halo is NULL");
+    return UNLIKELY(halo_ruin(h)->status) ? last_error_from(halo_ruin(h)) : FIRN_SUCCESS;
+}
+
+static void keep_moving(void *halo) {
+    firn_halo *h = halo;
+    int device = halo_enter(h);
+    if (!h->ctx.broken)
+        h->current->method->progress(h->current);
+    halo_leave(h, device);
+}
+
+static int begin(firn_halo *h, int direction, const void *from, void *to, combination how) {
+    transfer *t = h->transfers[direction];
+    if (!t)
+        return refuse("the option direction has closed this halo to such exchanges");
+    if (h->current)
+        return refuse("the halo's last exchange has not been ended; two at once take two halos");
+    if ((!from && t->out->count) || (!to && t->in->count))
+        return refuse("an array that the exchange needs is NULL");
+    int device = halo_enter(h);
+    h->current = t;
+    h->exchanges++;
+    exchange_begin(t, from, to, how);
+    halo_leave(h, device);
+    if (UNLIKELY(h->ctx.broken))
+        return last_error_from(&h->ctx.failure);
+
+    if ((!t->engine->moves_alone || h->shape.memory.gpu) && port.can_poll) {
+        h->in_flight = (in_flight){keep_moving, h};
+        in_flight_add(&h->in_flight);
+    }
+    return FIRN_SUCCESS;
+}
+
+int firn_halo_update_begin(firn_halo *halo, const void *owned, void *ghosts) {
+    int code = check_usable(halo);
+    return code ? code : begin(halo, UPDATE, owned, ghosts, (combination){NUMBER_NONE});
+}
+
+int firn_halo_reduce_begin(firn_halo *halo, const void *ghosts, void *owned, MPI_Op op) {
+    int code = check_usable(halo);
+    if (code)
+        return code;
+    combination how;
+    const char *refusal = element_combination(&halo->shape.element, op, &how);
+    return refusal ? refuse(refusal) : begin(halo, REDUCE, ghosts, owned, how);
+}
+
+static int end(firn_halo *h, int direction) {
+    if (!h)
+        return check_usable(h);
+    in_flight_hold(&h->in_flight);
+    int code = check_usable(h);
+    if (!code && (!h->current || h->current != h->transfers[direction]))
+        code = refuse(direction == UPDATE ? "no update has been begun on this halo"
+                                          : "no reduction has been begun on this halo");
+    if (!code) {
+        int device = halo_enter(h);
+        exchange_end(h->current);
+        halo_leave(h, device);
+        /* An overdue exchange stays in flight, so that firn_halo_free can still complete it. */
+        if (UNLIKELY(h->ctx.failure.status == STATUS_STALLED))
+            h->overdue = context_recover(&h->ctx);
+        code = check_usable(h);
+    }
+    if (!code) {
+        in_flight_remove(&h->in_flight);
+        h->copied_bytes = h->current->copied_bytes;
+        h->current = NULL;
+    }
+    in_flight_release(&h->in_flight);
+    return code;
+}
+
+int firn_halo_update_end(firn_halo *halo) {
+    return end(halo, UPDATE);
+}
+
+int firn_halo_reduce_end(firn_halo *halo) {
+    return end(halo, REDUCE);
+}
+
+int firn_halo_progress(firn_halo *halo) {
+    if (!halo || !halo->current)
+        return check_usable(halo);
+    in_flight_hold(&halo->in_flight);
+    if (port.can_poll)
+        keep_moving(halo);
+    int code = check_usable(halo);
+    in_flight_release(&halo->in_flight);
+    return code;
+}
+
+int firn_halo_set_stream(firn_halo *halo, void *cuda_stream) {
+    int code = check_usable(halo);
+    if (code)
+        return code;
+    if (!halo->shape.memory.gpu)
+        return refuse("a halo on host memory has no stream; create it with memory=cuda");
+    if (halo->current)
+        return refuse("the stream cannot change while an exchange is in flight");
+    gpu_set_work_stream(halo->shape.memory.gpu, cuda_stream);
+    return FIRN_SUCCESS;
+}
+
+/* A halo that is open in one direction only names that engine for both. */
+static const char *engine_for(const firn_halo *h, int direction) {
+    return !h ? ""
+              : (h->transfers[direction] ? h->transfers[direction] : h->transfers[!direction])
+                    ->engine->name;
+}
+
+const char *firn_halo_engine(const firn_halo *halo) {
+    return engine_for(halo, UPDATE);
+}
+
+const char *firn_halo_reduce_engine(const firn_halo *halo) {
+    return engine_for(halo, REDUCE);
+}
+
+int firn_halo_figure(const firn_halo *halo, const char *name, int64_t *figure) {
+    if (!halo || !name || !figure)
+        return refuse("the halo, the figure's name or its place is NULL");
+    const transfer closed = {0},
+                   *update = halo->transfers[UPDATE] ? halo->transfers[UPDATE] : &closed,
+                   *reduce = halo->transfers[REDUCE] ? halo->transfers[REDUCE] : &closed;
+    const struct {
+        const char *name;
+        int64_t figure;
+    } figures[] = {
+        {"update_messages", update->messages},
+        {"reduce_messages", reduce->messages},
+        {"update_bytes", (int64_t)update->plan.out.payload_bytes},
+        {"reduce_bytes", (int64_t)reduce->plan.out.payload_bytes},
+        {"copied_bytes", halo->copied_bytes},
+        {"choosing_us", (int64_t)(1e6 * halo->choosing_seconds)},
+    };
+    name_hint hint = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        if (!strcmp(name, figures[i].name)) {
+            *figure = figures[i].figure;
+            return FIRN_SUCCESS;
+        }
+        name_hint_offer(&hint, figures[i].name);
+    }
+    char message[MESSAGE_BYTES];
+    snprintf(message, sizeof message, "there is no figure '%.100s'; %s", name,
+             name_hint_text(&hint));
+    return refuse(message);
+}

@@ -1,0 +1,101 @@
+/* One direction of a halo, through one engine. A method carries it: packed.c for most engines, or
+ * the engine's own. */
+#pragma once
+
+#include "comm/halo/element.h"
+#include "comm/halo/map.h"
+#include "comm/halo/settings.h"
+
+/* One of the library's arrays. */
+typedef struct halo_array {
+    char *values;
+    const struct halo_method *method; /* that made it; NULL if neighbours cannot reach it */
+    void *sharing;                    /* the method's own */
+} halo_array;
+
+/* What both directions of a halo have in common. */
+typedef struct halo_shape {
+    context *ctx;
+    halo_settings settings;
+    devices devices;
+    memory memory;
+    element element;
+    halo_map map;
+    gpu_terms terms; /* for reducing on a GPU */
+    int array_count;
+    halo_array *arrays;
+} halo_shape;
+
+typedef struct transfer {
+    halo_shape *shape;
+    const engine *engine;
+    const struct halo_method *method;
+    bool reduces;
+    const halo_side *out, *in;
+    plan plan; /* has every link but the one to this rank itself */
+    copy_style copy;
+    int64_t messages; /* that this rank sends in an exchange */
+
+    /* The exchange in flight. */
+    const char *from;
+    char *to;
+    combination how;
+    int64_t copied_bytes;
+    /* For each incoming link: what is left to do once its data has arrived. */
+    segment *arrivals;
+
+    void *state;
+} transfer;
+
+typedef struct halo_method {
+    size_t state_bytes;
+
+    /* Collective. `close` accepts whatever a failed `open` left. */
+    int (*open)(transfer *t);
+    void (*close)(transfer *t);
+
+    /* Only `end` may wait. If it gives up on a broken context, it can be called again. */
+    void (*begin)(transfer *t);
+    void (*progress)(transfer *t);
+    void (*end)(transfer *t);
+
+    /* Collective, and optional: an array of `bytes` that neighbours on the node can reach. */
+    int (*share)(halo_shape *shape, size_t bytes, halo_array *array);
+    void (*unshare)(halo_shape *shape, halo_array *array);
+} halo_method;
+
+/* The rest is local. */
+
+static inline size_t transfer_link_bytes(const transfer *t, const halo_link *link) {
+    return link->count * t->shape->element.bytes;
+}
+
+/* A copy of a link's entries. A NULL list stands for packed bytes, and not for an array. */
+static inline segment transfer_segment(const transfer *t, const halo_link *link, char *to,
+                                       const entry_list *places, const char *from,
+                                       const entry_list *items) {
+    size_t entry_bytes = t->shape->element.bytes;
+    return (segment){places ? to + places->first * entry_bytes : to,
+                     items ? from + items->first * entry_bytes : from,
+                     items ? items->resident : NULL,
+                     link->count * entry_bytes,
+                     NULL,
+                     places ? places->resident : NULL};
+}
+
+/* Notes where an incoming link's data is: packed at `from`, or in the sender's own array. */
+static inline void transfer_note_arrival(transfer *t, int index, const char *from, bool packed) {
+    const halo_link *link = &t->in->links[index];
+    t->arrivals[index] =
+        transfer_segment(t, link, t->to, &link->near, from, packed ? NULL : &link->far);
+}
+
+/* Copies, and counts the bytes. On a device that is only queued. */
+void transfer_move(transfer *t, const segment *segments, int count);
+
+/* Copies or reduces arrivals `first` to `end` - 1 into `to`. On a device that is only queued. */
+void transfer_deliver(transfer *t, int first, int end);
+
+/* The tables for reducing on a GPU. A failure is noted in the context. */
+void transfer_list_terms(halo_shape *shape);
+void transfer_free_terms(halo_shape *shape);

@@ -1,0 +1,47 @@
+/* A graph's ghosts as a halo of libfirn. Firn uses the library as any application does, through
+ * firn.h alone, so what it measures is what an application gets. */
+#pragma once
+
+#include "comm/devices.h"
+#include "comm/memory.h"
+#include "graph/graph.h"
+#include "include/firn.h"
+
+/* The arguments of firn_halo_create, and each ghost's number in the graph. */
+typedef struct ghost_lists {
+    int64_t owned, ghosts;
+    int *owner_ranks;
+    int64_t *owner_indices;
+    uint64_t *ids;
+} ghost_lists;
+
+/* Collective, and agrees on any earlier failure. Lists the ghosts that `p` has of `g`, thinned to
+ * `keep_percent` of each neighbour's. Free them in any case. */
+int halo_list_ghosts(context *ctx, const graph *g, const pattern *p, double keep_percent,
+                     ghost_lists *lists);
+void halo_free_lists(ghost_lists *lists);
+
+typedef struct halo_request {
+    const char *engine; /* a name, or "auto" */
+    const memory_kind *kind;
+    const devices *devices;
+    int stages; /* 0 lets the library choose */
+    bool reduces;
+    MPI_Datatype type;
+    int width;
+} halo_request;
+
+/* Collective, and agrees on any earlier failure. The halo gets the context's nodes, waiting and
+ * limits. NULL after a failure, which is STATUS_UNAVAILABLE if the engine cannot run. */
+firn_halo *halo_create(context *ctx, const ghost_lists *lists, const halo_request *request);
+
+/* Notes what a collective call of the library gave, and returns the status. */
+int halo_note(context *ctx, int code);
+
+void halo_break(context *ctx, int code);
+
+/* For the calls of an exchange, after which the ranks cannot confer. */
+static inline void halo_check(context *ctx, int code) {
+    if (UNLIKELY(code != FIRN_SUCCESS))
+        halo_break(ctx, code);
+}
