@@ -12,6 +12,15 @@
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Asks for a cache line that is about to be written, and so takes it from any other core at once.
+ * The builtin does that on x86 only when told that the processor can, and those that cannot ignore
+ * the instruction. */
+#ifdef __x86_64__
+#define PREFETCH_TO_WRITE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
+#else
+#define PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#endif
+
 /* For a loop written once and specialised by the constants that its callers pass. */
 #define SPECIALISED static inline __attribute__((always_inline))
 

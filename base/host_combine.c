@@ -1,7 +1,10 @@
 /* A loop for each kind of number, operation and shape of segment. */
 #include "base/host_combine.h"
 
+#include "base/alloc.h"
 #include "base/compiler.h"
+
+enum { PIECE_BYTES = 512, AHEAD_BYTES = 2048 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define DEFINE_COMBINE(name, type, summed)                                                       \
@@ -41,10 +44,26 @@ NUMBER_KINDS(DEFINE_COMBINE)
         combine_##name(s, how.width, how.op); \
         break;
 
-void host_combine(const segment *s, combination how) {
-    switch (s->bytes ? how.kind : NUMBER_NONE) {
+static void combine_piece(const segment *s, combination how) {
+    switch (how.kind) {
         NUMBER_KINDS(COMBINE_CASE)
     case NUMBER_NONE:
         break;
+    }
+}
+
+/* The terms were just written by another core, so each piece asks for the next one's lines. */
+void host_combine(const segment *s, size_t item_bytes, combination how) {
+    size_t count = s->bytes / item_bytes,
+           step = s->items ? count : GREATER(PIECE_BYTES / item_bytes, 1), asked = 0;
+    for (size_t done = 0; done < count; done += step) {
+        size_t start = done * item_bytes;
+        for (; !s->items && asked < LESSER(start + AHEAD_BYTES, s->bytes);
+             asked += CACHE_LINE_BYTES)
+            __builtin_prefetch(s->from + asked);
+        combine_piece(&(segment){s->to + (s->places ? 0 : start), s->from + start, s->items,
+                                 LESSER(step, count - done) * item_bytes, NULL,
+                                 s->places ? s->places + done : NULL},
+                      how);
     }
 }

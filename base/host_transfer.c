@@ -1,4 +1,7 @@
-/* Each loop is written once, and specialised by constants until the compiler can vectorise it. */
+/* A halo's copies mostly write lines that another core has just read, or read lines that it has
+ * just written. Each such line takes a trip between the cores, so the loops ask for many ahead.
+ * They never ask to write beyond their own bytes, which would take a line from its rightful user.
+ */
 #include "base/host_transfer.h"
 
 #include <stdbool.h>
@@ -10,27 +13,46 @@
 #include "base/alloc.h"
 #include "base/compiler.h"
 
-SPECIALISED void move_items(const segment *s, const uint32_t *items, const uint32_t *places,
-                            size_t item_bytes) {
-    char *restrict to = s->to;
-    const char *restrict from = s->from;
-#pragma GCC unroll 4
-    for (size_t i = 0, count = s->bytes / item_bytes; i < count; i++)
-        memcpy(to + (places ? places[i] : i) * item_bytes,
-               from + (items ? items[i] : i) * item_bytes, item_bytes);
+enum { AHEAD_BYTES = 1024, AHEAD_ITEMS = 16, STREAMED_PIECE_BYTES = 8192, LINE = CACHE_LINE_BYTES };
+
+static inline void claim_first_lines(char *to, size_t bytes) {
+    for (size_t at = 0; at < LESSER(bytes, AHEAD_BYTES); at += LINE)
+        PREFETCH_TO_WRITE(to + at);
 }
 
-SPECIALISED void move_sized(const segment *s, size_t item_bytes) {
-    if (s->items && !s->places)
-        move_items(s, s->items, NULL, item_bytes);
-    else
-        move_items(s, s->items, s->places, item_bytes);
+SPECIALISED void gather_items(const segment s, size_t item_bytes) {
+    char *restrict to = s.to;
+    const char *restrict from = s.from;
+    const size_t count = s.bytes / item_bytes, line_items = GREATER(LINE / item_bytes, 1);
+    size_t i = 0;
+    claim_first_lines(to, s.bytes);
+    for (; item_bytes <= LINE && i + line_items <= count; i += line_items) {
+        if (i * item_bytes + AHEAD_BYTES < s.bytes)
+            PREFETCH_TO_WRITE(to + i * item_bytes + AHEAD_BYTES);
+        __builtin_prefetch(from +
+                           s.items[LESSER(i + AHEAD_ITEMS * line_items, count - 1)] * item_bytes);
+#pragma GCC unroll 8
+        for (size_t k = i; k < i + line_items; k++)
+            memcpy(to + k * item_bytes, from + s.items[k] * item_bytes, item_bytes);
+    }
+    for (; i < count; i++)
+        memcpy(to + i * item_bytes, from + s.items[i] * item_bytes, item_bytes);
+}
+
+SPECIALISED void move_sized(const segment s, size_t item_bytes) {
+    if (!s.places) {
+        gather_items(s, item_bytes);
+        return;
+    }
+    for (size_t i = 0, count = s.bytes / item_bytes; i < count; i++)
+        memcpy(s.to + s.places[i] * item_bytes, s.from + (s.items ? s.items[i] : i) * item_bytes,
+               item_bytes);
 }
 
 /* A constant size turns memcpy into a load and a store. */
-#define MOVE_CASE(size)      \
-    case size:               \
-        move_sized(s, size); \
+#define MOVE_CASE(size)       \
+    case size:                \
+        move_sized(*s, size); \
         break
 
 CPU_TUNED static void move_listed(const segment *s, size_t item_bytes) {
@@ -44,31 +66,74 @@ CPU_TUNED static void move_listed(const segment *s, size_t item_bytes) {
         MOVE_CASE(32);
         MOVE_CASE(64);
     default:
-        move_sized(s, item_bytes);
+        move_sized(*s, item_bytes);
     }
+}
+
+CPU_TUNED static void copy_run(char *restrict to, const char *restrict from, size_t bytes) {
+    typedef char half_line __attribute__((vector_size(LINE / 2), aligned(1), may_alias));
+    size_t at = LESSER(bytes, -(uintptr_t)to % LINE);
+    claim_first_lines(to, bytes);
+    memcpy(to, from, at);
+    for (; at + LINE <= bytes; at += LINE) {
+        if (at + AHEAD_BYTES < bytes) {
+            PREFETCH_TO_WRITE(to + at + AHEAD_BYTES);
+            __builtin_prefetch(from + at + AHEAD_BYTES);
+        }
+        ((half_line *)(to + at))[0] = ((const half_line *)(from + at))[0];
+        ((half_line *)(to + at))[1] = ((const half_line *)(from + at))[1];
+    }
+    memcpy(to + at, from + at, bytes - at);
 }
 
 void host_move(const segment *segments, int count, size_t item_bytes) {
     for (const segment *s = segments; s < segments + count; s++) {
         if (s->bytes && (s->items || s->places))
             move_listed(s, item_bytes);
+        else if (s->bytes >= 4 * LINE)
+            copy_run(s->to, s->from, s->bytes);
         else if (s->bytes)
             memcpy(s->to, s->from, s->bytes);
     }
 }
 
-void host_stream(char *to, const char *from, size_t bytes) {
+static void stream_run(char *to, const char *from, size_t bytes) {
     size_t done = 0;
 #ifdef __SSE2__
-    enum { LINE = 64, VECTOR = sizeof(__m128i) };
     done = LESSER(bytes, -(uintptr_t)to % LINE);
     memcpy(to, from, done);
-    for (; done + LINE <= bytes; done += LINE)
-        for (size_t at = done; at < done + LINE; at += VECTOR)
+    for (; done + LINE <= bytes; done += LINE) {
+        __builtin_prefetch(from + LESSER(done + AHEAD_BYTES, bytes - 1));
+        for (size_t at = done; at < done + LINE; at += sizeof(__m128i))
             _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
-    _mm_sfence();
+    }
 #endif
     memcpy(to + done, from + done, bytes - done);
+}
+
+/* In pieces that stay in the first-level cache. Each but the first begins a line of `to`, where the
+ * items' size allows. */
+static void stream_gathered(const segment *s, size_t item_bytes) {
+    _Alignas(LINE) char gathered[STREAMED_PIECE_BYTES];
+    size_t count = s->bytes / item_bytes, most = sizeof gathered / item_bytes;
+    for (size_t done = 0, items = -(uintptr_t)s->to % LINE / item_bytes; done < count;
+         done += items, items = most) {
+        items = LESSER(items, count - done);
+        move_listed(&(segment){gathered, s->from, s->items + done, items * item_bytes}, item_bytes);
+        stream_run(s->to + done * item_bytes, gathered, items * item_bytes);
+    }
+}
+
+void host_stream(const segment *s, size_t item_bytes) {
+    if (s->places || (s->items && item_bytes > STREAMED_PIECE_BYTES))
+        host_move(s, 1, item_bytes);
+    else if (s->items)
+        stream_gathered(s, item_bytes);
+    else if (s->bytes)
+        stream_run(s->to, s->from, s->bytes);
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
 }
 
 /* Bytes are visited a line apart, and the last as well, since a run need not begin a line. */

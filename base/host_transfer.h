@@ -5,7 +5,7 @@
 
 void host_move(const segment *segments, int count, size_t item_bytes);
 /* A copy that bypasses the cache where the processor can, and is ordered before later stores. */
-void host_stream(char *to, const char *from, size_t bytes);
+void host_stream(const segment *s, size_t item_bytes);
 
 /* These do to the caches what a program does that reads, or writes, the listed items of an array,
  * or with NULL its first `count`. The first gives a value that depends on each cache line, and the

@@ -3,6 +3,7 @@
 
 #include "base/groups.h"
 #include "base/host_combine.h"
+#include "base/host_transfer.h"
 
 static void count_bytes(transfer *t, const segment *segments, int count) {
     for (int i = 0; i < count; i++)
@@ -12,6 +13,14 @@ static void count_bytes(transfer *t, const segment *segments, int count) {
 void transfer_move(transfer *t, const segment *segments, int count) {
     count_bytes(t, segments, count);
     memory_move(&t->shape->memory, segments, count, t->shape->element.bytes);
+}
+
+void transfer_copy_on_host(transfer *t, const segment *s, bool bypasses_cache) {
+    count_bytes(t, s, 1);
+    if (bypasses_cache)
+        host_stream(s, t->shape->element.bytes);
+    else
+        host_move(s, 1, t->shape->element.bytes);
 }
 
 void transfer_deliver(transfer *t, int first, int end) {
@@ -24,7 +33,7 @@ void transfer_deliver(transfer *t, int first, int end) {
     if (shape->memory.gpu)
         gpu_combine(shape->memory.gpu, t->to, &shape->terms, t->arrivals, first, end, t->how);
     for (int i = first; !shape->memory.gpu && i < end; i++)
-        host_combine(&t->arrivals[i], t->how);
+        host_combine(&t->arrivals[i], shape->element.bytes, t->how);
 }
 
 typedef struct term_sorting {

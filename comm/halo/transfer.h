@@ -93,6 +93,8 @@ static inline void transfer_note_arrival(transfer *t, int index, const char *fro
 /* Copies, and counts the bytes. On a device that is only queued. */
 void transfer_move(transfer *t, const segment *segments, int count);
 
+void transfer_copy_on_host(transfer *t, const segment *s, bool bypasses_cache);
+
 /* Copies or reduces arrivals `first` to `end` - 1 into `to`. On a device that is only queued. */
 void transfer_deliver(transfer *t, int first, int end);
 

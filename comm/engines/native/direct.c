@@ -29,6 +29,10 @@
 /* A claim waits for all earlier stores, so short links are claimed together and then copied. */
 enum { BATCH_BYTES = 32 << 10, POLLS_BETWEEN_QUERIES = 1024 };
 
+/* Once a rank moves this much in an exchange, it would push itself out of the caches, and fetching
+ * the lines to overwrite is waste. A slot holds a second copy, and so gets there sooner. */
+enum { STREAMED_SLOT_BYTES = 2 << 20, STREAMED_BYTES = 8 << 20 };
+
 typedef enum { PATIENT, TAKES_OVER, FALLS_BACK } temper;
 
 typedef struct direct {
@@ -134,7 +138,9 @@ static void carry_batch(transfer *t) {
             s->flag = (uint64_t *)(d->links.board_on_device +
                                    ((char *)s->flag - d->links.board.shared.all));
         } else {
-            transfer_move(t, s, 1);
+            transfer_copy_on_host(t, s,
+                                  t->plan.out.payload_bytes >=
+                                      (d->batch_in_slot ? STREAMED_SLOT_BYTES : STREAMED_BYTES));
             __atomic_store_n(s->flag, receipt, __ATOMIC_RELEASE);
         }
     }
@@ -242,7 +248,8 @@ static void collect_updates(transfer *t) {
         bool in_slot = !from->carried && *from->receipts[d->round & 1] % 2;
         transfer_note_arrival(t, from->index, from->slots[d->round & 1], true);
         if (in_slot && !t->shape->memory.gpu)
-            transfer_deliver(t, from->index, from->index + 1);
+            transfer_copy_on_host(t, &t->arrivals[from->index],
+                                  t->plan.in.payload_bytes >= STREAMED_BYTES);
         if (!in_slot || !t->shape->memory.gpu)
             t->arrivals[from->index].bytes = 0;
         finish_link(d, from);

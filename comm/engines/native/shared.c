@@ -46,7 +46,7 @@ static inline void copy_short(char *to, const char *from, size_t bytes) {
 static inline void copy_link(const channel *w, const link_plan *link, char *slot) {
     const char *from = w->send + link->offset;
     if (w->plan->out.payload_bytes >= STREAMING_BYTES)
-        host_stream(slot, from, link->bytes);
+        host_stream(&(segment){slot, from, NULL, link->bytes}, 1);
     else if (link->bytes <= MAILBOX_SHORT_BYTES)
         copy_short(slot, from, link->bytes);
     else
