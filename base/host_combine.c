@@ -1,39 +1,55 @@
-/* A loop for each kind of number, operation and shape of segment. */
+/* A loop for each kind of number, operation and shape of segment. The terms were mostly just
+ * written by another core, so the loops ask for their lines ahead. */
 #include "base/host_combine.h"
 
 #include "base/alloc.h"
 #include "base/compiler.h"
 
-enum { PIECE_BYTES = 512, AHEAD_BYTES = 2048 };
+enum { AHEAD_BYTES = 1024, AHEAD_ITEMS = 16 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define DEFINE_COMBINE(name, type, summed)                                                       \
-    SPECIALISED void combine_items_##name(const segment *s, const uint32_t *items,               \
-                                          const uint32_t *places, size_t width, combine_op op) { \
-        for (size_t i = 0, count = s->bytes / (width * sizeof(type)); i < count; i++) {          \
-            type *restrict own = (type *)s->to + (places ? places[i] : i) * width;               \
-            const type *restrict other = (const type *)s->from + (items ? items[i] : i) * width; \
-            for (size_t k = 0; k < width; k++)                                                   \
-                own[k] = COMBINED(op, type, summed, own[k], other[k]);                           \
-        }                                                                                        \
-    }                                                                                            \
-    SPECIALISED void combine_shape_##name(const segment s, size_t width, combine_op op) {        \
-        if (!s.items && !s.places)                                                               \
-            combine_items_##name(&s, NULL, NULL, s.bytes / sizeof(type), op);                    \
-        else if (!s.items && width == 1)                                                         \
-            combine_items_##name(&s, NULL, s.places, 1, op);                                     \
-        else if (!s.items && width * sizeof(type) == 64)                                         \
-            combine_items_##name(&s, NULL, s.places, 64 / sizeof(type), op);                     \
-        else                                                                                     \
-            combine_items_##name(&s, s.items, s.places, width, op);                              \
-    }                                                                                            \
-    CPU_TUNED static void combine_##name(const segment *s, size_t width, combine_op op) {        \
-        if (op == COMBINE_SUM)                                                                   \
-            combine_shape_##name(*s, width, COMBINE_SUM);                                        \
-        else if (op == COMBINE_MIN)                                                              \
-            combine_shape_##name(*s, width, COMBINE_MIN);                                        \
-        else                                                                                     \
-            combine_shape_##name(*s, width, COMBINE_MAX);                                        \
+#define DEFINE_COMBINE(name, type, summed)                                                      \
+    SPECIALISED void combine_item_##name(const segment s, size_t from, size_t to, size_t width, \
+                                         combine_op op) {                                       \
+        type *restrict own = (type *)s.to + to * width;                                         \
+        const type *restrict other = (const type *)s.from + from * width;                       \
+        for (size_t k = 0; k < width; k++)                                                      \
+            own[k] = COMBINED(op, type, summed, own[k], other[k]);                              \
+    }                                                                                           \
+    SPECIALISED void combine_placed_##name(const segment s, size_t width, combine_op op) {      \
+        const size_t bytes = width * sizeof(type), count = s.bytes / bytes,                     \
+                     line_items = LESSER(CACHE_LINE_BYTES / bytes, 8);                          \
+        size_t i = 0;                                                                           \
+        for (; i + line_items <= count; i += line_items) {                                      \
+            if (i * bytes + AHEAD_BYTES < s.bytes)                                              \
+                __builtin_prefetch(s.from + i * bytes + AHEAD_BYTES);                           \
+            if (line_items == 1 && i + AHEAD_ITEMS < count)                                     \
+                __builtin_prefetch(s.to + s.places[i + AHEAD_ITEMS] * bytes);                   \
+            for (size_t k = 0; k < line_items; k++)                                             \
+                combine_item_##name(s, i + k, s.places[i + k], width, op);                      \
+        }                                                                                       \
+        for (; i < count; i++)                                                                  \
+            combine_item_##name(s, i, s.places[i], width, op);                                  \
+    }                                                                                           \
+    SPECIALISED void combine_shape_##name(const segment s, size_t width, combine_op op) {       \
+        if (!s.items && !s.places)                                                              \
+            combine_item_##name(s, 0, 0, s.bytes / sizeof(type), op);                           \
+        else if (!s.items && width == 1)                                                        \
+            combine_placed_##name(s, 1, op);                                                    \
+        else if (!s.items && width * sizeof(type) == CACHE_LINE_BYTES)                          \
+            combine_placed_##name(s, CACHE_LINE_BYTES / sizeof(type), op);                      \
+        else                                                                                    \
+            for (size_t i = 0, count = s.bytes / (width * sizeof(type)); i < count; i++)        \
+                combine_item_##name(s, s.items ? s.items[i] : i, s.places ? s.places[i] : i,    \
+                                    width, op);                                                 \
+    }                                                                                           \
+    CPU_TUNED static void combine_##name(const segment *s, size_t width, combine_op op) {       \
+        if (op == COMBINE_SUM)                                                                  \
+            combine_shape_##name(*s, width, COMBINE_SUM);                                       \
+        else if (op == COMBINE_MIN)                                                             \
+            combine_shape_##name(*s, width, COMBINE_MIN);                                       \
+        else                                                                                    \
+            combine_shape_##name(*s, width, COMBINE_MAX);                                       \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -44,26 +60,12 @@ NUMBER_KINDS(DEFINE_COMBINE)
         combine_##name(s, how.width, how.op); \
         break;
 
-static void combine_piece(const segment *s, combination how) {
-    switch (how.kind) {
+void host_combine(const segment *s, combination how) {
+    for (size_t at = 0; !s->items && at < LESSER(s->bytes, AHEAD_BYTES); at += CACHE_LINE_BYTES)
+        __builtin_prefetch(s->from + at);
+    switch (s->bytes ? how.kind : NUMBER_NONE) {
         NUMBER_KINDS(COMBINE_CASE)
     case NUMBER_NONE:
         break;
-    }
-}
-
-/* The terms were just written by another core, so each piece asks for the next one's lines. */
-void host_combine(const segment *s, size_t item_bytes, combination how) {
-    size_t count = s->bytes / item_bytes,
-           step = s->items ? count : GREATER(PIECE_BYTES / item_bytes, 1), asked = 0;
-    for (size_t done = 0; done < count; done += step) {
-        size_t start = done * item_bytes;
-        for (; !s->items && asked < LESSER(start + AHEAD_BYTES, s->bytes);
-             asked += CACHE_LINE_BYTES)
-            __builtin_prefetch(s->from + asked);
-        combine_piece(&(segment){s->to + (s->places ? 0 : start), s->from + start, s->items,
-                                 LESSER(step, count - done) * item_bytes, NULL,
-                                 s->places ? s->places + done : NULL},
-                      how);
     }
 }

@@ -4,4 +4,4 @@
 #include "base/transfer.h"
 
 /* Reduces each of the segment's items, in their order, into what is already at its place. */
-void host_combine(const segment *s, size_t item_bytes, combination how);
+void host_combine(const segment *s, combination how);

@@ -1,6 +1,6 @@
 /* An engine moves a plan's bytes. It never packs, times, checks or prints.
  *
- * A round is [expect,] start, any number of progress, then wait. Send data is frozen from start to
+ * A round is  start, any number of progress, then wait. Send data is frozen from start to
  * wait. Received data is valid from wait until this rank's next round, and no peer may overwrite it
  * sooner. */
 #pragma once
@@ -87,7 +87,7 @@ struct engine {
     void (*close)(channel *w);
 
     void (*rebind)(channel *w); /* optional */
-    void (*expect)(channel *w); /* optional: readies the receives while the caller still packs */
+
     void (*start)(channel *w);
     bool (*progress)(channel *w); /* optional; true once `wait` would return at once */
     void (*wait)(channel *w);

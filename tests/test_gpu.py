@@ -34,6 +34,12 @@ def test_every_combination(tmp_path, mode, ranks):
     ) == must_run(mode)
 
 
+@pytest.mark.parametrize("direction", ["update", "reduce"])
+def test_the_librarys_arrays(tmp_path, direction):
+    options = f"--memory all --arrays library --direction {direction} --delay 1:100us"
+    assert cases_run(walk(tmp_path, "halo", 3, options, sizes=(3, 20_000))) == must_run("halo")
+
+
 def test_one_way_patterns():
     assert one_way_cases("tests/one-way-gpu", 0, "auto") == {
         (mode, *case) for mode in MODES for case in must_run(mode)

@@ -18,7 +18,8 @@ $(TWINS:=-gpu): $(GPU)
 
 # Firn's own objects, with faults that the environment switches on.
 $(BUILD)/tests/firn-faulty $(BUILD)/tests/firn-faulty-gpu: $(MAIN) $(call object,tests/support/faults.c)
-$(BUILD)/tests/firn-faulty $(BUILD)/tests/firn-faulty-gpu: WRAPS := -Wl,--wrap=alloc_block,--wrap=trial_conclude
+$(BUILD)/tests/firn-faulty $(BUILD)/tests/firn-faulty-gpu: WRAPS := $(addprefix -Wl$(COMMA)--wrap=, \
+	alloc_block trial_conclude firn_halo_update_begin firn_halo_update_end host_run_rows)
 $(BUILD)/tests/one-way $(BUILD)/tests/one-way-gpu: $(call object,tests/support/one_way.c)
 $(BUILD)/tests/library $(BUILD)/tests/library-gpu: $(call object,$(wildcard tests/library/*.c))
 

@@ -14,10 +14,6 @@ static void rebind(channel *w) {
     waves_rebind(w->state);
 }
 
-static void expect(channel *w) {
-    waves_expect(w->state);
-}
-
 static void start(channel *w) {
     waves_start(w->state);
 }
@@ -33,8 +29,7 @@ static void finish(channel *w) {
 #define ISEND_CALLS                                                                \
     .state_bytes = sizeof(waves), .sends_in_place = IN_PLACE_ANY_LINK,             \
     .receives_in_place = IN_PLACE_ANY_LINK, .moves_alone = true, .rebind = rebind, \
-    .expect = expect, .open = open_isend, .close = close_isend, .start = start,    \
-    .progress = progress, .wait = finish
+    .open = open_isend, .close = close_isend, .start = start, .progress = progress, .wait = finish
 
 const engine isend_engine = {"isend", ISEND_CALLS};
 const engine null_engine = {"null", .delivers_nothing = true, ISEND_CALLS};

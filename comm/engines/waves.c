@@ -59,38 +59,26 @@ __attribute__((noinline)) static void list_wave(waves *v, int64_t wave) {
     context_beat(v->w->ctx);
 }
 
-static inline void post_receives(waves *v, int64_t wave) {
-    if (UNLIKELY(wave != v->listed))
-        list_wave(v, wave);
-    context *ctx = v->w->ctx;
-    MPI_Request *request = v->pending.requests;
-    for (const wave_call *call = v->calls, *end = call + v->receives; call < end; call++)
-        CHECKED(ctx, MPI_Irecv(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA, ctx->comm,
-                               request++));
-}
-
 static inline void post_wave(waves *v, int64_t wave) {
     v->current = wave;
     if (wave >= v->count)
         return;
-    if (!v->expecting)
-        post_receives(v, wave);
-    v->expecting = false;
+    if (UNLIKELY(wave != v->listed))
+        list_wave(v, wave);
     context *ctx = v->w->ctx;
-    MPI_Request *request = v->pending.requests + v->receives;
-    for (const wave_call *call = v->calls + v->receives, *end = v->calls + v->pending.count;
-         call < end; call++)
-        CHECKED(ctx, MPI_Isend(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA, ctx->comm,
+    const MPI_Comm comm = ctx->comm;
+    const wave_call *call = v->calls, *sends = call + v->receives, *end = call + v->pending.count;
+    MPI_Request *request = v->pending.requests;
+    for (; call < sends; call++)
+        CHECKED(ctx, MPI_Irecv(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA, comm,
+                               request++));
+    for (; call < end; call++)
+        CHECKED(ctx, MPI_Isend(call->buffer, call->bytes, MPI_BYTE, call->rank, TAG_DATA, comm,
                                request++));
 }
 
 void waves_rebind(waves *v) {
     v->listed = -1;
-}
-
-void waves_expect(waves *v) {
-    if ((v->expecting = v->count > 0))
-        post_receives(v, 0);
 }
 
 void waves_start(waves *v) {

@@ -20,7 +20,7 @@ typedef struct waves {
     int64_t listed;
     wave_call *calls;
     int receives;
-    bool expecting; /* the first wave's receives are posted, and its sends are not */
+
     request_set pending;
 } waves;
 
@@ -35,8 +35,6 @@ void waves_close(waves *v);
 
 void waves_rebind(waves *v);
 
-/* The first is optional. */
-void waves_expect(waves *v);
 void waves_start(waves *v);
 /* Posts whatever can now follow. Returns whether the round is complete. */
 bool waves_progress(waves *v);

@@ -190,7 +190,7 @@ const engine *choice_sharing_engine(const halo_shape *shape) {
 
 static void choose_copy(contest *c, transfer *t) {
     contender push = {t, COPY_PUSH}, pull = {t, COPY_PULL};
-    if (t->reduces || t->shape->settings.copy != COPY_AUTO)
+    if (t->shape->settings.copy != COPY_AUTO)
         return;
     take_turn(c, push, 1);
     t->copy = beats(c, pull, push) ? COPY_PULL : COPY_PUSH;

@@ -6,7 +6,7 @@
 
 enum { DIRECTION_BOTH, DIRECTION_UPDATE, DIRECTION_REDUCE };
 
-/* Who copies a value between two of the library's arrays: its owner, or the rank with the ghost. */
+/* Who copies a value between two of the library's arrays: its sender, or its receiver. */
 typedef enum { COPY_AUTO, COPY_PUSH, COPY_PULL } copy_style;
 
 typedef struct halo_settings {

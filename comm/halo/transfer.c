@@ -33,7 +33,7 @@ void transfer_deliver(transfer *t, int first, int end) {
     if (shape->memory.gpu)
         gpu_combine(shape->memory.gpu, t->to, &shape->terms, t->arrivals, first, end, t->how);
     for (int i = first; !shape->memory.gpu && i < end; i++)
-        host_combine(&t->arrivals[i], shape->element.bytes, t->how);
+        host_combine(&t->arrivals[i], t->how);
 }
 
 typedef struct term_sorting {

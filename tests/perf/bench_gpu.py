@@ -1,5 +1,6 @@
 """Device buffers. These need a CUDA-aware MPI, and MPS if the ranks share a card."""
 
+from itertools import product
 from statistics import median
 
 from launch import BUILD, CORES, LAUNCHES, firn, medians, run, say, say_speedups
@@ -35,9 +36,10 @@ def ipc() -> None:
 
 
 def device_halo() -> None:
-    for ranks in RANK_COUNTS if is_ready() else []:
-        result = firn(f"halo rmat:scale=22 {BOTH} --sizes 8 --time 300ms", ranks, CORES // ranks)
-        title = f"rmat:scale=22, {ranks} ranks: isend, cuda-ipc, speed-up (target: 1.5x)"
+    for ranks, arrays in product(RANK_COUNTS if is_ready() else [], ("caller", "library")):
+        arguments = f"halo rmat:scale=22 {BOTH} --arrays {arrays} --sizes 8 --time 300ms"
+        result = firn(arguments, ranks, CORES // ranks)
+        title = f"rmat:scale=22, {ranks} ranks, the {arrays}'s arrays: isend, cuda-ipc, speed-up"
         say_speedups(title, medians(result, "isend"), medians(result, "cuda-ipc"))
         for row in result["results"]:
             phases = ", ".join(f"{p} {row[p + '_us']:.1f}" for p in ("pack", "exchange", "unpack"))

@@ -232,7 +232,7 @@ static void run_until(gpu *g, gpu_stream stream, int mark) {
         else if (op->kind == MOVE)
             host_move(&op->move, 1, op->item_bytes);
         else if (op->kind == COMBINE)
-            host_combine(&op->move, op->move.bytes, op->how);
+            host_combine(&op->move, op->how);
         else if (op->kind == FILL)
             payload_fill_host(op->move.to, &op->fill);
         else if (op->kind == ROWS)

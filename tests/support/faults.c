@@ -8,13 +8,15 @@
 
 #include "base/machine.h"
 #include "comm/context.h"
+#include "kernels/rows/host_rows.h"
 #include "measure/exchange/trial.h"
 
 static struct {
     const char *name; /* "" on the other ranks */
     long at, calls;
-    bool timed; /* between MPI_Pcontrol(1) and MPI_Pcontrol(0) */
-    long timed_sends, in_flight, most_in_flight, highest_tag;
+    bool timed;   /* between MPI_Pcontrol(1) and MPI_Pcontrol(0) */
+    bool in_halo; /* between an update's begin and its end */
+    long overlapped_rows, timed_sends, in_flight, most_in_flight, highest_tag;
 } fault = {.name = ""};
 
 static bool is(const char *name) {
@@ -41,6 +43,8 @@ int MPI_Finalize(void) {
     if (is("count"))
         fprintf(stderr, "\ncounted timed_sends=%ld most_in_flight=%ld highest_tag=%ld\n",
                 fault.timed_sends, fault.most_in_flight, fault.highest_tag);
+    if (is("overlap"))
+        fprintf(stderr, "\ncounted overlapped_rows=%ld\n", fault.overlapped_rows);
     if (is("memory"))
         fprintf(stderr, "\ncounted peak_bytes=%.0f\n", machine_peak_resident_bytes());
     if (is("alloc"))
@@ -62,7 +66,8 @@ int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag,
         fault.in_flight++;
         if (strikes("flip"))
             ((char *)buffer)[count / 2] ^= 0x10;
-        if (strikes("short") || (is("short-when-timed") && fault.timed))
+        if (strikes("short") || (is("short-when-timed") && fault.timed) ||
+            (is("short-after") && ++fault.calls >= fault.at))
             count--;
         if (strikes("empty") || (is("empty-always") && ++fault.calls >= fault.at))
             count = 0;
@@ -97,6 +102,17 @@ int MPI_Send_init(const void *buffer, int count, MPI_Datatype type, int to, int 
     return PMPI_Send_init(buffer, count, type, to, tag, comm, request);
 }
 
+int MPI_Win_allocate(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, void *base,
+                     MPI_Win *win) {
+    return is("no-windows") ? MPI_ERR_WIN : PMPI_Win_allocate(bytes, unit, info, comm, base, win);
+}
+
+int MPI_Win_allocate_shared(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, void *base,
+                            MPI_Win *win) {
+    return is("no-windows") ? MPI_ERR_WIN
+                            : PMPI_Win_allocate_shared(bytes, unit, info, comm, base, win);
+}
+
 /* A rank that lingers in NBX's probing is what lets rounds mix. */
 int MPI_Iprobe(int source, int tag, MPI_Comm comm, int *found, MPI_Status *status) {
     if (is("slow-probe"))
@@ -120,5 +136,29 @@ int __wrap_trial_conclude(context *ctx, trial *t) {
     if (is("rank-clock"))
         t->mine.mean_seconds = ctx->topology.launch_rank[ctx->rank] + 1;
     return __real_trial_conclude(ctx, t);
+}
+
+int __real_firn_halo_update_begin(firn_halo *halo, const void *owned, void *ghosts);
+int __wrap_firn_halo_update_begin(firn_halo *halo, const void *owned, void *ghosts);
+
+int __wrap_firn_halo_update_begin(firn_halo *halo, const void *owned, void *ghosts) {
+    fault.in_halo = true;
+    return __real_firn_halo_update_begin(halo, owned, ghosts);
+}
+
+int __real_firn_halo_update_end(firn_halo *halo);
+int __wrap_firn_halo_update_end(firn_halo *halo);
+
+int __wrap_firn_halo_update_end(firn_halo *halo) {
+    fault.in_halo = false;
+    return __real_firn_halo_update_end(halo);
+}
+
+void __real_host_run_rows(row_operation kind, const row_arrays *rows, int64_t first, int64_t end);
+void __wrap_host_run_rows(row_operation kind, const row_arrays *rows, int64_t first, int64_t end);
+
+void __wrap_host_run_rows(row_operation kind, const row_arrays *rows, int64_t first, int64_t end) {
+    __atomic_fetch_add(&fault.overlapped_rows, fault.in_halo * (end - first), __ATOMIC_RELAXED);
+    __real_host_run_rows(kind, rows, first, end);
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -6,10 +6,11 @@
  *   push   The sender copies from its array into the receiver's.
  *   pull   The receiver copies, or reduces, out of the sender's array.
  *
- * For a reachable array, one end is meant to do the work. If the other runs out of patience first,
- * it does the work itself, and an atomic claim keeps the two from both doing so. So a rank can
- * always finish once its neighbours have begun, whatever they go on to do, and ranks with little to
- * copy help those with much.
+ * Nobody can push into a sum, so a reduction that is asked to push uses the slots. For a reachable
+ * array, one end is meant to do the work. If the other runs out of patience first, it does the work
+ * itself, and an atomic claim keeps the two from both doing so. So a rank can always finish once
+ * its neighbours have begun, whatever they go on to do, and ranks with little to copy help those
+ * with much.
  *
  * A rank ends a round only after all its neighbours have begun it. None can therefore be two rounds
  * ahead, and two slots, used in turn, are always enough. Links between nodes go through `isend`. */
@@ -312,7 +313,8 @@ static void begin(transfer *t) {
     direct *d = t->state;
     direct_links *links = &d->links;
     d->round++;
-    links->notice->from[d->round & 1] = d->from = location_of(t->shape, t->from, t->out);
+    links->notice->from[d->round & 1] = d->from =
+        t->reduces && t->copy == COPY_PUSH ? (location){0} : location_of(t->shape, t->from, t->out);
     links->notice->to[d->round & 1] = d->to = location_of(t->shape, t->to, t->in);
     atomic_store_explicit(&links->notice->begun, d->round, memory_order_release);
     reset_links(links->out, links->out_count, d->from.array);
