@@ -1,11 +1,12 @@
 /* Interior and boundary rows are mixed in the graph, so each kind gets a copy of its own, which a
- * kernel can then stream through. */
+ * kernel can stream through. The first pass has the boundary rows too, but empty, which spares it a
+ * list of rows. The second overwrites their zeros. */
 #include "kernels/halo_rows.h"
 
 #include "graph/halo.h"
 
 /* Below this share of the arcs, a second pass costs more than it hides. */
-enum { LEAST_INTERIOR_PART = 16 };
+enum { LEAST_INTERIOR_PART = 8 };
 
 /* A row's columns ascend by their global numbers, so any ghost is at one of its ends. */
 static bool is_interior(const graph *g, int64_t row) {
@@ -13,48 +14,50 @@ static bool is_interior(const graph *g, int64_t row) {
     return first == end || (g->columns[first] < g->owned && g->columns[end - 1] < g->owned);
 }
 
-static void open_part(halo_rows *h, row_operation kind, bool interior, int64_t count) {
+static void open_parts(halo_rows *h, row_operation kind, int64_t boundary_rows) {
     kernel_job *job = h->job;
+    context *ctx = job->ctx;
     const graph *g = job->graph;
-    row_set set = {g,        0,   NEW(job->ctx, uint32_t, count), NEW(job->ctx, int64_t, count + 1),
-                   interior, h->y};
-    for (int64_t row = 0; set.rows && set.offsets && row < g->owned; row++) {
-        if (is_interior(g, row) == interior) {
-            set.offsets[set.count + 1] = set.offsets[set.count] + graph_degree(g, row);
-            set.rows[set.count++] = (uint32_t)row;
-        }
+    row_set interior = {g, g->owned, NEW(ctx, int64_t, g->owned + 1)},
+            boundary = {g, 0, NEW(ctx, int64_t, boundary_rows + 1),
+                        NEW(ctx, uint32_t, boundary_rows)};
+    for (int64_t row = 0; !ctx->failure.status && row < g->owned; row++) {
+        bool inside = is_interior(g, row);
+        interior.offsets[row + 1] = interior.offsets[row] + (inside ? graph_degree(g, row) : 0);
+        if (inside)
+            continue;
+        boundary.offsets[boundary.count + 1] =
+            boundary.offsets[boundary.count] + graph_degree(g, row);
+        boundary.rows[boundary.count++] = (uint32_t)row;
     }
-    if (!job->ctx->failure.status)
-        row_kernel_open(interior ? &h->interior : &h->rest, &job->memory, &set, kind, 0,
-                        job->halo_values);
-    alloc_free(set.rows);
-    alloc_free(set.offsets);
+    if (!ctx->failure.status)
+        row_kernel_open(&h->interior, &job->memory, &interior, kind, 0, job->halo_values);
+    boundary.results = h->interior.rows.y;
+    if (!ctx->failure.status)
+        row_kernel_open(&h->rest, &job->memory, &boundary, kind, 0, job->halo_values);
+    alloc_free(interior.offsets);
+    alloc_free(boundary.offsets);
+    alloc_free(boundary.rows);
 }
 
 void halo_rows_open(halo_rows *h, kernel_job *job, row_operation kind) {
     const graph *g = job->graph;
-    int64_t rows = 0, arcs = 0;
+    int64_t boundary_rows = 0, interior_arcs = 0;
     *h = (halo_rows){job};
     for (int64_t row = 0; job->halo_values && g->ghosts && row < g->owned; row++) {
-        bool interior = is_interior(g, row);
-        rows += interior;
-        arcs += interior ? graph_degree(g, row) : 0;
+        bool inside = is_interior(g, row);
+        boundary_rows += !inside;
+        interior_arcs += inside ? graph_degree(g, row) : 0;
     }
-    if (arcs > graph_arcs(g) / LEAST_INTERIOR_PART) {
-        h->y = memory_allocate(&job->memory, (size_t)g->owned * sizeof *h->y);
-        h->owns_y = true;
-        open_part(h, kind, true, rows);
-        open_part(h, kind, false, g->owned - rows);
-    } else {
+    if (interior_arcs > graph_arcs(g) / LEAST_INTERIOR_PART)
+        open_parts(h, kind, boundary_rows);
+    else
         row_kernel_open(&h->rest, &job->memory, &(row_set){g}, kind, 0, job->halo_values);
-        h->y = h->rest.rows.y;
-    }
+    h->y = h->rest.rows.y;
     h->bytes = h->interior.bytes + h->rest.bytes;
 }
 
 void halo_rows_close(halo_rows *h) {
-    if (h->owns_y)
-        memory_free(&h->job->memory, h->y);
     row_kernel_close(&h->interior);
     row_kernel_close(&h->rest);
 }

@@ -9,7 +9,7 @@ typedef struct halo_rows {
     kernel_job *job;
     row_kernel interior, rest; /* the first is closed if it would hide too little */
     double *y;                 /* a value for each row */
-    bool owns_y;
+
     double bytes;
 } halo_rows;
 

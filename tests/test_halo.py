@@ -104,7 +104,7 @@ def test_interior_rows_are_computed_while_the_halo_travels(tmp_path, kernel, pas
     interior = [v for v in graph if {owner[v], *(owner[u] for u in graph[v])} == {1}]
     job = f"kernel {write_graph(tmp_path / 'g.mtx', graph)} --rounds 1 --kernel {kernel}"
     done = succeed(job, 3, FAULTY, {"FAULT": "overlap", "FAULT_RANK": 1})
-    assert counted(done)["overlapped_rows"] == passes * len(interior) > 0
+    assert counted(done)["overlapped_arcs"] == passes * sum(graph.degree[v] for v in interior) > 0
 
 
 def test_the_solver_ends_alike_with_every_engine():

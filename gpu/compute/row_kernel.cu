@@ -216,7 +216,8 @@ template <row_operation KIND> static void launch(gpu *g, row_arrays r) {
         order_vector<KIND><<<blocks_for(r.ordered), BLOCK_THREADS, 0, stream>>>(r);
         r.x = r.ordered_x;
     }
-    run_rows<KIND><<<(unsigned)(WALKS<KIND> ? g->processors : row_tiles(r.arcs)),
+    int64_t blocks = (row_tiles(r.arcs) + (int64_t)groups - 1) / (int64_t)groups;
+    run_rows<KIND><<<(unsigned)(WALKS<KIND> ? LESSER(blocks, g->processors) : blocks),
                      dim3(BLOCK_THREADS, (unsigned)groups), bytes, stream>>>(r, (uint32_t)held);
     add_carries<KIND><<<blocks_for(row_tiles(r.arcs)), BLOCK_THREADS, 0, stream>>>(r);
 }

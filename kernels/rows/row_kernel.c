@@ -58,8 +58,8 @@ static void copy_rows(row_kernel *s, const row_set *set, const uint32_t *positio
     for (int lane = 0; lane < lanes; lane++) {
         int64_t row = row_kernel_first_row(s, lane), end_row = row_kernel_first_row(s, lane + 1);
         memcpy(offsets + row + 1, starts + row + 1, (size_t)(end_row - row) * sizeof *offsets);
-        /* All of a lane's arcs follow each other, unless rows are left out. */
-        for (int64_t step = set->rows ? 1 : end_row - row; row < end_row; row += step) {
+        /* All of a lane's arcs follow each other, unless some are left out. */
+        for (int64_t step = set->offsets ? 1 : end_row - row; row < end_row; row += step) {
             int64_t first = starts[row], end = starts[row + step], shift = row_set_shift(set, row);
             for (int64_t arc = first; columns && arc < end; arc++)
                 columns[arc] =
@@ -97,11 +97,11 @@ static double bytes_moved(const row_kernel *s, const row_set *set) {
         return 16 * arcs;
     double bytes = 16 * (double)s->rows.rows + (row_reads_weights(s->kind) ? 8 * arcs : 0);
     if (row_reads_vector(s->kind))
-        bytes +=
-            4 * arcs +
-            (s->rows.order
-                 ? (4 + 3 * entry) * (double)s->rows.ordered
-                 : entry * (double)(s->rows.rows + (set->is_interior ? 0 : set->graph->ghosts)));
+        bytes += 4 * arcs +
+                 (s->rows.order
+                      ? (4 + 3 * entry) * (double)s->rows.ordered
+                      : entry * (double)(s->rows.rows +
+                                         (set->offsets && !set->rows ? 0 : set->graph->ghosts)));
     return bytes;
 }
 

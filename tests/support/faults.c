@@ -16,7 +16,7 @@ static struct {
     long at, calls;
     bool timed;   /* between MPI_Pcontrol(1) and MPI_Pcontrol(0) */
     bool in_halo; /* between an update's begin and its end */
-    long overlapped_rows, timed_sends, in_flight, most_in_flight, highest_tag;
+    long overlapped_arcs, timed_sends, in_flight, most_in_flight, highest_tag;
 } fault = {.name = ""};
 
 static bool is(const char *name) {
@@ -44,7 +44,7 @@ int MPI_Finalize(void) {
         fprintf(stderr, "\ncounted timed_sends=%ld most_in_flight=%ld highest_tag=%ld\n",
                 fault.timed_sends, fault.most_in_flight, fault.highest_tag);
     if (is("overlap"))
-        fprintf(stderr, "\ncounted overlapped_rows=%ld\n", fault.overlapped_rows);
+        fprintf(stderr, "\ncounted overlapped_arcs=%ld\n", fault.overlapped_arcs);
     if (is("memory"))
         fprintf(stderr, "\ncounted peak_bytes=%.0f\n", machine_peak_resident_bytes());
     if (is("alloc"))
@@ -158,7 +158,9 @@ void __real_host_run_rows(row_operation kind, const row_arrays *rows, int64_t fi
 void __wrap_host_run_rows(row_operation kind, const row_arrays *rows, int64_t first, int64_t end);
 
 void __wrap_host_run_rows(row_operation kind, const row_arrays *rows, int64_t first, int64_t end) {
-    __atomic_fetch_add(&fault.overlapped_rows, fault.in_halo * (end - first), __ATOMIC_RELAXED);
+    __atomic_fetch_add(&fault.overlapped_arcs,
+                       fault.in_halo * (rows->offsets[end] - rows->offsets[first]),
+                       __ATOMIC_RELAXED);
     __real_host_run_rows(kind, rows, first, end);
 }
 // NOLINTEND(bugprone-reserved-identifier)

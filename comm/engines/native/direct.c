@@ -24,6 +24,7 @@
  * about as long as the copy would take. A kernel takes microseconds just to launch. */
 #define PATIENCE_SECONDS 5e-6
 #define DEVICE_PATIENCE_SECONDS 50e-6
+#define LINGER_SECONDS 5e-6
 #define SLOT_PATIENCE_SECONDS 100e-6
 #define SLOT_BYTES_PER_SECOND 2e9
 
@@ -179,6 +180,15 @@ static bool worth_a_launch(transfer *t, direct_link *links, int count, temper mo
     return true;
 }
 
+/* Once the caller's own kernels fill the GPU, a push can only come after them. A moment's lingering
+ * lets it go first, when the ranks begin at about the same time. */
+static void linger(transfer *t) {
+    direct *d = t->state;
+    double until = MPI_Wtime() + LINGER_SECONDS;
+    while (!worth_a_launch(t, d->links.out, d->links.out_count, PATIENT) && MPI_Wtime() < until)
+        continue;
+}
+
 static void take_sends(transfer *t, temper mood) {
     direct *d = t->state;
     bool pushes = !t->reduces && (t->copy != COPY_PULL || mood != PATIENT);
@@ -328,6 +338,8 @@ static void begin(transfer *t) {
         fill_slot(t, to);
     }
     carry_batch(t);
+    if (t->shape->memory.gpu && d->from.array && t->copy != COPY_PULL)
+        linger(t);
     take_sends(t, PATIENT);
 }
 
