@@ -29,7 +29,7 @@ template <int CAPACITY> struct segment_list {
     unsigned *finished_blocks;
 };
 
-template <typename unit>
+template <typename unit, bool SCATTERS>
 __device__ void move_tile(const segment &s, size_t item_bytes, size_t tile) {
     const unit *from = (const unit *)s.from;
     unit *to = (unit *)s.to;
@@ -53,7 +53,7 @@ __device__ void move_tile(const segment &s, size_t item_bytes, size_t tile) {
 #pragma unroll
     for (int k = 0; k < UNITS_PER_THREAD; k++)
         if (first + k * BLOCK_THREADS < units)
-            to[unit_at(s.places, first + k * BLOCK_THREADS)] = held[k];
+            to[unit_at(SCATTERS ? s.places : NULL, first + k * BLOCK_THREADS)] = held[k];
     size_t tail = units * sizeof(unit) + threadIdx.x;
     if (tile == 0 && tail < s.bytes)
         s.to[tail] = s.from[tail];
@@ -77,7 +77,8 @@ template <int CAPACITY> __device__ void raise_flags(const segment_list<CAPACITY>
         *list.signal.counter = signal + list.signal.step;
 }
 
-template <int CAPACITY>
+/* Few moves scatter, and the rest are faster without the registers for that. */
+template <int CAPACITY, bool SCATTERS>
 __global__ void __launch_bounds__(BLOCK_THREADS)
     move_segments(const __grid_constant__ segment_list<CAPACITY> list) {
     int i = 0;
@@ -87,13 +88,13 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
             i++;
         size_t own_tile = tile - (i ? list.tile_ends[i - 1] : 0);
         if (list.unit_bytes[i] == 16)
-            move_tile<uint4>(list.segments[i], list.item_bytes, own_tile);
+            move_tile<uint4, SCATTERS>(list.segments[i], list.item_bytes, own_tile);
         else if (list.unit_bytes[i] == 8)
-            move_tile<uint64_t>(list.segments[i], list.item_bytes, own_tile);
+            move_tile<uint64_t, SCATTERS>(list.segments[i], list.item_bytes, own_tile);
         else if (list.unit_bytes[i] == 4)
-            move_tile<uint32_t>(list.segments[i], list.item_bytes, own_tile);
+            move_tile<uint32_t, SCATTERS>(list.segments[i], list.item_bytes, own_tile);
         else
-            move_tile<char>(list.segments[i], list.item_bytes, own_tile);
+            move_tile<char, SCATTERS>(list.segments[i], list.item_bytes, own_tile);
     }
     if (list.signal.value || list.signal.counter)
         raise_flags(list);
@@ -108,6 +109,7 @@ static void launch(gpu *g, const segment *segments, int count, size_t item_bytes
     list.signal = signal;
     list.finished_blocks = g->finished_blocks;
     size_t tiles = 0;
+    bool scatters = false;
     for (int i = 0; i < count; i++) {
         const segment &s = list.segments[i] = segments[i];
         uintptr_t alignment =
@@ -117,12 +119,15 @@ static void launch(gpu *g, const segment *segments, int count, size_t item_bytes
                       : alignment % 4 == 0 ? 4
                                            : 1;
         list.unit_bytes[i] = (unsigned char)unit;
+        scatters |= s.places != NULL;
         tiles += copies ? (s.bytes + unit * TILE_UNITS - 1) / (unit * TILE_UNITS) : 0;
         list.tile_ends[i] = (unsigned)tiles;
     }
     if (!tiles && !signal.value && !signal.counter)
         return;
-    move_segments<<<(unsigned)GREATER(tiles, 1), BLOCK_THREADS, 0, g->streams[GPU_MAIN]>>>(list);
+    (scatters ? move_segments<CAPACITY, true>
+              : move_segments<CAPACITY, false>)<<<(unsigned)GREATER(tiles, 1), BLOCK_THREADS, 0,
+                                                  g->streams[GPU_MAIN]>>>(list);
     require(g, cudaGetLastError(), "the launch of move_segments");
 }
 

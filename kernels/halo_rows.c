@@ -44,7 +44,7 @@ void halo_rows_open(halo_rows *h, kernel_job *job, row_operation kind) {
     const graph *g = job->graph;
     int64_t boundary_rows = 0, interior_arcs = 0;
     *h = (halo_rows){job};
-    for (int64_t row = 0; job->halo_values && g->ghosts && row < g->owned; row++) {
+    for (int64_t row = 0; job->overlaps && g->ghosts && row < g->owned; row++) {
         bool inside = is_interior(g, row);
         boundary_rows += !inside;
         interior_arcs += inside ? graph_degree(g, row) : 0;

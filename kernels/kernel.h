@@ -31,6 +31,7 @@ typedef struct kernel_job {
     /* For a kernel with a halo: an entry for each column, and what fetches the ghosts'. */
     void *halo_values;
     firn_halo *halo;
+    bool overlaps; /* interior rows are computed while it travels */
 
     int checks; /* so far */
     double communication_seconds;

@@ -25,7 +25,7 @@ typedef struct result {
     int64_t size_bytes; /* -1 for a combination that cannot run at any size */
     char skipped[MESSAGE_BYTES];
 
-    int64_t messages, bytes, off_node_bytes, rounds, batch_rounds, checked_rounds;
+    int64_t messages, bytes, off_node_bytes, wire_bytes, rounds, batch_rounds, checked_rounds;
     bool delivers, merged, has_phases, has_work;
     result_times seconds;
     int slowest_rank;

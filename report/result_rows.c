@@ -40,6 +40,7 @@ static const column result_columns[] = {
     {"note"},
     {"skipped"},
     {"chosen", "chosen", UNIT_TEXT, 0, HAS_CHOICE},
+    {"wire_bytes"},
     {NULL},
 };
 
@@ -110,6 +111,7 @@ static void put_figures(value *row, const experiment *e, const result *r) {
     put_real(row, "messages_per_second", t->median > 0 ? (double)r->messages / t->median : 0);
     put_bool(row, "verified", r->delivers && !e->hollow);
     put_integer(row, "off_node_bytes", r->off_node_bytes);
+    put_integer(row, "wire_bytes", r->wire_bytes);
     put_bool(row, "merged", r->merged);
     put_integer(row, "batch_rounds", r->batch_rounds);
     put_integer(row, "checked_rounds", r->checked_rounds);

@@ -251,6 +251,7 @@ int trial_conclude(context *ctx, trial *t) {
     r->bytes = totals[1];
     r->merged = r->messages < totals[2];
     r->off_node_bytes = totals[3];
+    r->wire_bytes = r->delivers ? r->off_node_bytes : 0;
     if (workload_work(&t->load)->cuts) {
         r->work_checksum = row_kernel_total(workload_work(&t->load));
         collective_reduce(ctx, &r->work_checksum, 1, MPI_DOUBLE, MPI_SUM);

@@ -40,10 +40,14 @@ static void open_halo(kernel_case *c) {
                             &(halo_request){c->engine->name, c->kind, c->devices,
                                             .type = single ? MPI_FLOAT : MPI_DOUBLE, .width = 1});
     halo_free_lists(&lists);
-    if (job->halo)
-        allocate_values(c);
-    else if (ctx->failure.status == STATUS_UNAVAILABLE)
+    if (ctx->failure.status == STATUS_UNAVAILABLE)
         admission_reword(c->skipped, context_recover(ctx).message);
+    if (!job->halo)
+        return;
+    allocate_values(c);
+    /* On a shared card, an engine's own kernels would only queue behind the other ranks' rows. */
+    job->overlaps =
+        !(c->devices->any_shared && engine_named(firn_halo_engine(job->halo))->device_only);
 }
 
 int kernel_case_open(kernel_case *c) {
