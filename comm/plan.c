@@ -131,6 +131,13 @@ void plan_free(plan *p) {
     *p = (plan){0};
 }
 
+int64_t plan_off_node_bytes(const plan *p) {
+    int64_t bytes = 0;
+    for (const link_plan *link = p->out.links; link < p->out.links + p->out.count; link++)
+        bytes += link->same_node ? 0 : (int64_t)link->bytes;
+    return bytes;
+}
+
 static int compare_rank(const void *rank, const void *link) {
     return *(const int *)rank - ((const link_plan *)link)->rank;
 }

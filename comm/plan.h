@@ -68,6 +68,9 @@ void plan_follow_walk(context *ctx, plan *p, const int *walk, int64_t length);
 
 void plan_free(plan *p);
 
+/* What this rank sends to other nodes. */
+int64_t plan_off_node_bytes(const plan *p);
+
 /* The position of the link to `rank`, or -1. */
 int plan_find(const plan_side *side, int rank);
 

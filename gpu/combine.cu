@@ -25,6 +25,8 @@ __global__ void combine_terms(number *to, gpu_terms t, combination how,
             if (term.segment < list.first || term.segment >= list.end)
                 continue;
             const auto &source = list.sources[term.segment - list.first];
+            if (!source.from)
+                continue;
             const size_t item = source.items ? source.items[term.position] : term.position;
             const number other = ((const number *)source.from)[item * how.width + column];
             own = COMBINED(how.op, number, summed, own, other);

@@ -78,7 +78,7 @@ typedef struct gpu_terms {
 } gpu_terms;
 
 /* On GPU_MAIN. Reduces the terms that come from segments `first` to `end` - 1 into `to`. Only the
- * segments' `from` and `items` are used. */
+ * segments' `from` and `items` are used, and one without `from` is passed over. */
 void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const segment *segments, int first,
                  int end, combination how);
 

@@ -81,9 +81,9 @@ int firn_halo_allocate(firn_halo *halo, void **values);
 int firn_halo_update_begin(firn_halo *halo, const void *owned, void *ghosts);
 int firn_halo_update_end(firn_halo *halo);
 
-/* Ghosts into their owners, by MPI_SUM, MPI_MIN or MPI_MAX. An entry takes its ghosts by ascending
- * rank and then position, so the result is the same in every run and with every engine. Until the
- * end, `ghosts` may be read but not written. `owned` is touched only within the end. */
+/* Ghosts into their owners, by MPI_SUM, MPI_MIN or MPI_MAX. The order depends only on the lists and
+ * on which ranks share a node, so the result is the same in every run and with every engine. Until
+ * the end, `ghosts` may be read but not written. `owned` is touched only within the end. */
 int firn_halo_reduce_begin(firn_halo *halo, const void *ghosts, void *owned, MPI_Op op);
 int firn_halo_reduce_end(firn_halo *halo);
 
@@ -103,6 +103,7 @@ const char *firn_halo_reduce_engine(const firn_halo *halo);
 /* A figure of this rank, by name:
  *   "update_messages", "reduce_messages"   the messages that it sends in one exchange
  *   "update_bytes", "reduce_bytes"         the payload that other ranks get from it in one
+ *   "update_wire_bytes", "reduce_wire_bytes"   what it really sends to other nodes in one
  *   "copied_bytes"     what the library itself copied or combined in the last exchange
  *   "choosing_us"      the time that choosing among engines has taken, in microseconds */
 int firn_halo_figure(const firn_halo *halo, const char *name, int64_t *figure);

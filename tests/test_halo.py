@@ -60,6 +60,26 @@ def test_a_wrong_sum_exits_3(size, rounds):
     assert "reduced into rank 0" in error and "(timed)" in error
 
 
+@pytest.mark.parametrize("direction", ["update", "reduce"])
+def test_node_aware_sends_a_value_once_to_each_node(tmp_path, direction):
+    graph = nx.barabasi_albert_graph(120, 5, seed=3)
+    owner = blocks(120, 7)
+    node = [rank // 3 for rank in owner]
+    arcs = [arc for u, v in graph.edges for arc in ((u, v), (v, u)) if node[u] != node[v]]
+    to_ranks, to_nodes = (len({(u, place[v]) for u, v in arcs}) for place in (owner, node))
+    path = write_graph(tmp_path / "g.mtx", graph)
+    job = f"halo {path} --direction {direction} --ranks-per-node 3 --sizes 24 {QUICK}"
+    rows = report(f"{job} --engine isend,node-aware,null", 7)["results"]
+    assert to_ranks > 1.5 * to_nodes
+    assert [row["off_node_bytes"] for row in rows] == [24 * to_ranks] * 3
+    assert [row["wire_bytes"] for row in rows] == [24 * to_ranks, 24 * to_nodes, 0]
+
+
+def test_node_aware_does_without_shared_memory():
+    job = f"halo {KARATE} --engine node-aware --arrays library --ranks-per-node 2 --sizes 8 {QUICK}"
+    assert report(job, 4, FAULTY, NO_WINDOWS)["results"][0]["verified"]
+
+
 def test_auto_names_its_choice_and_is_no_part_of_all():
     rows = measured(report(f"halo {KARATE} --engine auto,all --sizes 8 {QUICK}", 3))
     engines = [row["engine"] for row in rows]

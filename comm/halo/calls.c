@@ -148,6 +148,8 @@ int firn_halo_figure(const firn_halo *halo, const char *name, int64_t *figure) {
         {"reduce_messages", reduce->messages},
         {"update_bytes", (int64_t)update->plan.out.payload_bytes},
         {"reduce_bytes", (int64_t)reduce->plan.out.payload_bytes},
+        {"update_wire_bytes", update->wire_bytes},
+        {"reduce_wire_bytes", reduce->wire_bytes},
         {"copied_bytes", halo->copied_bytes},
         {"choosing_us", (int64_t)(1e6 * halo->choosing_seconds)},
     };

@@ -178,14 +178,9 @@ transfer *choice_for_any_arrays(halo_shape *shape, bool reduces) {
 
 const engine *choice_sharing_engine(const halo_shape *shape) {
     const engine *named = shape->settings.engine;
-    if (shape->settings.memory->staged)
-        return NULL;
-    if (named)
-        return named->halo && named->halo->share ? named : NULL;
-    for (size_t i = 0; candidate_at(shape, i); i++)
-        if (candidate_at(shape, i)->halo && candidate_at(shape, i)->halo->share)
-            return candidate_at(shape, i);
-    return NULL;
+    return shape->settings.memory->staged || (named && !named->halo)
+               ? NULL
+               : exchange_sharing_engine(shape);
 }
 
 static void choose_copy(contest *c, transfer *t) {
@@ -205,7 +200,7 @@ int choice_for_shared_array(transfer **chosen, char *values) {
                       values + shape->map.owned.entries * shape->element.bytes) &&
         held->plan.largest_link_bytes) {
         /* Such arrays can only help an engine that shares, so one that has won already stays. */
-        transfer *sharing = held->method->share
+        transfer *sharing = held->engine->halo
                                 ? held
                                 : exchange_open(shape, choice_sharing_engine(shape), held->reduces);
         if (sharing)

@@ -25,8 +25,9 @@ static bool is_supported(transfer *t, char why[MESSAGE_BYTES]) {
 transfer *exchange_open(halo_shape *shape, const engine *e, bool reduces) {
     context *ctx = shape->ctx;
     const halo_map *map = &shape->map;
-    const halo_method *method =
-        e->halo && !shape->settings.memory->staged ? e->halo : &packed_method;
+    const halo_method *method = e->halo && (e->halo->has_stages || !shape->settings.memory->staged)
+                                    ? e->halo
+                                    : &packed_method;
     char why[MESSAGE_BYTES] = "";
     transfer *t = NEW(ctx, transfer, 1);
     void *state = context_allocate(ctx, method->state_bytes, 1);
@@ -35,13 +36,16 @@ transfer *exchange_open(halo_shape *shape, const engine *e, bool reduces) {
                         e,
                         method,
                         reduces,
+                        false,
                         reduces ? &map->ghosts : &map->owned,
                         reduces ? &map->owned : &map->ghosts,
                         .copy = shape->settings.copy};
         t->arrivals = NEW(ctx, segment, t->in->count);
+        t->far_terms = NEW(ctx, segment, t->in->count);
     }
     if (!collective_agree(ctx) && t && is_supported(t, why)) {
         t->state = state;
+        t->wire_bytes = plan_off_node_bytes(&t->plan);
         method->open(t);
         if (!collective_agree(ctx))
             return t;
@@ -60,6 +64,7 @@ void exchange_close(transfer *t) {
         t->method->close(t);
     plan_free(&t->plan);
     alloc_free(t->arrivals);
+    alloc_free(t->far_terms);
     alloc_free(t->state);
     alloc_free(t);
 }
@@ -79,14 +84,25 @@ void exchange_begin(transfer *t, const void *from, void *to, combination how) {
     t->copied_bytes = 0;
     if (own >= 0)
         transfer_note_arrival(t, own, from, false);
-    if (t->shape->memory.gpu)
+    if (t->shape->memory.gpu && !t->is_stage)
         gpu_finish(t->shape->memory.gpu, GPU_WORK);
     t->method->begin(t);
 }
 
 void exchange_end(transfer *t) {
     /* Work that was queued since the begin may still be writing the owned entries. */
-    if (t->reduces && t->shape->memory.gpu)
+    if (t->reduces && t->shape->memory.gpu && !t->is_stage)
         gpu_finish(t->shape->memory.gpu, GPU_WORK);
     t->method->end(t);
+}
+
+const engine *exchange_sharing_engine(const halo_shape *shape) {
+    char why[MESSAGE_BYTES];
+    for (size_t i = 0; engine_at(i) && shape->ctx->topology.nodes_share_memory; i++) {
+        const engine *e = engine_at(i);
+        if (e->halo && e->halo->share &&
+            supports_memory(e, shape->settings.memory, &shape->devices, why))
+            return e;
+    }
+    return NULL;
 }

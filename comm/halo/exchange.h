@@ -12,3 +12,6 @@ void exchange_close(transfer *t);
 /* On a GPU, the caller's stream is finished first, and the data is in place after the end. */
 void exchange_begin(transfer *t, const void *from, void *to, combination how);
 void exchange_end(transfer *t);
+
+/* Local. The engine whose ranks reach each other's memory, if the halo's memory allows one. */
+const engine *exchange_sharing_engine(const halo_shape *shape);

@@ -67,8 +67,8 @@ static int open_transfers(firn_halo *h) {
     if (!wanted[UPDATE] && !wanted[REDUCE])
         return context_fail(&h->ctx, STATUS_USAGE, "%s",
                             element_combination(&shape->element, MPI_SUM, &how));
-    if (wanted[REDUCE] && shape->memory.gpu)
-        transfer_list_terms(shape);
+    if (wanted[REDUCE])
+        reduction_open(&shape->reduction, &shape->memory, &shape->element, &shape->map.owned, 0);
     double start = MPI_Wtime();
     for (int direction = 0; direction < DIRECTIONS && !collective_agree(&h->ctx); direction++)
         if (wanted[direction])
@@ -82,21 +82,14 @@ static int open_transfers(firn_halo *h) {
     return h->ctx.failure.status;
 }
 
-static void free_array(halo_shape *shape, halo_array *array) {
-    if (array->method)
-        array->method->unshare(shape, array);
-    else
-        memory_free(&shape->memory, array->values);
-}
-
 static void close_halo(firn_halo *h) {
     halo_shape *shape = &h->shape;
     for (int direction = 0; direction < DIRECTIONS; direction++)
         exchange_close(h->transfers[direction]);
-    for (int i = 0; i < shape->array_count; i++)
-        free_array(shape, &shape->arrays[i]);
-    alloc_free(shape->arrays);
-    transfer_free_terms(shape);
+    for (int i = 0; i < shape->arrays->count; i++)
+        transfer_free_array(shape, &shape->arrays->items[i]);
+    alloc_free(shape->arrays->items);
+    reduction_close(&shape->reduction);
     map_free(&shape->memory, &shape->map);
     ranks_close(&h->ctx);
 }
@@ -120,7 +113,7 @@ int firn_halo_create(MPI_Comm comm, int64_t owned, int64_t ghosts, const int *ow
         alloc_free(h);
         return last_error_from(&first.failure);
     }
-    *h = (firn_halo){first, {.idle = in_flight_progress}, {&h->ctx}};
+    *h = (firn_halo){first, {.idle = in_flight_progress}, {&h->ctx, .arrays = &h->arrays}};
     context *ctx = &h->ctx;
     halo_shape *shape = &h->shape;
     const halo_settings *s = &shape->settings;
@@ -129,7 +122,8 @@ int firn_halo_create(MPI_Comm comm, int64_t owned, int64_t ghosts, const int *ow
         ctx->resources.memory_limit_bytes = s->max_memory;
     if (ctx->failure.status || describe_entries(shape, type, width) ||
         ranks_locate(ctx, s->nodes, machine_allowed_cpus(), s->wait) || open_memory(shape) ||
-        map_build(&shape->memory, owned, ghosts, owner_ranks, owner_indices, &shape->map) ||
+        map_build(&shape->memory, (ghost_list){owned, ghosts, owner_ranks, owner_indices},
+                  &shape->map) ||
         open_transfers(h)) {
         int code = last_error_from(&ctx->failure);
         close_halo(h);
@@ -142,25 +136,29 @@ int firn_halo_create(MPI_Comm comm, int64_t owned, int64_t ghosts, const int *ow
     return FIRN_SUCCESS;
 }
 
-/* `auto` passes over sharing that fails, as it does over any engine that cannot open. */
+/* Only an engine that was named for its sharing cannot do without. */
 static int make_array(halo_shape *shape, halo_array *array) {
     context *ctx = shape->ctx;
     const engine *sharing = choice_sharing_engine(shape);
     size_t bytes = (size_t)LESSER((double)(shape->map.owned.entries + shape->map.ghosts.entries) *
                                       (double)shape->element.bytes,
-                                  0x1p60);
+                                  0x1p62);
+    char why[MESSAGE_BYTES];
+    *array = (halo_array){0};
+    if (!shape->memory.gpu && !collective_would_fit(ctx, (double)bytes, why))
+        return context_fail(ctx, STATUS_NO_MEMORY, "the array %s", why);
     if (sharing) {
         *array = (halo_array){.method = sharing->halo};
         if (!sharing->halo->share(shape, bytes, array))
             return STATUS_OK;
-        free_array(shape, array);
-        if (shape->settings.engine)
+        transfer_free_array(shape, array);
+        if (shape->settings.engine == sharing)
             return ctx->failure.status;
         context_recover(ctx);
     }
     *array = (halo_array){memory_allocate_zeroed(&shape->memory, bytes)};
     if (collective_agree(ctx))
-        free_array(shape, array);
+        transfer_free_array(shape, array);
     return ctx->failure.status;
 }
 
@@ -190,10 +188,11 @@ int firn_halo_allocate(firn_halo *halo, void **values) {
         context_fail(ctx, STATUS_USAGE, "rank %d %s", ctx->rank,
                      values ? "cannot allocate while an exchange is in flight"
                             : "gave NULL as the place for the array");
-    context_grow(ctx, &shape->arrays, (size_t)(shape->array_count + 1) * sizeof *shape->arrays);
+    context_grow(ctx, &shape->arrays->items,
+                 (size_t)(shape->arrays->count + 1) * sizeof *shape->arrays->items);
     if (!collective_agree(ctx) && values &&
-        !make_array(shape, &shape->arrays[shape->array_count])) {
-        const halo_array *made = &shape->arrays[shape->array_count++];
+        !make_array(shape, &shape->arrays->items[shape->arrays->count])) {
+        const halo_array *made = &shape->arrays->items[shape->arrays->count++];
         if (made->method && !halo->chose_for_arrays)
             choose_for_arrays(halo, made->values);
         *values = ctx->failure.status ? NULL : made->values;
@@ -212,12 +211,13 @@ static bool settle(firn_halo *h) {
     context *ctx = &h->ctx;
     wait_style usual = ctx->wait;
     ctx->deadline_seconds = 0;
-    if (h->current && !halo_ruin(h)->status) {
+    /* A neighbour may be in this engine's blocking call, and then cannot come to compare. */
+    if (h->current && h->current->engine->blocks && !halo_ruin(h)->status) {
         in_flight_remove(&h->in_flight);
         exchange_end(h->current);
         h->current = NULL;
     }
-    /* Waiting in this style keeps an overdue exchange moving, for a neighbour that is ending it. */
+    /* Waiting in this style keeps the exchange moving, for a neighbour that is ending it. */
     ctx->wait = port.can_poll ? WAIT_SLEEP : usual;
     bool alike = collective_first_difference(
                      ctx, (int64_t[]){h->exchanges, ctx->broken ? ctx->rank + 1 : 0}, 2) < 0 &&

@@ -52,21 +52,23 @@ static bool is_run(const uint32_t *entries, size_t count) {
 }
 
 /* Gives the requests, and where each owner's begins. */
-static uint32_t *write_requests(context *ctx, int64_t ghosts, const int *ranks,
-                                const int64_t *indices, int64_t *word_starts) {
+static uint32_t *write_requests(context *ctx, ghost_list list, int64_t *word_starts) {
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 2);
-    uint32_t *by_owner = NEW(ctx, uint32_t, ghosts), *words = NULL;
+    uint32_t *by_owner = NEW(ctx, uint32_t, list.ghosts), *words = NULL;
+    uint32_t *places = list.places ? NEW(ctx, uint32_t, list.ghosts) : by_owner;
     if (!ctx->failure.status) {
-        group_members(ranks, ghosts, ctx->ranks, starts, by_owner);
+        group_members(list.owner_ranks, list.ghosts, ctx->ranks, starts, by_owner);
+        for (int64_t i = 0; list.places && i < list.ghosts; i++)
+            places[i] = list.places[by_owner[i]];
         for (int rank = 0; rank < ctx->ranks; rank++) {
             int64_t count = starts[rank + 1] - starts[rank],
-                    lists = is_run(by_owner + starts[rank], (size_t)count) ? 1 : 2;
+                    lists = is_run(places + starts[rank], (size_t)count) ? 1 : 2;
             word_starts[rank + 1] = word_starts[rank] + (count ? HEADER_WORDS + lists * count : 0);
         }
         words = NEW(ctx, uint32_t, word_starts[ctx->ranks]);
     }
     for (int rank = 0; words && rank < ctx->ranks; rank++) {
-        const uint32_t *own = by_owner + starts[rank];
+        const uint32_t *own = places + starts[rank];
         uint32_t *request = words + word_starts[rank];
         int64_t count = starts[rank + 1] - starts[rank];
         bool listed = word_starts[rank + 1] - word_starts[rank] > HEADER_WORDS + count;
@@ -75,12 +77,13 @@ static uint32_t *write_requests(context *ctx, int64_t ghosts, const int *ranks,
         request[COUNT_WORD] = (uint32_t)count;
         request[FIRST_GHOST_WORD] = listed ? GHOSTS_LISTED : own[0];
         for (int64_t i = 0; i < count; i++) {
-            request[HEADER_WORDS + i] = (uint32_t)indices[own[i]];
+            request[HEADER_WORDS + i] = (uint32_t)list.owner_indices[by_owner[starts[rank] + i]];
             if (listed)
                 request[HEADER_WORDS + count + i] = own[i];
         }
     }
     alloc_free(starts);
+    alloc_free(list.places ? places : NULL);
     alloc_free(by_owner);
     return words;
 }
@@ -114,14 +117,13 @@ static void read_requests(const memory *m, const int64_t *starts, bool owns, hal
     }
 }
 
-int map_build(const memory *m, int64_t owned, int64_t ghosts, const int *owner_ranks,
-              const int64_t *owner_indices, halo_map *map) {
+int map_build(const memory *m, ghost_list list, halo_map *map) {
     context *ctx = m->ctx;
-    if (check_lists(ctx, owned, ghosts, owner_ranks, owner_indices))
+    if (check_lists(ctx, list.owned, list.ghosts, list.owner_ranks, list.owner_indices))
         return ctx->failure.status;
     int64_t *starts = NEW(ctx, int64_t, ctx->ranks + 1);
-    *map = (halo_map){{(size_t)owned}, {(size_t)ghosts}};
-    map->ghosts.words = write_requests(ctx, ghosts, owner_ranks, owner_indices, starts);
+    *map = (halo_map){{(size_t)list.owned}, {list.places ? list.entries : (size_t)list.ghosts}};
+    map->ghosts.words = write_requests(ctx, list, starts);
     received asked;
     if (!sparse_exchange(ctx, map->ghosts.words, starts, sizeof(uint32_t), &asked)) {
         map->owned.words = asked.items;
@@ -134,7 +136,10 @@ int map_build(const memory *m, int64_t owned, int64_t ghosts, const int *owner_r
     return collective_agree(ctx);
 }
 
-static void free_side(const memory *m, halo_side *side) {
+void map_free_side(const memory *m, halo_side *side) {
+    memory_free(m, (void *)side->terms.places);
+    memory_free(m, (void *)side->terms.starts);
+    memory_free(m, (void *)side->terms.terms);
     if (side->resident_words != side->words)
         memory_free(m, side->resident_words);
     alloc_free(side->words);
@@ -142,8 +147,8 @@ static void free_side(const memory *m, halo_side *side) {
 }
 
 void map_free(const memory *m, halo_map *map) {
-    free_side(m, &map->owned);
-    free_side(m, &map->ghosts);
+    map_free_side(m, &map->owned);
+    map_free_side(m, &map->ghosts);
 }
 
 uint32_t *map_used_entries(context *ctx, const halo_side *side, size_t *count) {

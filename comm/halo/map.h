@@ -26,16 +26,27 @@ typedef struct halo_side {
     int count;
     halo_link *links;                 /* in ascending rank */
     uint32_t *words, *resident_words; /* hold the lists */
+    gpu_terms terms;                  /* if a GPU reduces into this side */
 } halo_side;
 
 typedef struct halo_map {
     halo_side owned, ghosts;
 } halo_map;
 
-/* Collective, and agrees on any earlier failure. Checks the caller's lists, and tells each owner
- * what is wanted of it. Free the map in any case. */
-int map_build(const memory *m, int64_t owned, int64_t ghosts, const int *owner_ranks,
-              const int64_t *owner_indices, halo_map *map);
+/* As firn_halo_create takes them. */
+typedef struct ghost_list {
+    int64_t owned, ghosts;
+    const int *owner_ranks;
+    const int64_t *owner_indices;
+    /* Optional: each ghost's place in an array of `entries`, if the list has only some of those. */
+    const uint32_t *places;
+    size_t entries;
+} ghost_list;
+
+/* Collective, and agrees on any earlier failure. Checks the list, and tells each owner what is
+ * wanted of it. Free the map in any case. */
+int map_build(const memory *m, ghost_list list, halo_map *map);
+void map_free_side(const memory *m, halo_side *side);
 void map_free(const memory *m, halo_map *map);
 
 static inline size_t entry_at(const entry_list *list, size_t index) {

@@ -161,14 +161,15 @@ static void begin(transfer *t) {
     packed_begin(t->state);
 }
 
-static void progress(transfer *t) {
-    packed_progress(t->state);
+static bool progress(transfer *t) {
+    return packed_progress(t->state);
 }
 
 static void end(transfer *t) {
     if (!packed_wait(t->state))
         return;
     transfer_deliver(t, 0, t->in->count);
+    transfer_deliver_far(t);
     memory_finish(&t->shape->memory);
 }
 

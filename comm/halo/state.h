@@ -11,6 +11,7 @@ struct firn_halo {
     context ctx;
     monitor monitor;
     halo_shape shape;
+    halo_arrays arrays;
     transfer *transfers[DIRECTIONS]; /* NULL for a direction that is not open */
     transfer *current;               /* the exchange in flight, or NULL */
     in_flight in_flight;

@@ -4,6 +4,7 @@
 
 #include "comm/halo/element.h"
 #include "comm/halo/map.h"
+#include "comm/halo/reduction.h"
 #include "comm/halo/settings.h"
 
 /* One of the library's arrays. */
@@ -13,6 +14,11 @@ typedef struct halo_array {
     void *sharing;                    /* the method's own */
 } halo_array;
 
+typedef struct halo_arrays {
+    int count;
+    halo_array *items;
+} halo_arrays;
+
 /* What both directions of a halo have in common. */
 typedef struct halo_shape {
     context *ctx;
@@ -21,9 +27,8 @@ typedef struct halo_shape {
     memory memory;
     element element;
     halo_map map;
-    gpu_terms terms; /* for reducing on a GPU */
-    int array_count;
-    halo_array *arrays;
+    halo_reduction reduction; /* closed unless the halo reduces */
+    halo_arrays *arrays;
 } halo_shape;
 
 typedef struct transfer {
@@ -31,10 +36,12 @@ typedef struct transfer {
     const engine *engine;
     const struct halo_method *method;
     bool reduces;
+    bool is_stage; /* of another transfer, which may deliver before its end */
     const halo_side *out, *in;
     plan plan; /* has every link but the one to this rank itself */
     copy_style copy;
-    int64_t messages; /* that this rank sends in an exchange */
+    int64_t messages,
+        wire_bytes; /* that this rank sends in an exchange; the second to other nodes */
 
     /* The exchange in flight. */
     const char *from;
@@ -43,6 +50,7 @@ typedef struct transfer {
     int64_t copied_bytes;
     /* For each incoming link: what is left to do once its data has arrived. */
     segment *arrivals;
+    segment *far_terms; /* in place of those, for a reduction's links from other nodes */
 
     void *state;
 } transfer;
@@ -56,13 +64,18 @@ typedef struct halo_method {
 
     /* Only `end` may wait. If it gives up on a broken context, it can be called again. */
     void (*begin)(transfer *t);
-    void (*progress)(transfer *t);
+    bool (*progress)(transfer *t); /* true only if `end` would return at once */
     void (*end)(transfer *t);
 
     /* Collective, and optional: an array of `bytes` that neighbours on the node can reach. */
     int (*share)(halo_shape *shape, size_t bytes, halo_array *array);
     void (*unshare)(halo_shape *shape, halo_array *array);
+
+    bool has_stages; /* it is made of other transfers, and so can do whatever they can */
 } halo_method;
+
+/* Collective. */
+void transfer_free_array(halo_shape *shape, halo_array *array);
 
 /* The rest is local. */
 
@@ -86,7 +99,9 @@ static inline segment transfer_segment(const transfer *t, const halo_link *link,
 /* Notes where an incoming link's data is: packed at `from`, or in the sender's own array. */
 static inline void transfer_note_arrival(transfer *t, int index, const char *from, bool packed) {
     const halo_link *link = &t->in->links[index];
-    t->arrivals[index] =
+    const context *ctx = t->shape->ctx;
+    bool far = t->reduces && ctx->topology.node_of[link->rank] != ctx->topology.node_of[ctx->rank];
+    (far ? t->far_terms : t->arrivals)[index] =
         transfer_segment(t, link, t->to, &link->near, from, packed ? NULL : &link->far);
 }
 
@@ -98,6 +113,5 @@ void transfer_copy_on_host(transfer *t, const segment *s, bool bypasses_cache);
 /* Copies or reduces arrivals `first` to `end` - 1 into `to`. On a device that is only queued. */
 void transfer_deliver(transfer *t, int first, int end);
 
-/* The tables for reducing on a GPU. A failure is noted in the context. */
-void transfer_list_terms(halo_shape *shape);
-void transfer_free_terms(halo_shape *shape);
+/* Comes after all of those. */
+void transfer_deliver_far(transfer *t);

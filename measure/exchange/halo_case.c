@@ -78,11 +78,13 @@ const char *halo_case_engine(const halo_case *c) {
     return (c->experiment->reduces ? firn_halo_reduce_engine : firn_halo_engine)(c->halo);
 }
 
-int64_t halo_case_messages(const halo_case *c) {
-    int64_t messages = 0;
-    firn_halo_figure(c->halo, c->experiment->reduces ? "reduce_messages" : "update_messages",
-                     &messages);
-    return messages;
+int64_t halo_case_figure(const halo_case *c, const char *name) {
+    char whole_name[64];
+    int64_t figure = 0;
+    snprintf(whole_name, sizeof whole_name, "%s_%s", c->experiment->reduces ? "reduce" : "update",
+             name);
+    halo_check(c->memory.ctx, firn_halo_figure(c->halo, whole_name, &figure));
+    return figure;
 }
 
 static payload owned_payload(const halo_case *c, const uint32_t *places, size_t count) {

@@ -36,9 +36,9 @@ typedef struct halo_case {
 int halo_case_open(halo_case *c, const engine *e, const memory_kind *kind, const devices *d);
 void halo_case_close(halo_case *c);
 
-/* The engine that really carries it, and the messages that this rank sends. */
+/* The engine that really carries it; and a figure of its direction, such as "messages". */
 const char *halo_case_engine(const halo_case *c);
-int64_t halo_case_messages(const halo_case *c);
+int64_t halo_case_figure(const halo_case *c, const char *name);
 
 /* Writes new values to send. On a device that is only queued. */
 void halo_case_fill(halo_case *c, uint64_t fill);

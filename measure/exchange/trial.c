@@ -242,16 +242,14 @@ int trial_conclude(context *ctx, trial *t) {
     t->mine.bytes = (int64_t)t->load.plan->out.payload_bytes;
     t->mine.mean_seconds /= (double)r->rounds;
 
-    int64_t totals[] = {t->mine.messages, t->mine.bytes, t->load.plan->out.messages, 0};
-    for (const link_plan *link = t->load.plan->out.links;
-         link < t->load.plan->out.links + t->load.plan->out.count; link++)
-        totals[3] += link->same_node ? 0 : (int64_t)link->bytes;
+    int64_t totals[] = {t->mine.messages, t->mine.bytes, t->load.plan->out.messages,
+                        plan_off_node_bytes(t->load.plan), workload_wire_bytes(&t->load)};
     collective_reduce(ctx, totals, COUNT_OF(totals), MPI_INT64_T, MPI_SUM);
     r->messages = totals[0];
     r->bytes = totals[1];
     r->merged = r->messages < totals[2];
     r->off_node_bytes = totals[3];
-    r->wire_bytes = r->delivers ? r->off_node_bytes : 0;
+    r->wire_bytes = totals[4];
     if (workload_work(&t->load)->cuts) {
         r->work_checksum = row_kernel_total(workload_work(&t->load));
         collective_reduce(ctx, &r->work_checksum, 1, MPI_DOUBLE, MPI_SUM);

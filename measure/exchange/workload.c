@@ -66,7 +66,13 @@ void workload_close(workload *w) {
 }
 
 int64_t workload_messages(const workload *w) {
-    return w->halo.halo ? halo_case_messages(&w->halo) : w->channel.messages;
+    return w->halo.halo ? halo_case_figure(&w->halo, "messages") : w->channel.messages;
+}
+
+int64_t workload_wire_bytes(const workload *w) {
+    return w->engine->delivers_nothing ? 0
+           : w->halo.halo              ? halo_case_figure(&w->halo, "wire_bytes")
+                                       : plan_off_node_bytes(w->plan);
 }
 
 bool workload_is_plain(const workload *w) {

@@ -62,8 +62,9 @@ static inline const row_kernel *workload_work(const workload *w) {
     return w->memory.gpu ? &w->resident->device_work : &w->resident->host_work;
 }
 
-/* Those that this rank really sends in a round. */
+/* What this rank really sends in a round; the second to other nodes. */
 int64_t workload_messages(const workload *w);
+int64_t workload_wire_bytes(const workload *w);
 
 /* Whether a round is just start and wait. */
 bool workload_is_plain(const workload *w);

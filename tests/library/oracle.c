@@ -17,8 +17,26 @@ static void *send_across(const oracle *o, side from, void *items, size_t item_by
     return received;
 }
 
-oracle oracle_open(MPI_Comm comm, const ghost_list *list) {
-    oracle o = {.comm = comm};
+/* A node is known by its lowest rank. */
+static void find_nodes(oracle *o, const char *options) {
+    const char *label = strstr(options, " node="), *run = strstr(options, "ranks-per-node=");
+    int first = rank_in(o->comm);
+    MPI_Comm node;
+    if (label || run)
+        MPI_Comm_split(o->comm,
+                       (int)(label ? strtol(strchr(label, '=') + 1, NULL, 10)
+                                   : first / strtol(strchr(run, '=') + 1, NULL, 10)),
+                       0, &node);
+    else
+        MPI_Comm_split_type(o->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, node);
+    MPI_Allgather(&first, 1, MPI_INT, o->node_of, 1, MPI_INT, o->comm);
+    MPI_Comm_free(&node);
+}
+
+oracle oracle_open(MPI_Comm comm, const ghost_list *list, const char *options) {
+    oracle o = {.comm = comm, .owned = list->owned};
+    find_nodes(&o, options);
     int64_t *wanted = allocate(list->count, sizeof *wanted);
     o.entries[GHOSTS] = allocate(list->count, sizeof(int64_t));
     for (int rank = 0, placed = 0; rank < size_of(comm); rank++)
@@ -43,6 +61,44 @@ void oracle_close(oracle *o) {
     free(o->entries[GHOSTS]);
 }
 
+/* Takes the terms of one node's ranks. Where `begun` is given, an entry starts from its first. */
+static void take_terms(const oracle *o, const value_type *type, int width, action what, int node,
+                       const char *terms, char *into, bool *begun) {
+    size_t bytes = type->bytes * (size_t)width;
+    for (int rank = 0; rank < size_of(o->comm); rank++) {
+        for (int i = 0; o->node_of[rank] == node && i < o->counts[OWNED][rank]; i++) {
+            size_t term = (size_t)o->starts[OWNED][rank] + (size_t)i,
+                   entry = (size_t)o->entries[OWNED][term];
+            if (begun && !begun[entry])
+                memcpy(into + entry * bytes, terms + term * bytes, bytes);
+            else
+                values_combine(type, what, into + entry * bytes, terms + term * bytes, width);
+            if (begun)
+                begun[entry] = true;
+        }
+    }
+}
+
+/* In the manual's order: this node's ghosts, and then each other node's sum. */
+static void reduce(const oracle *o, const value_type *type, int width, action what,
+                   const char *terms, char *owned) {
+    size_t bytes = type->bytes * (size_t)width;
+    int own = o->node_of[rank_in(o->comm)];
+    take_terms(o, type, width, what, own, terms, owned, NULL);
+    for (int node = 0; node < size_of(o->comm); node++) {
+        if (node == own || o->node_of[node] != node)
+            continue;
+        char *sums = allocate(o->owned, bytes);
+        bool *begun = memset(allocate(o->owned, sizeof *begun), 0, (size_t)o->owned);
+        take_terms(o, type, width, what, node, terms, sums, begun);
+        for (size_t entry = 0; entry < (size_t)o->owned; entry++)
+            if (begun[entry])
+                values_combine(type, what, owned + entry * bytes, sums + entry * bytes, width);
+        free(sums);
+        free(begun);
+    }
+}
+
 void oracle_exchange(const oracle *o, const value_type *type, int width, action what,
                      char *arrays[SIDES]) {
     side from = what == UPDATE ? OWNED : GHOSTS, to = what == UPDATE ? GHOSTS : OWNED;
@@ -51,12 +107,9 @@ void oracle_exchange(const oracle *o, const value_type *type, int width, action 
     for (size_t i = 0; i < (size_t)o->totals[from]; i++)
         memcpy(sent + i * bytes, arrays[from] + (size_t)o->entries[from][i] * bytes, bytes);
     char *received = send_across(o, from, sent, bytes);
-    for (size_t i = 0; i < (size_t)o->totals[to]; i++) {
-        char *entry = arrays[to] + (size_t)o->entries[to][i] * bytes;
-        if (what == UPDATE)
-            memcpy(entry, received + i * bytes, bytes);
-        else
-            values_combine(type, what, entry, received + i * bytes, width);
-    }
+    for (size_t i = 0; what == UPDATE && i < (size_t)o->totals[to]; i++)
+        memcpy(arrays[to] + (size_t)o->entries[to][i] * bytes, received + i * bytes, bytes);
+    if (what != UPDATE)
+        reduce(o, type, width, what, received, arrays[to]);
     free(received);
 }

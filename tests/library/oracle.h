@@ -8,12 +8,14 @@ typedef enum { OWNED, GHOSTS, SIDES } side;
 
 typedef struct oracle {
     MPI_Comm comm;
+    int64_t owned;
+    int node_of[MAX_RANKS];
     int counts[SIDES][MAX_RANKS], starts[SIDES][MAX_RANKS], totals[SIDES];
     int64_t
         *entries[SIDES]; /* those that travel, by the other rank and then the ghost's position */
 } oracle;
 
-oracle oracle_open(MPI_Comm comm, const ghost_list *list);
+oracle oracle_open(MPI_Comm comm, const ghost_list *list, const char *options);
 void oracle_close(oracle *o);
 
 /* Changes the ghosts for an update, and the owned entries otherwise. */

@@ -51,7 +51,7 @@ static void choose_actions(trial *t, uint64_t *random) {
 
 static void ask_oracle(trial *t, const ghost_list *list) {
     const recipe *r = &t->recipe;
-    oracle o = oracle_open(t->comm, list);
+    oracle o = oracle_open(t->comm, list, r->options);
     for (step *next = t->steps; next < t->steps + STEPS; next++) {
         for (side s = OWNED; s < SIDES; s++) {
             int64_t count = (int64_t)(t->bytes[s] / r->type.bytes);

@@ -292,7 +292,7 @@ void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const segment *segmen
         for (int64_t k = terms->starts[target]; k < terms->starts[target + 1]; k++) {
             struct gpu_term term = terms->terms[k];
             const segment *s = &segments[term.segment];
-            if ((int)term.segment < first || (int)term.segment >= end)
+            if ((int)term.segment < first || (int)term.segment >= end || !s->from)
                 continue;
             const char *from =
                 s->from + (s->items ? s->items[term.position] : term.position) * bytes;

@@ -87,9 +87,9 @@ static void unshare(halo_shape *shape, halo_array *array) {
 }
 
 static location location_of(const halo_shape *shape, const char *values, const halo_side *side) {
-    for (int i = 0; i < LESSER(shape->array_count, UINT16_MAX); i++) {
-        const node_region *region = shape->arrays[i].sharing;
-        size_t offset = (uintptr_t)values - (uintptr_t)shape->arrays[i].values;
+    for (int i = 0; i < LESSER(shape->arrays->count, UINT16_MAX); i++) {
+        const node_region *region = shape->arrays->items[i].sharing;
+        size_t offset = (uintptr_t)values - (uintptr_t)shape->arrays->items[i].values;
         if (region && offset < region->bytes &&
             side->entries * shape->element.bytes <= region->bytes - offset)
             return (location){(uint16_t)(i + 1), offset & 0xffffffffffff};
@@ -98,7 +98,7 @@ static location location_of(const halo_shape *shape, const char *values, const h
 }
 
 static char *peer_array(const transfer *t, const direct_link *link, location where) {
-    const node_region *region = t->shape->arrays[where.array - 1].sharing;
+    const node_region *region = t->shape->arrays->items[where.array - 1].sharing;
     return region->peers[link->peer].base + where.offset;
 }
 
@@ -286,8 +286,7 @@ static void collect_terms(transfer *t, temper mood) {
     int end = d->next;
     for (; end < t->in->count; end++) {
         bool on_node = ready < last && ready->index == end;
-        if (on_node ? !term_is_ready(t, ready)
-                    : !d->off_node_done && t->in->links[end].rank != m->ctx->rank)
+        if (on_node && !term_is_ready(t, ready))
             break;
         ready += on_node;
     }
@@ -357,9 +356,24 @@ static void watch_stream(const transfer *t) {
         gpu_poll(t->shape->memory.gpu, GPU_MAIN);
 }
 
-static void progress(transfer *t) {
+static bool is_complete(const transfer *t) {
+    const direct *d = t->state;
+    return !d->unfinished && d->off_node_done && (!t->reduces || d->next == t->in->count);
+}
+
+static bool collect(transfer *t, temper mood) {
+    if (t->reduces)
+        collect_terms(t, mood);
+    else
+        collect_updates(t);
+    collect_sends(t);
+    return is_complete(t);
+}
+
+static bool progress(transfer *t) {
     advance(t, PATIENT);
     watch_stream(t);
+    return t->is_stage && collect(t, PATIENT);
 }
 
 static temper temper_after(const transfer *t, double idle_seconds) {
@@ -385,11 +399,6 @@ static void report_stall(const transfer *t) {
     awaited_report(t->shape->ctx, &lacking);
 }
 
-static bool is_complete(const transfer *t) {
-    const direct *d = t->state;
-    return !d->unfinished && d->off_node_done && (!t->reduces || d->next == t->in->count);
-}
-
 static void end(transfer *t) {
     direct *d = t->state;
     context *ctx = t->shape->ctx;
@@ -399,12 +408,7 @@ static void end(transfer *t) {
         temper mood = idle.seconds > 0 ? temper_after(t, idle.seconds) : PATIENT;
         d->moved = false;
         advance(t, mood);
-        if (t->reduces)
-            collect_terms(t, mood);
-        else
-            collect_updates(t);
-        collect_sends(t);
-        if (is_complete(t))
+        if (collect(t, mood))
             break;
         if (idle.polls % POLLS_BETWEEN_QUERIES == POLLS_BETWEEN_QUERIES - 1 ||
             ctx->wait == WAIT_SLEEP)
@@ -414,10 +418,13 @@ static void end(transfer *t) {
         else if (node_memory_idle(ctx, &idle))
             report_stall(t);
     }
-    if (t->reduces || ctx->broken)
+    if (ctx->broken)
         return;
     int64_t before = t->copied_bytes;
-    transfer_deliver(t, 0, t->in->count);
+    if (t->reduces)
+        transfer_deliver_far(t);
+    else
+        transfer_deliver(t, 0, t->in->count);
     if (t->copied_bytes > before)
         memory_finish(&t->shape->memory);
 }

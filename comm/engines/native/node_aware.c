@@ -1,9 +1,11 @@
 /* `node-aware`: all traffic from one node to another travels as one message (Bienz, Gropp and
- * Olson, 2019). On a node it is `isend`. Only MPI touches the bytes, so any memory will do. */
+ * Olson, 2019). On a node it is `isend`. Only MPI touches the bytes, so any memory will do. A halo
+ * goes by forwarding.c. */
 #include <limits.h>
 #include <stdio.h>
 
 #include "comm/context.h"
+#include "comm/engines/native/forwarding.h"
 #include "comm/engines/native/node_route.h"
 #include "comm/engines/waves.h"
 
@@ -166,6 +168,7 @@ static void finish(channel *w) {
 const engine node_aware_engine = {"node-aware",
                                   .state_bytes = sizeof(node_aware),
                                   .between_nodes = true,
+                                  .halo = &forwarding_method,
                                   .needs = needs,
                                   .open = open_node_aware,
                                   .close = close_node_aware,
