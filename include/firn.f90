@@ -55,6 +55,7 @@ module firn
         private
         type(c_ptr) :: handle = c_null_ptr
         integer(c_int64_t) :: length = 0 ! the values in an array from firn_halo_allocate
+        integer(c_int64_t) :: owned_bytes = 0, ghost_bytes = 0
         integer(c_int) :: value_bytes = 0
     end type
 
@@ -160,6 +161,11 @@ module firn
             type(*), intent(in), asynchronous :: array(..)
         end function
 
+        integer(c_size_t) function c_element_bytes(array) bind(C, name="firn_fortran_element_bytes")
+            import
+            type(*), intent(in), asynchronous :: array(..)
+        end function
+
         integer(c_size_t) function c_strlen(text) bind(C, name="strlen")
             import
             type(c_ptr), value :: text
@@ -186,7 +192,10 @@ contains
                           owner_indices, type, width, words//c_null_char, halo%handle, &
                           halo%value_bytes)
         if (too_short) ierror = refuse("owner_ranks and owner_indices need a value for each ghost")
-        if (ierror == FIRN_SUCCESS) halo%length = (owned + ghosts) * width
+        if (ierror /= FIRN_SUCCESS) return
+        halo%length = (owned + ghosts) * width
+        halo%owned_bytes = owned * width * halo%value_bytes
+        halo%ghost_bytes = ghosts * width * halo%value_bytes
     end subroutine
 
     subroutine create_32(comm, owned, ghosts, owner_ranks, owner_indices, type, width, options, &
@@ -312,8 +321,8 @@ contains
         integer(c_int), intent(out) :: ierror
         type(c_ptr) :: from, to
 
-        call locate(owned, "owned", from, ierror)
-        if (ierror == FIRN_SUCCESS) call locate(ghosts, "ghosts", to, ierror)
+        call locate(owned, "owned", halo%owned_bytes, from, ierror)
+        if (ierror == FIRN_SUCCESS) call locate(ghosts, "ghosts", halo%ghost_bytes, to, ierror)
         if (ierror == FIRN_SUCCESS) ierror = c_update_begin(halo%handle, from, to)
     end subroutine
 
@@ -333,8 +342,8 @@ contains
         integer(c_int), intent(out) :: ierror
         type(c_ptr) :: from, to
 
-        call locate(ghosts, "ghosts", from, ierror)
-        if (ierror == FIRN_SUCCESS) call locate(owned, "owned", to, ierror)
+        call locate(ghosts, "ghosts", halo%ghost_bytes, from, ierror)
+        if (ierror == FIRN_SUCCESS) call locate(owned, "owned", halo%owned_bytes, to, ierror)
         if (ierror == FIRN_SUCCESS) ierror = c_reduce_begin(halo%handle, from, to, op)
     end subroutine
 
@@ -401,24 +410,34 @@ contains
     end function
 
     ! An empty array has no address, so it gives NULL.
-    subroutine locate(array, name, address, ierror)
+    subroutine locate(array, name, needed_bytes, address, ierror)
         type(*), intent(in), target, asynchronous :: array(..)
         character(*), intent(in) :: name
+        integer(c_int64_t), intent(in) :: needed_bytes
         type(c_ptr), intent(out) :: address
         integer, intent(out) :: ierror
+        integer(int64) :: elements
         logical, parameter :: gfortran = index(compiler_version(), "GCC") == 1
         logical :: contiguous
 
         address = c_null_ptr
         ierror = FIRN_SUCCESS
-        if (size(array, kind=int64) == 0) return
-        contiguous = size(array, kind=int64) == 1 .or. is_contiguous(array)
+        elements = size(array, kind=int64)
+        if (elements == 0) then
+            if (needed_bytes > 0) ierror = refuse(name//" is shorter than the halo's entries")
+            return
+        end if
+        contiguous = elements == 1 .or. is_contiguous(array)
         ! gfortran's answer overlooks a gap that is smaller than an element.
         if (gfortran) contiguous = c_gfortran_contiguous(array)
-        if (contiguous) then
-            address = c_loc(array)
-        else
+        if (.not. contiguous) then
             ierror = refuse(name//" is not contiguous: pass an array, or a section without gaps")
+        else if (rank(array) > 0 .and. elements > 0 .and. &
+                 elements * c_element_bytes(array) < needed_bytes) then
+            ! Neither a first element nor an assumed-size array has a length to check.
+            ierror = refuse(name//" is shorter than the halo's entries")
+        else
+            address = c_loc(array)
         end if
     end subroutine
 

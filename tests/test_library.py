@@ -1,9 +1,12 @@
 """libfirn through firn.h alone. The checks are in tests/library/; this file chooses the launches."""
 
+import shutil
+import subprocess
+
 import pytest
 from harness import SANITIZED, is_mpich, report, succeed
 
-ENDED_IN_ORDER = ["neighbor", "rma-fence", "rma-pscw"]
+ENDED_IN_ORDER = ["neighbor", "rma-fence", "rma-pscw", "rma-lock"]
 ENDED_FREELY = [
     "isend",
     "nbx",
@@ -11,7 +14,6 @@ ENDED_FREELY = [
     "ineighbor",
     "neighbor-persistent",
     "partitioned",
-    "rma-lock",
     "shared",
     "node-aware",
     "cuda-ipc",
@@ -126,6 +128,29 @@ def test_calls_out_of_turn():
 
 def test_a_deadline_names_the_late_rank():
     silently("deadline", 3, ["isend", "persistent", "shared"])
+
+
+@pytest.mark.skipif(SANITIZED, reason="the halo's memory is kept on purpose")
+@pytest.mark.parametrize("engine", ["isend", "persistent", "shared"])
+def test_freeing_fails_if_only_one_rank_has_begun(engine):
+    launch("uneven-free", 2, [engine])
+
+
+def test_running_out_of_communicators_is_a_failure():
+    if not is_mpich():
+        pytest.skip("only MPICH has few enough")
+    launch("last-communicators", 2, ["isend", "shared", "rma-lock", "rma-fence", "auto"])
+
+
+def test_options_ignore_the_programs_locale(tmp_path):
+    definition = tmp_path / "comma.def"
+    definition.write_text('LC_NUMERIC\ndecimal_point ","\ngrouping -1\nEND LC_NUMERIC\n')
+    if shutil.which("localedef"):
+        subprocess.run(["localedef", "-c", "-i", definition, tmp_path / "comma"], capture_output=True)
+    if not (tmp_path / "comma/LC_NUMERIC").exists():
+        pytest.skip("making a locale needs the package locales")
+    locale = {"LOCPATH": str(tmp_path), "LC_ALL": "", "LANG": "C", "LC_NUMERIC": "comma"}
+    silently("locale", 1, ["isend"], env=locale)
 
 
 def test_handlers_threads_and_output_are_left_alone():

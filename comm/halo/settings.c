@@ -2,6 +2,7 @@
 #include "comm/halo/settings.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,7 +76,8 @@ static void read_value(context *ctx, const char *source, setting which, const ch
         for (*value = 0; word_of(spec, (size_t)*value); ++*value) {
             if (!strcmp(word_of(spec, (size_t)*value), text))
                 return;
-            name_hint_offer(&hint, word_of(spec, (size_t)*value));
+            if (which != SETTING_ENGINE || !*value || !engine_at((size_t)*value - 1)->one_block)
+                name_hint_offer(&hint, word_of(spec, (size_t)*value));
         }
         context_fail(ctx, STATUS_USAGE, "in %s, %s cannot be '%s'; %s", source, spec->key, text,
                      name_hint_text(&hint));
@@ -148,8 +150,13 @@ int settings_read(context *ctx, const char *options, halo_settings *s) {
     int64_t values[SETTINGS];
     for (setting which = 0; which < SETTINGS; which++)
         values[which] = word_of(&specs[which], 0) ? 0 : -1;
+    /* The program's locale may write 1.5 as 1,5. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), own = uselocale(plain);
     read_words(ctx, "options", options, values);
     read_words(ctx, "FIRN_OPTIONS", getenv("FIRN_OPTIONS"), values);
+    uselocale(own);
+    if (plain)
+        freelocale(plain);
     if (collective_agree(ctx) || compare_ranks(ctx, values))
         return ctx->failure.status;
     *s = (halo_settings){

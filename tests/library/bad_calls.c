@@ -1,4 +1,5 @@
 /* Calls that an open halo refuses, and neighbours that come too late. */
+#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -128,4 +129,24 @@ void test_deadline(const request *r) {
         ring_update(&patient);
         ring_close(&patient);
     }
+}
+
+/* As after a begin that failed on one rank. */
+void test_uneven_free(const request *r) {
+    for (int i = 0; i < r->engine_count; i++) {
+        static ring uneven;
+        describe("engine %s", r->engines[i]);
+        ring_open(&uneven, MPI_COMM_WORLD, 2, r->engines[i], NULL);
+        if (rank_in(MPI_COMM_WORLD) == 0)
+            ring_begin(&uneven);
+        EXPECT(firn_halo_free(&uneven.halo), FIRN_ERROR_EXCHANGE);
+    }
+}
+
+void test_locale(const request *r) {
+    ring plain;
+    CHECK(setlocale(LC_ALL, "") && *localeconv()->decimal_point == ',', "no decimal comma");
+    ring_open(&plain, MPI_COMM_WORLD, 1, r->engines[0], "deadline=50.5s max-memory=1.5G");
+    ring_close(&plain);
+    CHECK(*localeconv()->decimal_point == ',', "the locale has changed");
 }

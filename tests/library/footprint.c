@@ -146,3 +146,26 @@ void test_leaks(const request *r) {
     for (int i = 0; i < HELD_COMMUNICATORS; i++)
         MPI_Comm_free(&held[i]);
 }
+
+/* Frees one communicator after another, so that each step of creating is once the one to fail. */
+void test_last_communicators(const request *r) {
+    static MPI_Comm held[4 * HELD_COMMUNICATORS];
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    int count = 0;
+    for (int i = 0; i < r->engine_count; i++) {
+        while (count < LENGTH(held) && MPI_Comm_dup(MPI_COMM_SELF, &held[count]) == MPI_SUCCESS)
+            count++;
+        CHECK(count < LENGTH(held), "this MPI has communicators to spare");
+        ring last;
+        ring_prepare(&last, MPI_COMM_WORLD, 1, r->engines[i], NULL);
+        for (int spare = 0; ring_create(&last) != FIRN_SUCCESS; spare++) {
+            describe("engine %s, %d communicators spare", r->engines[i], spare);
+            CHECK(spare < 32, "%s", firn_error_message());
+            MPI_Comm_free(&held[--count]);
+        }
+        ring_update(&last);
+        ring_close(&last);
+    }
+    while (count)
+        MPI_Comm_free(&held[--count]);
+}

@@ -205,6 +205,10 @@ contains
         call refused("owned is not contiguous", "a reversed array")
         call firn_halo_reduce_begin(halo, particles(:2)%mass, x, MPI_SUM, ierror)
         call refused("ghosts is not contiguous", "a component to reduce")
+        call firn_halo_update_begin(halo, x(:n - 1), ghosts, ierror)
+        call refused("owned is shorter", "too few owned values")
+        call firn_halo_reduce_begin(halo, ghosts(:0), x, MPI_SUM, ierror)
+        call refused("ghosts is shorter", "no ghosts")
 
         call update_assumed_size(x, ghosts)
         call expect(all(ghosts == next + 1), "an exchange after the refusals")

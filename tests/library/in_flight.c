@@ -22,7 +22,7 @@ static void run_together(const request *r, int seed, const MPI_Comm comms[HALOS]
         recipe made = recipe_make(r, r->engines[pick], seed);
         made.random = random_branch(made.random, i);
         made.form = i < 2 ? ALL_PAIRS : (shape)random_below(&common, HUGE_LINK);
-        ends_block |= is_one_of(made.engine, "neighbor rma-fence rma-pscw");
+        ends_block |= is_one_of(made.engine, "neighbor rma-fence rma-pscw rma-lock");
         open_with_arrays(&trials[i], &made, comms[i]);
     }
     for (int round = 0; round < STEPS; round++) {

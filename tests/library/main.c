@@ -22,6 +22,9 @@ static const struct {
     {"manners", test_manners},
     {"figures", test_figures},
     {"leaks", test_leaks},
+    {"last-communicators", test_last_communicators},
+    {"uneven-free", test_uneven_free},
+    {"locale", test_locale},
 };
 
 static int split_at_commas(char *text, const char *items[MAX_ENGINES]) {

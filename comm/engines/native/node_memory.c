@@ -6,6 +6,7 @@
 
 #include "comm/collective.h"
 #include "comm/engine.h"
+#include "comm/engines/native/window.h"
 
 static void map_window(context *ctx, MPI_Comm node, size_t bytes, node_memory *m) {
     int unit = 0, ranks = 0;
@@ -33,7 +34,7 @@ static void map_window(context *ctx, MPI_Comm node, size_t bytes, node_memory *m
 int node_memory_open(context *ctx, size_t bytes, node_memory *m) {
     MPI_Comm node;
     *m = (node_memory){0};
-    if (!collective_agree(ctx) &&
+    if (!window_check_communicators(ctx) &&
         TRIED_TOGETHER(
             ctx, ctx->comm,
             MPI_Comm_split(ctx->comm, ctx->topology.node_of[ctx->rank], ctx->rank, &node))) {

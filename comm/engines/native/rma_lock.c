@@ -165,7 +165,8 @@ static void finish(channel *w) {
 const engine rma_lock_engine = {"rma-lock",
                                 .state_bytes = sizeof(passive),
                                 .owns_receive = true,
-                                .between_nodes = true,
+
+                                .blocks = true, /* a flush may wait until the target calls MPI */
                                 .sends_in_place = IN_PLACE_ANY_LINK,
                                 .needs = window_needs,
                                 .open = open_passive,

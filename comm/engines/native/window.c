@@ -22,7 +22,27 @@ static void adopt_window(context *ctx, bool made, MPI_Win *win) {
         *win = MPI_WIN_NULL;
 }
 
+/* A communicator of one rank is made without waiting for any other. */
+int window_check_communicators(context *ctx) {
+    MPI_Comm spare[3];
+    MPI_Group self;
+    size_t made = 0;
+    MPI_Comm_group(MPI_COMM_SELF, &self);
+    while (made < COUNT_OF(spare) &&
+           MPI_Comm_create_group(ctx->comm, self, 0, &spare[made]) == MPI_SUCCESS)
+        made++;
+    MPI_Group_free(&self);
+    if (made < COUNT_OF(spare))
+        context_fail(ctx, STATUS_UNAVAILABLE,
+                     "the MPI has too few communicators left for a window");
+    while (made)
+        CHECKED(ctx, MPI_Comm_free(&spare[--made]));
+    return collective_agree(ctx);
+}
+
 int window_allocate(context *ctx, size_t bytes, char **base, MPI_Win *win) {
+    if (window_check_communicators(ctx))
+        return ctx->failure.status;
     /* MPICH 4.0 silently loses puts unless every rank's size is a multiple of 16. */
     bytes = round_up(bytes + 1, CACHE_LINE_BYTES);
     adopt_window(
@@ -52,7 +72,8 @@ int window_open(window *v, channel *w, bool two_slots) {
     bool on_device = space_is_device(w->memory.space);
     if (on_device)
         v->base = w->receive = memory_allocate(&w->memory, bytes + CACHE_LINE_BYTES);
-    if (channel_tell_sources(w->ctx, w->plan, v->own, v->targets, sizeof *v->own))
+    if (channel_tell_sources(w->ctx, w->plan, v->own, v->targets, sizeof *v->own) ||
+        (on_device && window_check_communicators(ctx)))
         return ctx->failure.status;
     if (on_device)
         adopt_window(ctx,

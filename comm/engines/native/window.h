@@ -33,3 +33,7 @@ void window_put(window *v, int64_t wave);
 
 /* Points receive_at at this round's slots. */
 void window_select_slots(window *v);
+
+/* Collective. Call it before making any window: MPICH 4.0 aborts if it runs out of communicators
+ * while it makes one. */
+int window_check_communicators(context *ctx);

@@ -25,6 +25,7 @@ int firn_fortran_create(int comm, int64_t owned, int64_t ghosts, const int *owne
 int firn_fortran_reduce_begin(firn_halo *halo, const void *ghosts, void *owned, int op);
 int firn_fortran_refuse(const char *message);
 bool firn_fortran_gfortran_contiguous(const gfortran_array *array);
+size_t firn_fortran_element_bytes(const gfortran_array *array);
 
 /* Also gives the size of `type`, against which the module checks a pointer's kind. */
 int firn_fortran_create(int comm, int64_t owned, int64_t ghosts, const int *owner_ranks,
@@ -60,4 +61,9 @@ bool firn_fortran_gfortran_contiguous(const gfortran_array *array) {
         bytes *= array->dimensions[d].extent;
     }
     return true;
+}
+
+/* The standard puts this member in the same place in every compiler's descriptor. */
+size_t firn_fortran_element_bytes(const gfortran_array *array) {
+    return array->element_bytes;
 }
