@@ -1,4 +1,4 @@
-/* Reads Linux's /proc and control-group files; where they are missing, nothing is limited. */
+/* Reads Linux's /proc and /sys; where they are missing, nothing is limited. */
 #include "base/machine.h"
 
 #include <limits.h>
@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/compiler.h"
 #include "base/text.h"
@@ -73,57 +72,103 @@ void cpu_mask_describe(const cpu_mask *mask, char *text, size_t capacity) {
     }
 }
 
-int machine_cpu_quota(void) {
-    double quota = number_after("/sys/fs/cgroup/cpu.max", "", 0);
-    double period = number_after("/sys/fs/cgroup/cpu.max", " ", 0);
-    return quota > 0 && period > 0 ? (int)ceil(quota / period) : INT_MAX;
-}
-
-typedef struct group_files {
-    const char *entry, *root, *limit, *in_use;
-} group_files;
-
-/* A limit may sit on any ancestor of the process's group, as Slurm's does. Only anonymous memory
- * counts as used, since the kernel gives the page cache back on demand. */
-static double group_headroom(const group_files *files) {
-    char group[LINE_BYTES], path[2 * LINE_BYTES];
-    double headroom = INFINITY;
-    if (!text_after("/proc/self/cgroup", files->entry, group))
-        return headroom;
+/* A limit may sit on any ancestor of the process's group, as Slurm's does. `entry` marks the
+ * hierarchy in /proc/self/cgroup, and `root` is where it is mounted. */
+static double least_of_groups(const char *entry, const char *root,
+                              double (*limit_of)(const char *folder)) {
+    char group[LINE_BYTES], folder[2 * LINE_BYTES];
+    double least = INFINITY;
+    if (!text_after("/proc/self/cgroup", entry, group))
+        return least;
     for (;;) {
-        snprintf(path, sizeof path, "%s%s/%s", files->root, group, files->limit);
-        double limit = number_after(path, "", INFINITY);
-        if (limit < 0x1p60) {
-            snprintf(path, sizeof path, "%s%s/memory.stat", files->root, group);
-            headroom = fmin(headroom, limit - number_after(path, files->in_use, 0));
-        }
+        snprintf(folder, sizeof folder, "%s%s", root, group);
+        least = fmin(least, limit_of(folder));
         char *last = strrchr(group, '/');
         if (!last)
-            return headroom;
+            return least;
         *last = '\0';
     }
 }
 
+static double number_in(const char *folder, const char *name, const char *label, double otherwise) {
+    char path[3 * LINE_BYTES];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return number_after(path, label, otherwise);
+}
+
+static double cores_of(double quota, double period) {
+    return quota > 0 && period > 0 ? ceil(quota / period) : INFINITY;
+}
+
+static double cores_v1(const char *folder) {
+    return cores_of(number_in(folder, "cpu.cfs_quota_us", "", 0),
+                    number_in(folder, "cpu.cfs_period_us", "", 0));
+}
+
+static double cores_v2(const char *folder) {
+    return cores_of(number_in(folder, "cpu.max", "", 0), number_in(folder, "cpu.max", " ", 0));
+}
+
+int machine_cpu_quota(void) {
+    const char *const v1_entries[] = {":cpu:", ":cpu,cpuacct:", ":cpuacct,cpu:"};
+    double cores = least_of_groups("0::", "/sys/fs/cgroup", cores_v2);
+    for (size_t i = 0; i < COUNT_OF(v1_entries); i++)
+        cores = fmin(cores, least_of_groups(v1_entries[i], "/sys/fs/cgroup/cpu", cores_v1));
+    return (int)fmin(cores, INT_MAX);
+}
+
+/* Only anonymous memory counts as used, since the kernel gives the page cache back on demand. */
+static double headroom(const char *folder, const char *limit_file, const char *in_use) {
+    double limit = number_in(folder, limit_file, "", INFINITY);
+    return limit < 0x1p60 ? limit - number_in(folder, "memory.stat", in_use, 0) : INFINITY;
+}
+
+static double headroom_v1(const char *folder) {
+    return headroom(folder, "memory.limit_in_bytes", "total_rss ");
+}
+
+static double headroom_v2(const char *folder) {
+    return headroom(folder, "memory.max", "anon ");
+}
+
 double machine_available_bytes(void) {
-    const group_files versions[] = {
-        {"0::", "/sys/fs/cgroup", "memory.max", "anon "},
-        {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "},
-    };
     const double margin = 128 << 20;
     double available = 1024 * number_after("/proc/meminfo", "MemAvailable:", 0x1p50);
-    for (size_t i = 0; i < COUNT_OF(versions); i++)
-        available = fmin(available, group_headroom(&versions[i]));
+    available = fmin(available, least_of_groups("0::", "/sys/fs/cgroup", headroom_v2));
+    available = fmin(available, least_of_groups(":memory:", "/sys/fs/cgroup/memory", headroom_v1));
     return fmax(available - margin, 0);
 }
 
-double machine_cache_bytes(void) {
-    long largest = 0;
-#ifdef _SC_LEVEL3_CACHE_SIZE
-    largest = sysconf(_SC_LEVEL3_CACHE_SIZE);
-    if (largest <= 0)
-        largest = sysconf(_SC_LEVEL2_CACHE_SIZE);
-#endif
-    return largest > 0 ? (double)largest : 32 << 20;
+/* A cache is known by the first of the cores that share it. */
+static double largest_cache(int cpu, int *first_sharer) {
+    enum { MOST_CACHES = 8 };
+    double largest = 0;
+    for (int index = 0; index < MOST_CACHES; index++) {
+        char folder[LINE_BYTES];
+        snprintf(folder, sizeof folder, "/sys/devices/system/cpu/cpu%d/cache/index%d", cpu, index);
+        double bytes = 1024 * number_in(folder, "size", "", 0);
+        if (bytes > largest) {
+            largest = bytes;
+            *first_sharer = (int)number_in(folder, "shared_cpu_list", "", cpu);
+        }
+    }
+    return largest;
+}
+
+/* Not sysconf, which gives a whole socket's caches on AMD, and nothing on Arm. */
+double machine_cache_bytes(const cpu_mask *cpus, int threads) {
+    bool counted[CPU_LIMIT] = {false};
+    double total = 0;
+    for (int cpu = 0; cpu < CPU_LIMIT && threads > 0; cpu++) {
+        int first = cpu;
+        double bytes = has_cpu(cpus, cpu) ? largest_cache(cpu, &first) : 0;
+        if (bytes > 0 && first >= 0 && first < CPU_LIMIT && !counted[first]) {
+            counted[first] = true;
+            total += bytes;
+            threads--;
+        }
+    }
+    return total > 0 ? total : 32 << 20;
 }
 
 double machine_resident_bytes(void) {
@@ -134,7 +179,45 @@ double machine_peak_resident_bytes(void) {
     return 1024 * number_after("/proc/self/status", "VmHWM:", 0);
 }
 
-long machine_setting(const char *name) {
-    const char *value = getenv(name);
+static long setting_of(const char *value) {
     return value && *value >= '0' && *value <= '9' ? strtol(value, NULL, 10) : -1;
+}
+
+long machine_setting(const char *name) {
+    return setting_of(getenv(name));
+}
+
+bool machine_visit_launch_settings(void (*visit)(void *data, const char *name, const char *value),
+                                   void *data) {
+    FILE *file = fopen("/proc/self/environ", "re");
+    if (!file)
+        return false;
+    char *entry = NULL;
+    for (size_t capacity = 0; getdelim(&entry, &capacity, '\0', file) > 0;) {
+        char *equals = strchr(entry, '=');
+        if (equals) {
+            *equals = '\0';
+            visit(data, entry, equals + 1);
+        }
+    }
+    free(entry);
+    fclose(file);
+    return true;
+}
+
+typedef struct wanted_setting {
+    const char *name;
+    long number;
+} wanted_setting;
+
+static void take_if_wanted(void *data, const char *name, const char *value) {
+    wanted_setting *wanted = data;
+    if (!strcmp(name, wanted->name))
+        wanted->number = setting_of(value);
+}
+
+long machine_launch_setting(const char *name) {
+    wanted_setting wanted = {name, -1};
+    return machine_visit_launch_settings(take_if_wanted, &wanted) ? wanted.number
+                                                                  : machine_setting(name);
 }

@@ -159,6 +159,13 @@ def test_threads_and_their_cores():
     )
 
 
+def test_the_limit_is_measured_once_for_a_kernel():
+    job = f"kernel {KARATE} --kernel add,spmv --engine isend,persistent --rounds 1"
+    rows = report(job, 2)["results"]
+    limits = {(row["kernel"], row["limit_bytes_per_second"]) for row in rows}
+    assert (len(rows), len(limits), len({limit for _, limit in limits})) == (3, 2, 2)
+
+
 def test_bytes_and_the_cache_warning():
     copy, add, spmv = report(f"kernel {KARATE} --kernel copy,add,spmv --rounds 1")["results"]
     assert [row["bytes"] for row in (copy, add, spmv)] == [

@@ -22,7 +22,9 @@ typedef struct kernel_run {
     input input;
     devices devices;
     memory memory;
-    stream_triad limit;
+    stream_triad triad;
+    const kernel *limited; /* the kernel beside which `limit` was measured */
+    double limit, cache_bytes;
     int64_t *roots;
     safe_file values;
     bool warned, ran;
@@ -82,31 +84,38 @@ static int choose_roots(kernel_run *r) {
     return STATUS_OK;
 }
 
-/* The limit is measured anew beside each kernel, since a busy machine's drifts. */
+/* The limit is measured anew beside each kernel, since a busy machine's drifts. A kernel's rows
+ * share it, so that their shares of it compare as their times do. */
+static void measure_limit(kernel_run *r, const kernel *k) {
+    context *ctx = r->session->ctx;
+    if (!r->triad.length)
+        stream_triad_open(&r->triad, &r->memory,
+                          r->memory.gpu ? r->devices.sharers : ctx->topology.host_ranks);
+    r->limited = k;
+    r->limit = stream_triad_measure(
+        &r->triad, r->effort.rounds ? (effort){LESSER(r->effort.rounds, 20)} : r->effort);
+    r->cache_bytes = r->triad.cache_bytes;
+    collective_reduce(ctx, &r->cache_bytes, 1, MPI_DOUBLE, MPI_SUM);
+}
+
 static void add_row(kernel_run *r, const kernel_case *c) {
     context *ctx = r->session->ctx;
-    double limit = 0, cache = 0;
-    if (c->job.kernel->streams) {
-        if (!r->limit.length)
-            stream_triad_open(&r->limit, &r->memory,
-                              r->memory.gpu ? r->devices.sharers : ctx->topology.host_ranks);
-        limit = stream_triad_measure(
-            &r->limit, r->effort.rounds ? (effort){LESSER(r->effort.rounds, 20)} : r->effort);
-        cache = r->limit.cache_bytes;
-        collective_reduce(ctx, &cache, 1, MPI_DOUBLE, MPI_SUM);
-    }
-    bool fits = c->job.kernel->streams && c->job.findings.bytes < 2 * cache;
+    bool streams = c->job.kernel->streams;
+    if (streams && r->limited != c->job.kernel)
+        measure_limit(r, c->job.kernel);
+    bool fits = streams && c->job.findings.bytes < 2 * r->cache_bytes;
     if (fits && !r->warned)
         context_warn(
             ctx,
             "%s moves %s, so the graph fits in cache (%s) wholly or largely, and its rate is not "
             "the memory's",
-            c->job.kernel->name, text_bytes(c->job.findings.bytes).text, text_bytes(cache).text);
+            c->job.kernel->name, text_bytes(c->job.findings.bytes).text,
+            text_bytes(r->cache_bytes).text);
     r->warned |= fits;
     if (!ctx->failure.status && r->session->options->values)
         kernel_values_write(c, r->values.stream);
     if (!ctx->failure.status)
-        kernel_rows_add(&r->session->output, c, limit, fits);
+        kernel_rows_add(&r->session->output, c, streams ? r->limit : 0, fits);
     r->ran = true;
 }
 
@@ -191,7 +200,7 @@ static int run_kernel(session *s) {
     if (!session_try_outputs(s) && !open_device(&r) && !input_load_graph(s, &r.input) &&
         !choose_roots(&r))
         measure(&r);
-    stream_triad_close(&r.limit);
+    stream_triad_close(&r.triad);
     alloc_free(r.roots);
     input_free(&r.input);
     job_close_devices(&r.devices);

@@ -30,9 +30,16 @@ static void on_host(const stream_triad *limit, bool first_touch) {
     }
 }
 
+static double host_cache_bytes(context *ctx) {
+    const topology *t = &ctx->topology;
+    cpu_mask cpus = threads_allowed_cpus();
+    collective_reduce_on(ctx, t->host_comm, cpus.words, CPU_MASK_WORDS, MPI_UINT64_T, MPI_BOR);
+    return machine_cache_bytes(&cpus, t->host_ranks * ctx->resources.threads);
+}
+
 void stream_triad_open(stream_triad *limit, const memory *m, int sharers) {
     context *ctx = m->ctx;
-    double cache = m->gpu ? (double)gpu_describe(m->gpu)->cache_bytes : machine_cache_bytes();
+    double cache = m->gpu ? (double)gpu_describe(m->gpu)->cache_bytes : host_cache_bytes(ctx);
     double room = m->gpu                              ? (double)gpu_free_bytes(m->gpu)
                   : ctx->resources.memory_limit_bytes ? (double)ctx->resources.memory_limit_bytes
                                                       : machine_available_bytes();

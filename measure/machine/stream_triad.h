@@ -8,10 +8,10 @@ typedef struct stream_triad {
     memory memory;
     int64_t length; /* of each array on this rank */
     double *arrays[3];
-    double cache_bytes; /* this rank's share of the largest cache */
+    double cache_bytes; /* this rank's share of the last-level caches */
 } stream_triad;
 
-/* Local; a failure is noted in the context. `sharers` ranks use this host or card. */
+/* Collective, but a failure is only noted. `sharers` ranks use this host or card. */
 void stream_triad_open(stream_triad *limit, const memory *m, int sharers);
 void stream_triad_close(stream_triad *limit);
 
