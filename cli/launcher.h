@@ -1,4 +1,5 @@
-/* Under another MPI's mpiexec, every process is rank 0 of 1, and nothing complains. */
+/* Under another MPI's mpiexec, or srun without the right plugin, every process is rank 0 of 1, and
+ * nothing complains. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,6 +7,6 @@
 /* This process's rank according to its launcher, or -1. */
 long launcher_rank(void);
 
-/* Whether the launcher does not suit this MPI; if so, its first process has printed the error.
+/* Whether the launcher does not suit this MPI; if so, one process has printed the error.
  * `world_size` is 0 before MPI_Init, where some such launches abort. */
 bool launcher_is_foreign(int world_size);
