@@ -1,13 +1,12 @@
 /* The table of formats; rank 0 recognises a file and reads its header. */
 #include "graph/formats/format.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
 #include "comm/collective.h"
+#include "graph/formats/same_file.h"
 #include "io/codec.h"
 #include "io/fields.h"
 
@@ -135,24 +134,17 @@ static int share_findings(context *ctx, read_request *request, open_input *input
 }
 
 /* Where some rank cannot see the same file, rank 0 deals it out as it would a compressed one. */
-static void open_everywhere(context *ctx, open_input *input) {
-    if (input->bytes < 0 || !strcmp(input->path, "-"))
-        return;
-    int descriptor = open(input->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
-    if (!collective_any(ctx, descriptor < 0 || fstat(descriptor, &status) ||
-                                 status.st_size != input->bytes))
-        input->descriptor = descriptor;
-    else if (descriptor >= 0)
-        close(descriptor);
+static int open_everywhere(context *ctx, open_input *input) {
+    if (input->bytes >= 0 && strcmp(input->path, "-") != 0)
+        input->descriptor = same_file_open(ctx, input->path, input->bytes);
+    return ctx->failure.status;
 }
 
 int format_read(context *ctx, read_request *request, edge_set *edges) {
     open_input input = {.path = request->path, .descriptor = -1};
     if (ctx->rank == 0)
         inspect(ctx, request, &input);
-    if (!share_findings(ctx, request, &input)) {
-        open_everywhere(ctx, &input);
+    if (!share_findings(ctx, request, &input) && !open_everywhere(ctx, &input)) {
         if (input.bytes > 256 << 20)
             context_inform(ctx, "reading %s (%s)", input.path,
                            text_bytes((double)input.bytes).text);
