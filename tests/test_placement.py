@@ -1,10 +1,17 @@
 """`map`, and the placements that the modes take."""
 
+import itertools
+import json
+import os
 import random
+import re
+import shutil
+import subprocess
+import sys
 
 import networkx as nx
 import pytest
-from harness import KARATE, QUICK, refused, report, succeed, write_graph
+from harness import KARATE, QUICK, is_mpich, refused, report, strict_json, succeed, write_graph
 from patterns import write_pattern
 
 
@@ -66,7 +73,7 @@ def test_the_gain_is_measured(tmp_path):
     ]
     assert files["slurm.hosts"] == ["abc"[p // 2] for p in place]
     assert files["openmpi.rankfile"] == [
-        f"rank {rank}={'abc'[p // 2]} slot={p % 2}" for rank, p in enumerate(place)
+        f"rank {rank}={'abc'[p // 2]} slot=S*" for rank, p in enumerate(place)
     ]
     assert files["sst.nodes"] == ["6", *(str(p // 2) for p in place)]
     placed = f"--placement {tmp_path}/out/placed/MPICH_RANK_ORDER"
@@ -76,6 +83,37 @@ def test_the_gain_is_measured(tmp_path):
         )["results"]
         assert [(row["off_node_bytes"], row["verified"]) for row in rows] == [(expected, True)] * 3
     assert report(f"map {path} --ranks-per-node 2 {placed}")["placement"] == found
+
+
+@pytest.mark.skipif(not is_mpich(), reason="only MPICH can mock nodes")
+@pytest.mark.parametrize("nodes, uneven", [(2, False), (3, False), (4, True)])
+def test_an_order_follows_the_real_nodes(tmp_path, nodes, uneven):
+    """Five ranks are dealt round robin, to nodes of 3+2, 2+2+1 or 2+1+1+1."""
+    order = [4, 1, 0, 3, 2]
+    (tmp_path / "order").write_text(",".join(map(str, order)))
+    done = succeed(
+        f"latency grid:40 --sizes 8 {QUICK} --placement {tmp_path}/order --format json",
+        5,
+        env={"MPIR_CVAR_NUM_CLIQUES": nodes},
+    )
+    node_of = [rank["node"] for rank in strict_json(done.stdout)["per_rank"]]
+    runs = [len(list(ranks)) for _, ranks in itertools.groupby(order, node_of.__getitem__)]
+    assert runs == [len(range(node, 5, nodes)) for node in range(nodes)]
+    assert ("unequal numbers of ranks" in done.stderr) == uneven
+
+
+@pytest.mark.skipif(not shutil.which("mpiexec.openmpi"), reason="Open MPI is not installed")
+def test_the_rankfile_binds_nothing(tmp_path):
+    command = f"map {KARATE} --ranks 2 --ranks-per-node 2 --write {tmp_path}"
+    assert "outside one, --hosts is needed" in succeed(command).stdout
+    assert "--hosts" not in succeed(f"{command} --hosts localhost").stdout
+    show = [sys.executable, "-c", "import os; print(sorted(os.sched_getaffinity(0)), flush=True)"]
+    launcher = ["mpiexec.openmpi", "--allow-run-as-root", "--oversubscribe", "-n", "2"]
+    shown = subprocess.check_output(
+        [*launcher, "--rankfile", tmp_path / "openmpi.rankfile", *show], text=True, timeout=60
+    )
+    allowed = [set(json.loads(cores)) for cores in re.findall(r"\[.*?\]", shown)]
+    assert len(allowed) == 2 and all(cores >= os.sched_getaffinity(0) for cores in allowed)
 
 
 def test_a_placement_moves_a_graph_too(tmp_path):

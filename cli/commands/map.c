@@ -20,7 +20,7 @@ static int node_size(session *s, int ranks) {
         return (int)s->options->ranks_per_node;
     if (ranks != ctx->ranks || ctx->topology.nodes == 1)
         context_fail(ctx, STATUS_USAGE, "'map' needs --ranks-per-node N");
-    return (ctx->ranks - 1) / ctx->topology.nodes + 1;
+    return ctx->failure.status ? 1 : placement_seating(ctx).per_node;
 }
 
 static int64_t add_row(session *s, const char *name, const placement *p, const affinity *a) {
@@ -58,10 +58,12 @@ static void write_files(session *s, const placement *p, const host_list *hosts) 
         put_text(files, NULL, f.path);
         output_line(&s->output, i ? " " : "wrote", "%s, for %s", f.path, formats[i]->use);
     }
-    if (!hosts->count)
-        output_line(
-            &s->output, "note",
-            "slurm.hosts calls the nodes node0, node1 and so on; --hosts gives their names");
+    if (hosts->count)
+        return;
+    output_line(&s->output, "note",
+                "slurm.hosts calls the nodes node0, node1 and so on; --hosts gives their names");
+    output_line(&s->output, " ",
+                "openmpi.rankfile counts a scheduler's nodes; outside one, --hosts is needed");
 }
 
 static void place(session *s, placement *p, const affinity *a, const host_list *hosts) {

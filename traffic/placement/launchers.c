@@ -22,12 +22,13 @@ static void write_slurm(FILE *out, const placement *p, const host_list *hosts) {
     }
 }
 
-/* +n0 is the first host of whatever allocation the job gets. */
+/* +n0 is the first host of whatever allocation the job gets. Open MPI 4 refuses a line without a
+ * slot, so each has S*, which is every socket and binds nothing. */
 static void write_open_mpi(FILE *out, const placement *p, const host_list *hosts) {
     for (int rank = 0; rank < p->ranks; rank++) {
         fprintf(out, "rank %d=", rank);
         write_host(out, hosts, placement_node(p, rank), "+n");
-        fprintf(out, " slot=%d\n", p->place[rank] % p->per_node);
+        fputs(" slot=S*\n", out);
     }
 }
 
@@ -43,7 +44,8 @@ const placement_file cray_order_file = {
     write_cray};
 const placement_file slurm_host_file = {
     "slurm.hosts", "SLURM_HOSTFILE, with srun --distribution=arbitrary", write_slurm};
-const placement_file open_mpi_rank_file = {"openmpi.rankfile", "Open MPI's mpiexec --rankfile",
-                                           write_open_mpi};
+const placement_file open_mpi_rank_file = {
+    "openmpi.rankfile",
+    "Open MPI's mpiexec --map-by rankfile:file=FILE (before 5.0, --rankfile FILE)", write_open_mpi};
 const placement_file sst_mapping_file = {
     "sst.nodes", "SST/macro's node_id_file, with indexing = node_id", write_sst};

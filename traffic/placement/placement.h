@@ -32,6 +32,16 @@ void placement_improve(context *ctx, placement *p, const affinity *a, uint64_t s
 /* Reads the order from a list of ranks and ranges, as Cray's MPICH_RANK_ORDER has. */
 int placement_read(context *ctx, placement *p, const char *path);
 
+/* How an order fits the nodes that a job is really on. */
+typedef struct seating {
+    int place;    /* of this process in an order */
+    int per_node; /* on the largest node */
+    bool even;    /* all nodes but one are of that size, as an order assumes */
+} seating;
+
+/* The nodes take their runs of an order largest first, whichever way they were launched. */
+seating placement_seating(context *ctx);
+
 typedef struct host_list {
     int count;
     char (*names)[HOST_NAME_BYTES];

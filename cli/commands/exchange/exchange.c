@@ -127,14 +127,17 @@ static void measure_neighborhood(session *s, const experiment *e, traffic t, con
     neighborhood_close(s->ctx, &members, &among);
 }
 
-/* The process that was launched i-th becomes the i-th rank of the order. */
 static int apply_placement(context *ctx, const char *path) {
     placement p;
+    seating seat = placement_seating(ctx);
     if (placement_open(ctx, &p, ctx->ranks, 1) && ctx->rank == 0)
         placement_read(ctx, &p, path);
     if (!collective_agree(ctx)) {
         collective_broadcast(ctx, p.order, (size_t)ctx->ranks * sizeof *p.order, 0);
-        ranks_renumber(ctx, p.order[ctx->rank]);
+        ranks_renumber(ctx, p.order[seat.place]);
+        if (!seat.even)
+            context_warn(ctx, "the nodes have unequal numbers of ranks, and an order from 'map' is "
+                              "for equal ones, so ranks that it puts together may be apart");
     }
     placement_free(&p);
     return ctx->failure.status;
