@@ -55,6 +55,7 @@ static void count_sharers(context *ctx, devices *d) {
             d->sharers += !strcmp(cards[i].bus_id, mine.bus_id);
         d->any_shared = collective_any(ctx, d->sharers > 1);
         d->all_mps = !collective_any(ctx, !gpu_describe(d->gpu)->mps);
+        d->mps_unknown = collective_any(ctx, !gpu_describe(d->gpu)->mps_known);
     }
     alloc_free(cards);
 }

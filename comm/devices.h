@@ -15,7 +15,7 @@ typedef struct devices {
     bool overridden;
     int sharers; /* the ranks on this rank's card, itself included */
     int peers;   /* other cards that this one may reach, once that has been set */
-    bool any_shared, all_mps;
+    bool any_shared, all_mps, mps_unknown;
 } devices;
 
 /* What the MPI's header says of CUDA: "yes", "no" or "not stated". It need not be true. */

@@ -22,7 +22,7 @@ enum { GPU_TEXT_BYTES = 256, GPU_MARKS = 32, GPU_HANDLE_BYTES = 64 };
 typedef struct gpu_info {
     int device, devices;
     char name[64], bus_id[32];
-    bool mps;
+    bool mps, mps_known; /* before CUDA 12.3, neither a runtime nor a driver can tell */
     int64_t cache_bytes;
 } gpu_info;
 

@@ -30,9 +30,9 @@ static bool describe(gpu *g, char *why) {
     g->info.cache_bytes = properties.l2CacheSize;
 #if CUDART_VERSION >= 12030
     int mps = 0;
-    if (!ATTEMPT(why, cudaDeviceGetAttribute(&mps, cudaDevAttrMpsEnabled, g->info.device)))
-        return false;
-    g->info.mps = mps;
+    g->info.mps_known =
+        ATTEMPT(g->error, cudaDeviceGetAttribute(&mps, cudaDevAttrMpsEnabled, g->info.device));
+    g->info.mps = g->info.mps_known && mps;
 #endif
     return true;
 }

@@ -105,6 +105,65 @@ compared_case *compare_sets(context *ctx, const saved_runs sides[2], int *count)
     return cases;
 }
 
+typedef struct inquiry {
+    const saved_runs *sides;
+    int runs;
+    void (*tell)(void *data, const char *difference);
+    void *data;
+} inquiry;
+
+static const saved_run *run_at(const inquiry *q, int index) {
+    int in_first = q->sides[0].count;
+    return index < in_first ? &q->sides[0].runs[index] : &q->sides[1].runs[index - in_first];
+}
+
+/* Returns whether they differ. */
+static bool tell_if_different(const inquiry *q, const char *object, const char *key,
+                              const saved_run *const runs[2], const value *const values[2]) {
+    if (value_equals(values[0], values[1]))
+        return false;
+    char spelled[2][160], difference[MESSAGE_BYTES];
+    for (int i = 0; i < 2; i++)
+        table_spell(spelled[i], sizeof spelled[i], UNIT_PLAIN, values[i]);
+    snprintf(difference, sizeof difference, "%.20s.%.100s is %s in %.270s, and %s in %.270s",
+             object, key, spelled[0], runs[0]->name, spelled[1], runs[1]->name);
+    q->tell(q->data, difference);
+    return true;
+}
+
+static const value *settings_of(const saved_run *run) {
+    return value_find(value_find(run->root, "run"), "environment");
+}
+
+/* A result that has no environment says nothing of any setting. */
+static void compare_setting(const inquiry *q, const char *name) {
+    const saved_run *first = NULL;
+    for (int i = 0; i < q->runs; i++) {
+        const saved_run *run = run_at(q, i);
+        if (!settings_of(run))
+            continue;
+        first = first ? first : run;
+        const value *values[] = {value_find(settings_of(first), name),
+                                 value_find(settings_of(run), name)};
+        if (tell_if_different(q, "run.environment", name, (const saved_run *[]){first, run},
+                              values))
+            return;
+    }
+}
+
+static void compare_environments(const inquiry *q) {
+    for (int i = 0; i < q->runs; i++) {
+        const value *settings = settings_of(run_at(q, i));
+        for (const value *v = settings ? settings->first : NULL; v && v->key; v = v->next) {
+            int earliest = 0;
+            while (!value_find(settings_of(run_at(q, earliest)), v->key))
+                earliest++;
+            if (earliest == i)
+                compare_setting(q, v->key);
+        }
+    }
+}
+
 void compare_conditions(const saved_runs sides[2], void (*tell)(void *data, const char *difference),
                         void *data) {
     static const char *const conditions[][2] = {
@@ -118,25 +177,16 @@ void compare_conditions(const saved_runs sides[2], void (*tell)(void *data, cons
         {"run", "arrays"},         {"run", "direction"},    {"graph", "vertices"},
         {"graph", "edges"},        {"pattern", "bytes"},    {"partition", "method"},
         {"partition", "cut_edges"}};
-    const saved_run *first = sides[0].runs;
+    const inquiry q = {sides, sides[0].count + sides[1].count, tell, data};
     for (size_t c = 0; c < COUNT_OF(conditions); c++) {
-        const value *usual =
-            value_find(value_find(first->root, conditions[c][0]), conditions[c][1]);
-        for (int i = 1; i < sides[0].count + sides[1].count; i++) {
-            const saved_run *run =
-                i < sides[0].count ? &sides[0].runs[i] : &sides[1].runs[i - sides[0].count];
-            const value *own =
-                value_find(value_find(run->root, conditions[c][0]), conditions[c][1]);
-            if (value_equals(usual, own))
-                continue;
-            char spelled[2][80], difference[MESSAGE_BYTES];
-            table_spell(spelled[0], sizeof spelled[0], UNIT_PLAIN, usual);
-            table_spell(spelled[1], sizeof spelled[1], UNIT_PLAIN, own);
-            snprintf(difference, sizeof difference, "%s.%s is %s in %.300s, and %s in %.300s",
-                     conditions[c][0], conditions[c][1], spelled[0], first->name, spelled[1],
-                     run->name);
-            tell(data, difference);
-            break;
+        const char *object = conditions[c][0], *key = conditions[c][1];
+        for (int i = 1; i < q.runs; i++) {
+            const saved_run *runs[] = {run_at(&q, 0), run_at(&q, i)};
+            const value *values[] = {value_find(value_find(runs[0]->root, object), key),
+                                     value_find(value_find(runs[1]->root, object), key)};
+            if (tell_if_different(&q, object, key, runs, values))
+                break;
         }
     }
+    compare_environments(&q);
 }

@@ -32,15 +32,17 @@ void csv_write_text(FILE *out, const char *text) {
         fputc('"', out);
 }
 
-/* A list becomes one cell, with blanks between its items. */
+/* A list becomes one cell, with blanks between its items. So does an object, as NAME=text. */
 static void write_cell(FILE *out, const value *v) {
     if (!v || v->kind == VALUE_NULL)
         return;
     if (v->kind == VALUE_TEXT) {
         csv_write_text(out, v->text);
-    } else if (v->kind == VALUE_LIST) {
-        open_quotes(out, v->first ? v->first->text : "");
+    } else if (v->kind == VALUE_LIST || v->kind == VALUE_OBJECT) {
+        open_quotes(out, !v->first ? "" : v->first->key ? v->first->key : v->first->text);
         for (const value *item = v->first; item; item = item->next) {
+            write_quoted(out, item->key ? item->key : "");
+            fputs(item->key ? "=" : "", out);
             write_quoted(out, item->text);
             fputs(item->next ? " " : "", out);
         }
@@ -54,7 +56,7 @@ static void write_conditions(FILE *out, const value *root, bool names) {
     for (size_t i = 0; i < COUNT_OF(condition_objects); i++) {
         const value *object = value_find(root, condition_objects[i]);
         for (const value *v = object ? object->first : NULL; v; v = v->next) {
-            if (v->kind == VALUE_OBJECT || (v->first && v->first->kind != VALUE_TEXT))
+            if (v->first && v->first->kind != VALUE_TEXT)
                 continue;
             fputc(',', out);
             if (names)

@@ -42,6 +42,24 @@ static value *append(value *parent, const char *key, value_kind kind, const char
     return v;
 }
 
+void put_text_by_name(value *parent, const char *key, const char *text) {
+    if (!parent || value_find(parent, key))
+        return;
+    size_t text_size = strlen(text) + 1, key_size = strlen(key) + 1;
+    value *v = context_allocate(parent->ctx, 1, sizeof *v + text_size + key_size);
+    if (!v)
+        return;
+    value **place = &parent->first;
+    while (*place && strcmp((*place)->key, key) < 0)
+        place = &(*place)->next;
+    *v = (value){VALUE_TEXT, v->text + text_size, .next = *place, .ctx = parent->ctx};
+    memcpy(v->text, text, text_size);
+    memcpy(v->text + text_size, key, key_size);
+    *place = v;
+    if (!v->next)
+        parent->last = v;
+}
+
 value *put_object(value *parent, const char *key) {
     return append(parent, key, VALUE_OBJECT, "");
 }

@@ -36,6 +36,10 @@ void put_integer(value *parent, const char *key, int64_t integer);
 void put_real(value *parent, const char *key, double real);
 void put_text(value *parent, const char *key, const char *text);
 
+/* For keys that are not known beforehand: keeps a copy of `key`, and the members in their keys'
+ * order. A key that is there already stays as it is. */
+void put_text_by_name(value *parent, const char *key, const char *text);
+
 /* A computed result, which keeps all its digits; a measurement keeps nine. */
 void put_exact(value *parent, const char *key, double real);
 void put_interval(value *parent, const char *key, double low_seconds, double high_seconds);

@@ -1,11 +1,13 @@
 /* Each fact goes into the tree for JSON and CSV, and into a sentence for the table. */
 #include "cli/session/conditions.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "base/machine.h"
 #include "base/threads.h"
+#include "cli/session/environment.h"
 #include "comm/collective.h"
 
 enum { LISTED_RANKS = 16 };
@@ -36,21 +38,56 @@ static const char *plural(int64_t count) {
     return count == 1 ? "" : "s";
 }
 
+typedef struct resident_rank {
+    const char *host;
+    int rank;
+} resident_rank;
+
+static int by_host(const void *first, const void *second) {
+    const resident_rank *a = first, *b = second;
+    int order = strcmp(a->host, b->host);
+    return order ? order : a->rank - b->rank;
+}
+
+/* For each rank, whether it is the lowest on its host. The caller frees it. */
+static bool *mark_first_ranks(context *ctx, const rank_place *places) {
+    resident_rank *sorted = NEW(ctx, resident_rank, ctx->ranks);
+    bool *first = sorted ? NEW(ctx, bool, ctx->ranks) : NULL;
+    if (first) {
+        for (int rank = 0; rank < ctx->ranks; rank++)
+            sorted[rank] = (resident_rank){places[rank].host, rank};
+        qsort(sorted, (size_t)ctx->ranks, sizeof *sorted, by_host);
+        for (int i = 0; i < ctx->ranks; i++)
+            first[sorted[i].rank] = !i || strcmp(sorted[i - 1].host, sorted[i].host) != 0;
+    }
+    alloc_free(sorted);
+    return first;
+}
+
 static int list_hosts(value *hosts, context *ctx, const rank_place *places, char *text,
                       size_t capacity) {
     int count = 0;
-    for (int rank = 0; hosts && rank < ctx->ranks; rank++) {
-        const value *known = hosts->first;
-        while (known && strcmp(known->text, places[rank].host) != 0)
-            known = known->next;
-        if (known)
+    bool *first = mark_first_ranks(ctx, places);
+    for (int rank = 0; first && rank < ctx->ranks; rank++) {
+        if (!first[rank])
             continue;
         put_text(hosts, NULL, places[rank].host);
         if (++count <= 4)
             text_append(text, capacity, "%s%s", count > 1 ? ", " : "",
                         count < 4 ? places[rank].host : "...");
     }
+    alloc_free(first);
     return count;
+}
+
+/* MPICH does this when its launcher's map of the job is beyond it. */
+static void warn_of_split_hosts(context *ctx, const options *o, int hosts) {
+    if (!port.one_process && o->ranks_per_node <= 0 && hosts && ctx->topology.nodes > hosts)
+        context_warn(ctx,
+                     "the MPI sees %d nodes on %d host%s, so ranks of one host may talk through "
+                     "the network, and count as off-node; launch them in blocks, and reorder them "
+                     "with --placement",
+                     ctx->topology.nodes, hosts, plural(hosts));
 }
 
 value *describe_run(output *out, const options *o, const context *whole, context *ctx,
@@ -75,6 +112,7 @@ value *describe_run(output *out, const options *o, const context *whole, context
     put_bool(run, "simulated", port.simulator);
     put_integer(run, "seed", o->seed);
     int host_count = list_hosts(put_list(run, "hosts"), ctx, places, hosts, sizeof hosts);
+    warn_of_split_hosts(ctx, o, host_count);
 
     value *cpus = put_list(run, "binding");
     bool alike = true;
@@ -85,6 +123,9 @@ value *describe_run(output *out, const options *o, const context *whole, context
             text_append(binding, sizeof binding, "%s%s", rank ? " | " : "",
                         rank < LISTED_RANKS ? places[rank].cpus : "...");
     }
+    /* A simulator's own environment says nothing of the MPI that it models. */
+    if (!port.one_process)
+        describe_environment(run);
     output_line(out, "", "firn %s %s", FIRN_VERSION, o->command->name);
     output_line(out, "run", "%s, %d rank%s on %d node%s, %d thread%s a rank, seed %lld%s",
                 mpi_name().text, whole->ranks, plural(whole->ranks), whole->topology.nodes,
@@ -104,7 +145,10 @@ void describe_devices(output *out, value *run, context *ctx, const rank_place *p
         return;
     put_bool(run, "cuda_aware", d->mpi_aware);
     put_bool(run, "gpu_shared", d->any_shared);
-    put_bool(run, "mps", d->all_mps);
+    if (d->mps_unknown)
+        put_null(run, "mps");
+    else
+        put_bool(run, "mps", d->all_mps);
     value *gpus = put_list(run, "gpus");
     char map[300] = "";
     for (const rank_place *p = places; p < places + ctx->ranks; p++) {
@@ -124,5 +168,7 @@ void describe_devices(output *out, value *run, context *ctx, const rank_place *p
     if (d->any_shared)
         output_line(out, " ",
                     "ranks share a card, %s; the times say nothing of a link between GPUs",
-                    d->all_mps ? "under MPS" : "without MPS, and so take turns on it");
+                    d->mps_unknown ? "and take turns on it unless MPS is on"
+                    : d->all_mps   ? "under MPS"
+                                   : "without MPS, and so take turns on it");
 }

@@ -85,24 +85,28 @@ static void write_results(FILE *out, const value *rows) {
     fputs("</tr></table></details>\n", out);
 }
 
+static void write_facts(FILE *out, const value *object) {
+    if (!object || !object->first)
+        return;
+    fprintf(out, "<tr><th>%s<td>", object->key);
+    for (const value *v = object->first; v && v->key; v = v->next) {
+        char text[MESSAGE_BYTES];
+        if (!strcmp(v->key, "environment"))
+            continue;
+        table_spell(text, sizeof text, unit_of(v->key),
+                    v->first && v->first->kind == VALUE_OBJECT ? value_find(v->first, "name") : v);
+        html_element(out, "span class=note", "%s", v->key);
+        html_element(out, "span", "%s%s", text, v->next ? ";" : "");
+    }
+    fputs("</tr>", out);
+}
+
 static void write_conditions(FILE *out, const value *root) {
     const char *objects[] = {"run", "graph", "pattern", "partition", "placement", "straggler"};
     fputs("<details open><summary>Conditions</summary><table class=facts>", out);
-    for (size_t i = 0; i < COUNT_OF(objects); i++) {
-        const value *object = value_find(root, objects[i]);
-        if (!object || !object->first)
-            continue;
-        fprintf(out, "<tr><th>%s<td>", objects[i]);
-        for (const value *v = object->first; v && v->key; v = v->next) {
-            char text[400];
-            table_spell(text, sizeof text, unit_of(v->key),
-                        v->first && v->first->kind == VALUE_OBJECT ? value_find(v->first, "name")
-                                                                   : v);
-            html_element(out, "span class=note", "%s", v->key);
-            html_element(out, "span", "%s%s", text, v->next ? ";" : "");
-        }
-        fputs("</tr>", out);
-    }
+    for (size_t i = 0; i < COUNT_OF(objects); i++)
+        write_facts(out, value_find(root, objects[i]));
+    write_facts(out, value_find(value_find(root, "run"), "environment"));
     fputs("</table></details>\n", out);
 }
 
