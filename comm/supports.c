@@ -35,6 +35,16 @@ bool supports_memory(const engine *e, const memory_kind *kind, const devices *d,
                                 : "this MPI says that it is not CUDA-aware");
 }
 
+/* A shorter stage costs more in calls than it hides. A posting order belongs to the whole plan. */
+int supports_usual_stages(const plan *p) {
+    enum { STAGE_BYTES = 512 << 10, MOST_STAGES = 8 };
+    return p->walks ? 1 : (int)GREATER(1, LESSER(p->largest_link_bytes / STAGE_BYTES, MOST_STAGES));
+}
+
+/* Each device or pinned buffer may be rounded up by as much as a huge page. A channel has one to
+ * send from, one to receive into, and the engine's own. A halo adds its array and its tables. */
+enum { CHANNEL_BUFFERS = 3, HALO_BUFFERS = 6 };
+
 void supports_estimate(context *ctx, const plan *p, const engine *e, const memory_kind *kind,
                        const devices *d, double value_bytes, channel_cost *cost) {
     *cost = (channel_cost){0};
@@ -45,14 +55,18 @@ void supports_estimate(context *ctx, const plan *p, const engine *e, const memor
            channel_bytes = buffers + cost->needs.bytes;
     if (kind->space == SPACE_HOST || kind->staged)
         cost->on_host = channel_bytes + (kind->staged ? 0 : value_bytes);
-    /* A device's three buffers each take at least a huge page. */
     if (space_is_device(kind->space))
-        cost->on_device =
-            3 * HUGE_PAGE_BYTES + value_bytes + (kind->staged ? buffers : channel_bytes);
+        cost->on_device = CHANNEL_BUFFERS * HUGE_PAGE_BYTES + value_bytes +
+                          (kind->staged ? buffers : channel_bytes);
     double most[] = {cost->on_host + cost->on_device, (double)cost->needs.held_requests};
     collective_reduce(ctx, most, COUNT_OF(most), MPI_DOUBLE, MPI_MAX);
     cost->most_bytes = most[0];
     cost->most_requests = most[1];
+    /* These bear on what fits the machine, and not on the user's limit for a round's buffers. */
+    if (kind->staged)
+        cost->on_host += (double)supports_usual_stages(p) * CHANNEL_BUFFERS * HUGE_PAGE_BYTES;
+    if (space_is_device(kind->space) && value_bytes > 0)
+        cost->on_device += HALO_BUFFERS * HUGE_PAGE_BYTES;
 }
 
 /* Windows live in /dev/shm, and touching one that does not fit there is a bus error. */
@@ -65,6 +79,29 @@ bool supports_windows(context *ctx, double bytes, char why[MESSAGE_BYTES]) {
     refuse(why, "needs %s of /dev/shm on %s, which has %s free", text_bytes(bytes).text,
            ctx->topology.host, text_bytes(free_bytes).text);
     return !collective_complain(ctx, bytes > free_bytes, why);
+}
+
+#ifdef OMPI_MAJOR_VERSION
+#define SHARED_WINDOW_CURE                                                                       \
+    "Open MPI shares memory only through its osc component sm, so keep that in the list, as in " \
+    "--mca osc sm,ucx or OMPI_MCA_osc=sm,ucx"
+#else
+#define SHARED_WINDOW_CURE NULL
+#endif
+
+/* Open MPI 5 has no pt2pt, and needs none. */
+#if defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
+#define WINDOW_CURE                                                                 \
+    "on a network without RDMA, such as TCP, Open MPI needs --mca osc sm,pt2pt or " \
+    "OMPI_MCA_osc=sm,pt2pt"
+#else
+#define WINDOW_CURE NULL
+#endif
+
+void supports_advise_on_window(context *ctx, bool shared) {
+    const char *const cures[] = {WINDOW_CURE, SHARED_WINDOW_CURE};
+    if (cures[shared] && ctx->failure.status == STATUS_UNAVAILABLE)
+        text_append(ctx->failure.message, sizeof ctx->failure.message, "; %s", cures[shared]);
 }
 
 bool supports_plan(context *ctx, const plan *p, const devices *d, const channel_cost *cost,

@@ -19,6 +19,9 @@ typedef struct channel_cost {
     engine_needs needs;
 } channel_cost;
 
+/* Into how many stages `cuda-staged` cuts a plan, unless it is told. */
+int supports_usual_stages(const plan *p);
+
 /* Collective. What opening would take, with `value_bytes` more of the caller's own. */
 void supports_estimate(context *ctx, const plan *p, const engine *e, const memory_kind *kind,
                        const devices *d, double value_bytes, channel_cost *cost);
@@ -29,3 +32,6 @@ bool supports_plan(context *ctx, const plan *p, const devices *d, const channel_
 
 /* Collective. Whether each host has room for `bytes` more of shared memory from each rank. */
 bool supports_windows(context *ctx, double bytes, char why[MESSAGE_BYTES]);
+
+/* Local. After an MPI has failed to make a window, adds any known cure to the failure. */
+void supports_advise_on_window(context *ctx, bool shared);

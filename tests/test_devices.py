@@ -1,19 +1,19 @@
 """Device selection, refusals, probe and ring, on a fake GPU or on none."""
 
 import pytest
-from harness import FAULTY, KARATE, QUICK, measured, refused, report
+from harness import FAULTY, KARATE, QUICK, measured, refused, report, run
 
 
 def test_the_device_follows_the_local_rank():
-    run = report(
+    facts = report(
         f"latency {KARATE} --memory cuda-staged --sizes 8 {QUICK}", 3, FAULTY, {"FAKE_GPUS": 2}
     )["run"]
-    assert [(gpu["device"], gpu["shared"]) for gpu in run["gpus"]] == [
+    assert [(gpu["device"], gpu["shared"]) for gpu in facts["gpus"]] == [
         (0, True),
         (1, False),
         (0, True),
     ]
-    assert run["gpu_shared"] and not run["mps"]
+    assert facts["gpu_shared"] and facts["mps"] is False
 
 
 def test_an_unaware_mpi_never_gets_a_device_pointer():
@@ -27,6 +27,29 @@ def test_an_unaware_mpi_never_gets_a_device_pointer():
     assert "between nodes" in refused(
         f"{job} --engine cuda-ipc --memory cuda --ranks-per-node 1", 2, FAULTY
     )
+
+
+@pytest.mark.parametrize("mode", ["latency", "halo"])
+def test_a_rank_that_cannot_see_its_neighbours_gpu(mode):
+    job = f"{mode} {KARATE} --engine cuda-ipc,isend --memory cuda --cuda-aware yes --sizes 8"
+    result = report(f"{job} {QUICK}", 2, FAULTY, {"FAKE_GPUS": 2, "FAKE_GPU_BOUND": 1})
+    assert [(row["engine"], row["verified"]) for row in measured(result)] == [("isend", True)]
+    (why,) = (row["skipped"] for row in result["results"] if "skipped" in row)
+    assert all(part in why for part in ("rank 1 on", "cudaIpcOpenMemHandle", "--gpu-bind=none"))
+
+
+def test_an_old_driver_leaves_mps_unknown():
+    job = f"latency {KARATE} --memory cuda-staged --sizes 8 {QUICK}"
+    assert report(job, 2, FAULTY, {"FAKE_GPU_OLD": 1})["run"]["mps"] is None
+
+
+def test_the_estimate_allows_for_whole_huge_pages():
+    job = f"halo {KARATE} --direction reduce --memory cuda-staged --sizes 8 {QUICK}"
+    for pages in (8, 10, 24):
+        done = run(job, 2, FAULTY, {"FAKE_GPUS": 2, "FAKE_GPU_BYTES": pages * 2**21})
+        assert "needs about" in done.stderr if pages < 24 else done.returncode == 0, done.stderr
+    job = f"latency {KARATE} --memory cuda-staged --sizes 8 --max-memory 1M"
+    assert "needs about 12" in refused(job, 2, FAULTY)
 
 
 def test_running_out_of_device_memory():

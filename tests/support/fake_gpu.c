@@ -1,5 +1,6 @@
 /* gpu.h on host memory. Like a real stream, it does nothing until something waits for it, so code
- * that forgets to wait sees stale bytes. FAKE_GPUS and FAKE_GPU_BYTES set its size. */
+ * that forgets to wait sees stale bytes. FAKE_GPUS and FAKE_GPU_BYTES set its size.
+ * FAKE_GPU_BOUND is a device that sees no other, and FAKE_GPU_OLD=1 a driver that knows no MPS. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/host_combine.h"
 #include "base/host_transfer.h"
 #include "base/machine.h"
@@ -32,6 +34,7 @@ typedef struct block {
     char *address;
     size_t bytes;
     int descriptor, process;
+    size_t charged; /* to this GPU; nothing for an import */
 } block;
 
 struct gpu {
@@ -87,6 +90,7 @@ gpu *gpu_open(gpu_failure_handler on_failure, void *data, char why[GPU_TEXT_BYTE
     if (g) {
         g->info =
             (gpu_info){.devices = (int)GREATER(devices, 1), .name = "fake", .cache_bytes = 1 << 16};
+        g->info.mps_known = machine_setting("FAKE_GPU_OLD") != 1;
         g->info.device = chosen_device % g->info.devices;
         snprintf(g->info.bus_id, sizeof g->info.bus_id, "bus%d", g->info.device);
         g->free_bytes = bytes < 0 ? (size_t)1 << 32 : (size_t)bytes;
@@ -140,12 +144,16 @@ static void *map_block(gpu *g, int descriptor, size_t bytes) {
 void *gpu_allocate(gpu *g, gpu_memory kind, size_t bytes) {
     g->error = "cudaMalloc failed: out of memory";
     (void)kind;
-    if (bytes > g->free_bytes)
+    size_t charged = round_up(bytes, HUGE_PAGE_BYTES);
+    if (charged > g->free_bytes)
         return NULL;
     int descriptor = memfd_create("device", 0);
     if (ftruncate(descriptor, (off_t)bytes + 1))
         abort();
-    return map_block(g, descriptor, bytes + 1);
+    void *address = map_block(g, descriptor, bytes + 1);
+    find_block(g, address)->charged = charged;
+    g->free_bytes -= charged;
+    return address;
 }
 
 /* As cudaFree does, this first waits for the device. */
@@ -156,6 +164,7 @@ void gpu_release(gpu *g, void *allocation) {
     munmap(b->address, b->bytes);
     close(b->descriptor);
     b->address = NULL;
+    g->free_bytes += b->charged;
 }
 
 void *gpu_pin(gpu *g, void *host, size_t bytes) {
@@ -183,7 +192,9 @@ void *gpu_import(gpu *g, const char handle[GPU_HANDLE_BYTES]) {
     memcpy(&theirs, handle, sizeof theirs);
     snprintf(path, sizeof path, "/proc/%d/fd/%d", theirs.process, theirs.descriptor);
     g->error = "cudaIpcOpenMemHandle failed: invalid device context";
-    return theirs.process == getpid() ? NULL : map_block(g, open(path, O_RDWR), theirs.bytes);
+    if (theirs.process == getpid() || machine_setting("FAKE_GPU_BOUND") == g->info.device)
+        return NULL;
+    return map_block(g, open(path, O_RDWR), theirs.bytes);
 }
 
 void gpu_unimport(gpu *g, void *imported) {

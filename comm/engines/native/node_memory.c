@@ -7,6 +7,7 @@
 #include "comm/collective.h"
 #include "comm/engine.h"
 #include "comm/engines/native/window.h"
+#include "comm/supports.h"
 
 static void map_window(context *ctx, MPI_Comm node, size_t bytes, node_memory *m) {
     int unit = 0, ranks = 0;
@@ -16,8 +17,10 @@ static void map_window(context *ctx, MPI_Comm node, size_t bytes, node_memory *m
     /* The window itself need not begin a page. */
     if (!TRIED_TOGETHER(ctx, node,
                         MPI_Win_allocate_shared((MPI_Aint)(m->own_bytes + PAGE_BYTES), 1,
-                                                MPI_INFO_NULL, node, &own, &m->win)))
+                                                MPI_INFO_NULL, node, &own, &m->win))) {
+        supports_advise_on_window(ctx, true);
         return;
+    }
     m->all = own;
     if (!TRIED(ctx, MPI_Win_set_errhandler(m->win, MPI_ERRORS_RETURN)) ||
         !TRIED(ctx, MPI_Comm_size(node, &ranks)) ||

@@ -4,8 +4,9 @@
 #include "comm/wait.h"
 
 #define NODES_CANNOT_SHARE "the nodes that were asked for join ranks that cannot share memory"
-#define CANNOT_MAP_NEIGHBOR \
-    "map a neighbour's device buffer (its GPU must be visible, and allow peer access)"
+#define CANNOT_MAP_NEIGHBOR                                                                   \
+    "map a neighbour's device buffer (its GPU must allow peer access, and be visible: under " \
+    "Slurm, add --gpu-bind=none)"
 
 /* Ranks map it at different addresses, so they tell each other offsets from `all`. */
 typedef struct node_memory {

@@ -7,6 +7,7 @@
 #include "comm/channel.h"
 #include "comm/collective.h"
 #include "comm/engines/native/slots.h"
+#include "comm/supports.h"
 
 void window_needs(context *ctx, const plan *p, const memory *m, const devices *d,
                   engine_needs *need) {
@@ -16,10 +17,12 @@ void window_needs(context *ctx, const plan *p, const memory *m, const devices *d
 }
 
 static void adopt_window(context *ctx, bool made, MPI_Win *win) {
-    if (made)
+    if (made) {
         TRIED(ctx, MPI_Win_set_errhandler(*win, MPI_ERRORS_RETURN));
-    else
+    } else {
         *win = MPI_WIN_NULL;
+        supports_advise_on_window(ctx, false);
+    }
 }
 
 /* A communicator of one rank is made without waiting for any other. */
