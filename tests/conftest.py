@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from cluster import hosts, make_hosts  # noqa: F401
 
 
 @pytest.fixture

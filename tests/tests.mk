@@ -1,6 +1,6 @@
 # Tests, benchmarks, fuzzers and lint. Included by the Makefile.
 
-.PHONY: test test-programs run-tests test-gpu bench bench-programs fuzz lint
+.PHONY: test test-programs run-tests test-hosts test-gpu bench bench-programs fuzz lint
 
 PYTHON ?= $(shell for python in python3 /usr/bin/python3; do \
 	$$python -c 'import pytest, xdist, networkx, scipy' 2>/dev/null && echo $$python && break; done)
@@ -35,6 +35,8 @@ $(BUILD)/tests/cg: examples/cg.c $(BUILD)/libfirn.a
 	$(Q)$(MPICC) -std=c11 -Iinclude $(WARNINGS) $(CFLAGS) $(SANITIZERS) $(MPI_RPATH) $(LDFLAGS) -o $@ $^ $(LIBRARY_NEEDS)
 
 $(BUILD)/tests/polite.so: tests/support/polite.c
+$(BUILD)/tests/no-disconnect.so: tests/hosts/no_disconnect.c
+$(BUILD)/tests/polite.so $(BUILD)/tests/no-disconnect.so:
 	@mkdir -p $(@D)
 	$(SAY) cc $<
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC -o $@ $< -ldl
@@ -49,7 +51,7 @@ $(UNITS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(CORE) $(FAKE_GPU)
 	$(SAY) link $@
 	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
-test-programs: all $(UNITS) $(TWINS) $(addprefix $(BUILD)/tests/,polite.so application cg)
+test-programs: all $(UNITS) $(TWINS) $(addprefix $(BUILD)/tests/,polite.so no-disconnect.so application cg)
 
 test:
 	@MPICC='$(GIVEN_MPICC)' sh mk/install-missing.sh build test
@@ -57,7 +59,13 @@ test:
 	@$(MAKE) --no-print-directory run-tests
 
 run-tests:
-	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -n 2 -m 'not gpu' $(PYTEST_OPTIONS)
+	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -n 2 -m 'not gpu and not cluster' $(PYTEST_OPTIONS)
+
+# The longer runs across test hosts, and Slurm. `make test` has the short ones.
+test-hosts:
+	@MPICC='$(GIVEN_MPICC)' sh mk/install-missing.sh build test hosts
+	@$(MAKE) --no-print-directory $(JOBS) test-programs
+	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -n 2 -m cluster $(PYTEST_OPTIONS)
 
 # With MEMCHECK=1 every rank runs under compute-sanitizer. The MPI probes pointers with calls that
 # are meant to fail, so API errors are left to Firn's own checks.
