@@ -18,9 +18,12 @@ import pytest
 from harness import BUILD, ROOT, environment, is_mpich
 
 SCRIPT = ROOT / "tests/hosts/test-hosts"
+SLURM = ROOT / "tests/hosts/test-slurm"
 PRELOAD = f"{BUILD}/tests/polite.so {BUILD}/tests/no-disconnect.so"
 # Debian's Open MPI has no one-sided component for TCP by default. MPICH ignores this.
 ONE_SIDED = {"OMPI_MCA_osc": "sm,pt2pt"}
+# Flows among 6 ranks. At 2 a node 1,910 bytes cross in ascending order, and 3 in the best.
+PAIRS = [(0, 4, 2, 500), (4, 0, 1, 7), (1, 5, 1, 900), (3, 2, 1, 800), (5, 2, 1, 3)]
 
 
 def unavailable(reason):
@@ -135,6 +138,34 @@ class Hosts:
         }
 
 
+class Slurm:
+    """Debian's Slurm on `hosts`, which end it."""
+
+    def __init__(self, hosts):
+        for program in ("slurmctld", "slurmd"):
+            need(program, program)
+        need("sbatch", "slurm-client")
+        need("munged", "munge")
+        self.hosts = hosts
+        self.mpi = "--mpi=pmi2" if is_mpich() else "--mpi=pmix"
+        hosts.script("start", program=SLURM)
+
+    def run(self, *command, env=None, cwd=None):
+        """`firn` is on the PATH. Should the tests themselves be a Slurm job, it is hidden."""
+        whole = {**self.hosts.env, **settings()}
+        whole = {name: value for name, value in whole.items() if not name.startswith("SLURM_")}
+        whole["PATH"] = f"{BUILD.resolve()}:{whole['PATH']}"
+        return subprocess.run(
+            [SLURM, *map(str, command)],
+            env=whole | {name: str(value) for name, value in (env or {}).items()},
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=240,
+        )
+
+
 def hosts_of_ranks(slots, round_robin=False):
     pairs = [slot.split(":") for slot in slots.split(",")]
     places = [(turn, host) for host, count in pairs for turn in range(int(count))]
@@ -156,12 +187,16 @@ def obstacle():
     return None
 
 
-@pytest.fixture
-def make_hosts():
-    """`make_hosts(N)` gives Hosts that last until the test ends."""
+def need_hosts():
     need("ip", "iproute2")
     if obstacle():
         unavailable(obstacle())
+
+
+@pytest.fixture
+def make_hosts():
+    """`make_hosts(N)` gives Hosts that last until the test ends."""
+    need_hosts()
     with contextlib.ExitStack() as stack:
         yield lambda count: stack.enter_context(Hosts(count))
 
