@@ -1,9 +1,9 @@
 #!/bin/sh
-# Installs the Debian or Ubuntu packages that are missing for each purpose named: build, test, ci.
+# Installs the Debian or Ubuntu packages that are missing for each purpose named: build, test, hosts, ci.
 # Where it cannot, it prints the one command that would. MPICC, if set, is the user's own MPI.
 set -eu
 
-needed='' optional=''
+needed='' optional='' daemons=''
 cc=$(command -v cc || command -v gcc || true)
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -35,6 +35,15 @@ for purpose in "$@"; do
         has gnuplot || optional="$optional gnuplot-nox"
         has groff || optional="$optional groff-base"
         has gpmetis || optional="$optional metis"
+        has ip || optional="$optional iproute2"
+        ;;
+    hosts)
+        has ip || needed="$needed iproute2"
+        has sbatch || needed="$needed slurm-client"
+        [ -x /usr/sbin/munged ] || daemons="$daemons munge"
+        [ -x /usr/sbin/slurmctld ] || daemons="$daemons slurmctld"
+        [ -x /usr/sbin/slurmd ] || daemons="$daemons slurmd"
+        needed=$needed$daemons
         ;;
     ci)
         has_mpi mpicc.mpich || needed="$needed mpich libmpich-dev"
@@ -65,8 +74,23 @@ else
     as_root=''
 fi
 
+# The tests start daemons of their own. Debian would start the system's, now and at every boot.
+keep_daemons_off() {
+    policy=/usr/sbin/policy-rc.d
+    if [ -e $policy ] || [ -L $policy ]; then
+        policy=''
+    else
+        printf '#!/bin/sh\nexit 101\n' | $as_root tee $policy >/dev/null
+        $as_root chmod +x $policy
+    fi
+    trap 'for name in $daemons; do $as_root update-rc.d "$name" disable >/dev/null 2>&1 || :; done
+        [ -z "$policy" ] || $as_root rm -f "$policy"' EXIT
+    trap 'exit 1' HUP INT TERM
+}
+
 if [ -n "$as_root" ] && has apt-get; then
     echo "installing what is missing:$packages" >&2
+    [ -z "$daemons" ] || keep_daemons_off
     # shellcheck disable=SC2086
     $as_root apt-get update -qq &&
         $as_root DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $packages >/dev/null &&
