@@ -23,6 +23,8 @@ case $(firn --version) in
 *) mpi= ;;
 esac
 mpi=${SLURM_MPI_TYPE:-$mpi}
+# In Debian 12's Slurm the default PMIx fence lets ranks through early, which can crash MPI_Init.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
 
 launch() {
     srun ${mpi:+"--mpi=$mpi"} --cpu-bind=cores --distribution=block firn "$@"
