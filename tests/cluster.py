@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, environment, is_mpich
+from harness import BUILD, ROOT, SANITIZED, environment, is_mpich
 
 SCRIPT = ROOT / "tests/hosts/test-hosts"
 SLURM = ROOT / "tests/hosts/test-slurm"
@@ -188,6 +188,8 @@ def obstacle():
 
 
 def need_hosts():
+    if SANITIZED:
+        pytest.skip("the preloads of the test hosts keep the MPI from freeing its endpoints")
     need("ip", "iproute2")
     if obstacle():
         unavailable(obstacle())
