@@ -31,8 +31,11 @@ int channel_open(channel *w) {
 }
 
 void channel_close(channel *w) {
-    if (w->state)
+    if (w->state) {
+        context_begin_wait(w->ctx);
         w->engine->close(w);
+        context_end_wait(w->ctx, 0);
+    }
     memory_free(&w->memory, w->send);
     memory_free(&w->memory, w->receive);
     alloc_free(w->send_at);

@@ -10,7 +10,7 @@ int collective_agree(context *ctx);
  * it made there must be left alone, since freeing it would wait for the others. */
 bool collective_check_mpi(context *ctx, MPI_Comm comm, int code, const char *call);
 
-#define TRIED_TOGETHER(ctx, comm, call) collective_check_mpi(ctx, comm, call, #call)
+#define TRIED_TOGETHER(ctx, comm, call) collective_check_mpi(ctx, comm, WAITING(ctx, call), #call)
 
 /* In place. */
 void collective_reduce(context *ctx, void *values, size_t count, MPI_Datatype type, MPI_Op op);

@@ -50,11 +50,38 @@ void context_fail_mpi(context *ctx, int status, int code, const char *call) {
                      ctx->topology.host, name_length, call, cause);
 }
 
+void context_enter_phase(context *ctx, const char *phase) {
+    if (ctx->monitor)
+        ctx->monitor->phase = phase;
+}
+
+/* Only one thread writes the count, so it needs no locked instruction. */
+static void count_waits(context *ctx, int change) {
+    if (ctx->monitor) {
+        atomic_int *waits = &ctx->monitor->waits;
+        atomic_store_explicit(waits, atomic_load_explicit(waits, memory_order_relaxed) + change,
+                              memory_order_relaxed);
+    }
+}
+
+void context_begin_wait(context *ctx) {
+    count_waits(ctx, 1);
+}
+
+int context_end_wait(context *ctx, int code) {
+    count_waits(ctx, -1);
+    context_beat(ctx);
+    return code;
+}
+
 void context_note_signal(context *ctx) {
+    static const char names[][8] = {
+        [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGTERM] = "SIGTERM",
+        [SIGUSR1] = "SIGUSR1", [SIGUSR2] = "SIGUSR2", [SIGXCPU] = "SIGXCPU"};
     int number = ctx->monitor ? ctx->monitor->signal : 0;
     if (number)
         context_fail(ctx, STATUS_SIGNAL + number, "interrupted by %s",
-                     number == SIGINT ? "SIGINT" : "SIGTERM");
+                     number < (int)COUNT_OF(names) ? names[number] : "a signal");
 }
 
 void context_warn(context *ctx, const char *format, ...) {

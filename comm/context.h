@@ -63,6 +63,16 @@ static inline void context_beat(context *ctx) {
     }
 }
 
+/* `phase` must last as long as the monitor. */
+void context_enter_phase(context *ctx, const char *phase);
+
+/* These go round whatever may block on other ranks outside a timed round, so that the monitor can
+ * tell waiting from working. They nest. The second returns `code`. */
+void context_begin_wait(context *ctx);
+int context_end_wait(context *ctx, int code);
+
+#define WAITING(ctx, call) (context_begin_wait(ctx), context_end_wait(ctx, call))
+
 /* alloc_block, with its failure noted. */
 void *context_allocate(context *ctx, size_t count, size_t item_bytes);
 
@@ -83,6 +93,8 @@ static inline bool context_check_mpi(context *ctx, int status, int code, const c
 }
 
 /* Every MPI call is wrapped in one of these, which say whether it worked. TRIED is for a call that
- * an agreement follows, such as one that opens an engine. */
+ * an agreement follows, such as one that opens an engine. AWAITED is for any other that may block
+ * outside a timed round. */
 #define CHECKED(ctx, call) context_check_mpi(ctx, STATUS_CALL_FAILED, call, #call)
-#define TRIED(ctx, call) context_check_mpi(ctx, STATUS_UNAVAILABLE, call, #call)
+#define AWAITED(ctx, call) context_check_mpi(ctx, STATUS_CALL_FAILED, WAITING(ctx, call), #call)
+#define TRIED(ctx, call) context_check_mpi(ctx, STATUS_UNAVAILABLE, WAITING(ctx, call), #call)

@@ -7,7 +7,9 @@
 #include "base/status.h"
 
 typedef struct monitor {
-    atomic_uint_fast64_t beats; /* grows while an exchange moves */
+    atomic_uint_fast64_t beats; /* grows while an exchange moves, and whenever a wait ends */
+    atomic_int waits;           /* those that this rank is inside; with none it is at work */
+    const char *_Atomic phase;  /* what the job is doing, as in "loading" */
     atomic_int signal;          /* one that should end the run, or 0 */
 
     void (*warn)(const char *message), (*inform)(const char *message);

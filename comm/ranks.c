@@ -19,15 +19,45 @@ static int first_alike(context *ctx, uint64_t key) {
     return first;
 }
 
+/* Ranks with the same key form a group. Numbers the groups in the order of their lowest ranks, and
+ * returns how many there are. */
+static int number_alike(context *ctx, uint64_t key, int *group_of) {
+    int own_first = first_alike(ctx, key), groups = 0;
+    if (ctx->failure.status)
+        return 0;
+    collective_all_gather(ctx, &own_first, sizeof own_first, group_of);
+    for (int rank = 0; rank < ctx->ranks; rank++)
+        group_of[rank] = group_of[rank] == rank ? groups++ : group_of[group_of[rank]];
+    return groups;
+}
+
+/* Each rank fills in its own host's name, and a reduction merges the tables. */
+static int name_hosts(context *ctx) {
+    topology *t = &ctx->topology;
+    size_t hosts = (size_t)number_alike(ctx, random_hash_text(t->host), t->host_of);
+    size_t length = strlen(t->host);
+    size_t words = (size_t)collective_max(ctx, (int64_t)length) / sizeof(uint64_t) + 1;
+    t->host_name_bytes = words * sizeof(uint64_t);
+    alloc_free(t->host_names);
+    t->host_names = context_allocate(ctx, hosts, t->host_name_bytes);
+    if (collective_agree(ctx))
+        return ctx->failure.status;
+    memcpy(t->host_names + (size_t)t->host_of[ctx->rank] * t->host_name_bytes, t->host, length);
+    collective_reduce(ctx, t->host_names, hosts * words, MPI_UINT64_T, MPI_BOR);
+    return STATUS_OK;
+}
+
 static int adopt_communicator(context *ctx, MPI_Comm comm) {
     topology *t = &ctx->topology;
     ctx->comm = comm;
     t->host_comm = MPI_COMM_NULL;
     t->launch_rank = NULL;
+    t->host_names = NULL;
     CHECKED(ctx, MPI_Comm_rank(comm, &ctx->rank));
     CHECKED(ctx, MPI_Comm_size(comm, &ctx->ranks));
     port_join(ctx);
     t->launch_rank = NEW(ctx, int, ctx->ranks);
+    t->host_of = NEW(ctx, int, ctx->ranks);
     t->node_of = NEW(ctx, int, ctx->ranks);
     for (int rank = 0; t->launch_rank && rank < ctx->ranks; rank++)
         t->launch_rank[rank] = rank;
@@ -38,9 +68,9 @@ static int find_host(context *ctx) {
     topology *t = &ctx->topology;
     MPI_Comm host = ctx->comm;
     if (!port.one_process) {
-        int first = first_alike(ctx, random_hash_text(t->host));
-        if (ctx->failure.status ||
-            !TRIED_TOGETHER(ctx, ctx->comm, MPI_Comm_split(ctx->comm, first, ctx->rank, &host)))
+        if (name_hosts(ctx) ||
+            !TRIED_TOGETHER(ctx, ctx->comm,
+                            MPI_Comm_split(ctx->comm, t->host_of[ctx->rank], ctx->rank, &host)))
             return collective_agree(ctx);
     }
     t->host_comm = host;
@@ -50,19 +80,9 @@ static int find_host(context *ctx) {
     return STATUS_OK;
 }
 
-/* Ranks with the same key form a node. Nodes are numbered in the order of their lowest ranks. */
 static int number_nodes(context *ctx, uint64_t key) {
-    topology *t = &ctx->topology;
-    int own_first = first_alike(ctx, key);
-    if (ctx->failure.status)
-        return ctx->failure.status;
-    collective_all_gather(ctx, &own_first, sizeof own_first, t->node_of);
-    t->nodes = 0;
-    for (int rank = 0; rank < ctx->ranks; rank++) {
-        int first = t->node_of[rank];
-        t->node_of[rank] = first == rank ? t->nodes++ : t->node_of[first];
-    }
-    return STATUS_OK;
+    ctx->topology.nodes = number_alike(ctx, key, ctx->topology.node_of);
+    return ctx->failure.status;
 }
 
 static int find_nodes(context *ctx, node_request asked) {
@@ -107,7 +127,7 @@ int ranks_locate(context *ctx, node_request nodes, cpu_mask cpus, wait_style ask
 
 static void free_communicator(context *ctx, MPI_Comm *comm) {
     if (*comm != MPI_COMM_NULL && *comm != MPI_COMM_WORLD)
-        CHECKED(ctx, MPI_Comm_free(comm));
+        AWAITED(ctx, MPI_Comm_free(comm));
 }
 
 void ranks_close(context *ctx) {
@@ -119,17 +139,21 @@ void ranks_close(context *ctx) {
     free_communicator(ctx, &ctx->comm);
     alloc_free(ctx->topology.launch_rank);
     alloc_free(ctx->topology.node_of);
+    alloc_free(ctx->topology.host_of);
+    alloc_free(ctx->topology.host_names);
     ctx->ranks = 0;
 }
 
 void ranks_renumber(context *ctx, int rank) {
     int node = ctx->topology.node_of[ctx->rank];
     MPI_Comm old = ctx->comm;
-    CHECKED(ctx, MPI_Comm_split(old, 0, rank, &ctx->comm));
+    AWAITED(ctx, MPI_Comm_split(old, 0, rank, &ctx->comm));
     free_communicator(ctx, &old);
     ctx->rank = rank;
     if (port.one_process)
         ctx->topology.host_comm = ctx->comm;
+    else
+        name_hosts(ctx);
     number_nodes(ctx, (uint64_t)node);
 }
 
@@ -140,7 +164,7 @@ static void pass_on_failure(context *whole, const context *part) {
 
 int ranks_split(context *whole, bool member, context *part) {
     MPI_Comm comm;
-    CHECKED(whole, MPI_Comm_split(whole->comm, member ? 0 : MPI_UNDEFINED, whole->rank, &comm));
+    AWAITED(whole, MPI_Comm_split(whole->comm, member ? 0 : MPI_UNDEFINED, whole->rank, &comm));
     memset(part, 0, sizeof *part);
     if (member) {
         *part = *whole;

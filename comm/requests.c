@@ -44,14 +44,19 @@ void awaited_add_requests(awaited *list, const request_set *set) {
 
 void awaited_describe(context *ctx, const awaited *list, char *text, size_t capacity) {
     text_append(text, capacity, "rank%s ", list->count == 1 ? "" : "s");
-    for (int i = 0; i < list->count; i++)
-        text_append(text, capacity, "%s%d", i ? ", " : "",
-                    ctx->topology.launch_rank[list->ranks[i]]);
+    const topology *t = &ctx->topology;
+    for (int i = 0; i < list->count; i++) {
+        const char *host = topology_host_of(t, list->ranks[i]);
+        text_append(text, capacity, "%s%d", i ? ", " : "", t->launch_rank[list->ranks[i]]);
+        /* A run of ranks on one host names it once. */
+        if (host && (i + 1 == list->count || host != topology_host_of(t, list->ranks[i + 1])))
+            text_append(text, capacity, " on %s", host);
+    }
     text_append(text, capacity, "%s", list->more ? " and more" : "");
 }
 
 void awaited_report(context *ctx, const awaited *list) {
-    char text[MESSAGE_BYTES / 4] = "";
+    char text[MESSAGE_BYTES / 2] = "";
     awaited_describe(ctx, list, text, sizeof text);
     context_break(ctx, STATUS_STALLED, "waits for %s",
                   list->count ? text : "the other ranks in a collective call");

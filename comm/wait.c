@@ -9,13 +9,15 @@ const char *const wait_style_names[WAIT_STYLES + 1] = {
 
 void wait_requests(context *ctx, int count, MPI_Request *requests) {
     if (ctx->wait != WAIT_SLEEP) {
-        CHECKED(ctx, MPI_Waitall(count, requests, wait_no_statuses()));
+        AWAITED(ctx, MPI_Waitall(count, requests, wait_no_statuses()));
         return;
     }
     int done = 0;
+    context_begin_wait(ctx);
     for (idler idle = {0};
          CHECKED(ctx, MPI_Testall(count, requests, &done, wait_no_statuses())) && !done;)
         wait_is_overdue(ctx, &idle);
+    context_end_wait(ctx, 0);
 }
 
 bool wait_look_around(context *ctx, idler *idle) {

@@ -19,7 +19,7 @@ static inline void wait_yield(const context *ctx, unsigned idle_polls) {
         port_sleep(1e-6);
 }
 
-/* Completes requests that steer a run, for which there is no deadline. */
+/* Completes requests that steer a run, for as long as the monitor lets it take. */
 void wait_requests(context *ctx, int count, MPI_Request *requests);
 
 /* One wait within an exchange. It starts zeroed. */

@@ -74,9 +74,10 @@ firn_halo *halo_create(context *ctx, const ghost_lists *lists, const halo_reques
         text_append(options, sizeof options, " max-memory=%zu", ctx->resources.memory_limit_bytes);
     firn_halo *halo = NULL;
     if (!collective_agree(ctx) &&
-        !halo_note(ctx, firn_halo_create(ctx->comm, lists->owned, lists->ghosts, lists->owner_ranks,
-                                         lists->owner_indices, request->type, request->width,
-                                         options, &halo)) &&
+        !halo_note(ctx,
+                   WAITING(ctx, firn_halo_create(ctx->comm, lists->owned, lists->ghosts,
+                                                 lists->owner_ranks, lists->owner_indices,
+                                                 request->type, request->width, options, &halo))) &&
         request->kind->space != SPACE_HOST)
         halo_check(ctx, firn_halo_set_stream(halo, gpu_work_stream(d->gpu)));
     return halo;

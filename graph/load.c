@@ -23,6 +23,7 @@ static int produce_edges(context *ctx, const load_request *request, edge_set *ed
 
 static int repartition(context *ctx, const partition_method *method,
                        const partition_request *request, graph *g) {
+    context_enter_phase(ctx, "partitioning");
     int *parts = NEW(ctx, int, g->owned);
     if (!collective_agree(ctx) && !method->assign(ctx, g, request, parts))
         partition_apply(ctx, g, parts);
@@ -74,6 +75,7 @@ int graph_load(context *ctx, const load_request *request, graph *g, load_report 
     if (method->assign && !repartition(ctx, method, &parts, g))
         report->partition_seconds = lap(ctx, &mark);
     report->peak_bytes = collective_peak_memory(ctx);
+    context_enter_phase(ctx, "the work that follows loading");
     report->total_seconds =
         report->read_seconds + report->build_seconds + report->partition_seconds;
     return ctx->failure.status;

@@ -29,8 +29,10 @@ static double run_round(context *ctx, const repetition *work, double begun,
 static int check(context *ctx, const repetition *work, bool due) {
     context_note_signal(ctx);
     if (!collective_agree(ctx) && due && work->check) {
+        context_enter_phase(ctx, "validation");
         work->check(work->data);
         collective_agree(ctx);
+        context_enter_phase(ctx, "measuring");
     }
     return ctx->failure.status;
 }

@@ -181,7 +181,7 @@ def test_a_stall_says_who_waits_for_whom(options):
     delay = "" if "delay" in options else "--delay 2:100s"
     done = run(f"latency grid:9x2 --sizes 8 --deadline 1s {options} {delay}", 3, FAULTY, fault)
     assert done.returncode != 0
-    exact = "rank 2 " if "neighbor" not in options else ".*ranks 0, 2"
+    exact = "rank 2 on " if "neighbor" not in options else ".*ranks 0, 2"
     assert re.search(
         rf"no progress for 1 s in latency .*: rank 1 on \S+ waits for {exact}", done.stderr
     ), done.stderr

@@ -69,7 +69,7 @@ int halo_case_open(halo_case *c, const engine *e, const memory_kind *kind, const
 void halo_case_close(halo_case *c) {
     if (!c->halo)
         return;
-    halo_note(c->memory.ctx, firn_halo_free(&c->halo));
+    halo_note(c->memory.ctx, WAITING(c->memory.ctx, firn_halo_free(&c->halo)));
     if (!c->experiment->library_arrays)
         memory_free(&c->memory, c->owned);
 }

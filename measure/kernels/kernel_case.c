@@ -13,7 +13,8 @@ static void allocate_values(kernel_case *c) {
     kernel_job *job = &c->job;
     context *ctx = job->ctx;
     if (ctx->ranks > 1 &&
-        halo_note(ctx, firn_halo_allocate(job->halo, &job->halo_values)) == STATUS_UNAVAILABLE)
+        halo_note(ctx, WAITING(ctx, firn_halo_allocate(job->halo, &job->halo_values))) ==
+            STATUS_UNAVAILABLE)
         context_warn(ctx, "%s exchanges its own array, since the library's %s", job->kernel->name,
                      context_recover(ctx).message);
     if (!job->halo_values)
@@ -84,7 +85,7 @@ void kernel_case_close(kernel_case *c) {
         c->job.kernel->close(&c->job);
     alloc_free(c->job.state);
     alloc_free(c->values);
-    halo_note(c->job.ctx, firn_halo_free(&c->job.halo));
+    halo_note(c->job.ctx, WAITING(c->job.ctx, firn_halo_free(&c->job.halo)));
     memory_free(&c->job.memory, c->own_values);
 }
 

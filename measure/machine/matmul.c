@@ -67,9 +67,9 @@ static void run(void *data, double phases[MAX_PHASES]) {
     context *ctx = m->host.ctx;
     double *a = m->matrices[MATRIX_A], *b = m->matrices[MATRIX_B], *c = m->matrices[MATRIX_C],
            mark = MPI_Wtime();
-    CHECKED(ctx, MPI_Bcast(b, m->shape.inner, m->row_of_b, 0, ctx->comm));
+    AWAITED(ctx, MPI_Bcast(b, m->shape.inner, m->row_of_b, 0, ctx->comm));
     end_phase(m, &phases[MATMUL_BROADCAST], &mark);
-    CHECKED(ctx, MPI_Scatterv(a, m->counts, m->starts, m->row_of_a, ctx->rank ? a : MPI_IN_PLACE,
+    AWAITED(ctx, MPI_Scatterv(a, m->counts, m->starts, m->row_of_a, ctx->rank ? a : MPI_IN_PLACE,
                               m->own_rows, m->row_of_a, 0, ctx->comm));
     end_phase(m, &phases[MATMUL_SCATTER], &mark);
     if (m->own_rows && m->host.gpu) {
@@ -79,7 +79,7 @@ static void run(void *data, double phases[MAX_PHASES]) {
                        b, c);
         end_phase(m, &phases[MATMUL_MULTIPLY], &mark);
     }
-    CHECKED(ctx, MPI_Gatherv(ctx->rank ? c : MPI_IN_PLACE, m->own_rows, m->row_of_b, c, m->counts,
+    AWAITED(ctx, MPI_Gatherv(ctx->rank ? c : MPI_IN_PLACE, m->own_rows, m->row_of_b, c, m->counts,
                              m->starts, m->row_of_b, 0, ctx->comm));
     end_phase(m, &phases[MATMUL_GATHER], &mark);
 }

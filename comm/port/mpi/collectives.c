@@ -7,10 +7,10 @@
     do {                                                          \
         if ((ctx)->wait == WAIT_SLEEP) {                          \
             MPI_Request request;                                  \
-            if (CHECKED(ctx, nonblocking(__VA_ARGS__, &request))) \
+            if (AWAITED(ctx, nonblocking(__VA_ARGS__, &request))) \
                 wait_requests(ctx, 1, &request);                  \
         } else {                                                  \
-            CHECKED(ctx, blocking(__VA_ARGS__));                  \
+            AWAITED(ctx, blocking(__VA_ARGS__));                  \
         }                                                         \
     } while (0)
 

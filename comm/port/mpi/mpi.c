@@ -78,7 +78,7 @@ uint64_t port_memory_domain(context *ctx) {
     if (TRIED(ctx,
               MPI_Comm_split_type(ctx->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &sharing))) {
         collective_reduce_on(ctx, sharing, &first, 1, MPI_INT, MPI_MIN);
-        CHECKED(ctx, MPI_Comm_free(&sharing));
+        AWAITED(ctx, MPI_Comm_free(&sharing));
     }
     return (uint64_t)first;
 }
