@@ -54,3 +54,10 @@ void json_write(FILE *out, const value *v, int depth) {
     }
 }
 // NOLINTEND(misc-no-recursion)
+
+void json_write_opening(FILE *out, const value *root, const value *list) {
+    fputc('{', out);
+    for (const value *member = root->first; member != list; member = member->next)
+        json_write_member(out, member, 1, member == root->first);
+    fprintf(out, ",\n  \"%s\": [", list->key);
+}

@@ -80,12 +80,13 @@ static void begin(output *o) {
     table_write_heading(o->table, o->columns, o->has);
     if (o->format == FORMAT_CSV)
         csv_write_heading(stdout, o->columns, o->root);
-    if (o->format == FORMAT_JSON) {
-        fputc('{', stdout);
-        for (const value *member = o->root->first; member != o->rows; member = member->next)
-            json_write_member(stdout, member, 1, member == o->root->first);
-        printf(",\n  \"%s\": [", o->rows->key);
-    }
+    if (o->format == FORMAT_JSON)
+        json_write_opening(stdout, o->root, o->rows);
+}
+
+static void flush_stdout(output *o) {
+    if ((fflush(stdout) || ferror(stdout)) && !o->stdout_error)
+        o->stdout_error = errno ? errno : EIO;
 }
 
 value *output_row_begin(output *o) {
@@ -96,8 +97,11 @@ value *output_row_begin(output *o) {
 void output_row_end(output *o) {
     if (o->rows && o->rows->last != o->last_shown && !o->finished) {
         const value *row = o->last_shown = o->rows->last;
-        begin(o);
         o->measured_rows += !value_find(row, "skipped");
+        /* The disk comes first, since standard output may block. */
+        if (o->path && o->measured_rows && !strcmp(o->rows->key, "results"))
+            partial_update(&o->partial, o->ctx, o->path, o->root, o->rows);
+        begin(o);
         if (!o->most_table_rows || o->measured_rows <= o->most_table_rows)
             table_write_row(o->table, o->columns, o->has, row);
         show_table_text(o);
@@ -105,7 +109,7 @@ void output_row_end(output *o) {
             csv_write_row(stdout, o->columns, row, o->root, "");
         if (o->format == FORMAT_JSON)
             json_write_member(stdout, row, 2, row == o->rows->first);
-        fflush(stdout);
+        flush_stdout(o);
     }
     pthread_mutex_unlock(&o->lock);
 }
@@ -121,11 +125,11 @@ void output_table(output *o, const char *title, const column *columns, const val
     pthread_mutex_unlock(&o->lock);
 }
 
-static void save(const output *o, context *ctx, bool complete) {
+static bool save(const output *o, context *ctx, bool complete) {
     output_format format = FORMAT_JSON;
     safe_file file;
     if (output_format_of(ctx, o->path, &format) || safe_file_open(ctx, &file, o->path))
-        return;
+        return false;
     if (format == FORMAT_TABLE) {
         fwrite(o->table_text, 1, o->table_bytes, file.stream);
     } else if (format == FORMAT_HTML) {
@@ -138,7 +142,7 @@ static void save(const output *o, context *ctx, bool complete) {
         for (const value *row = o->rows->first; row; row = row->next)
             csv_write_row(file.stream, o->columns, row, o->root, complete ? "true" : "false");
     }
-    safe_file_commit(ctx, &file);
+    return !safe_file_commit(ctx, &file);
 }
 
 static void finish(output *o, context *ctx, int status) {
@@ -157,12 +161,13 @@ static void finish(output *o, context *ctx, int status) {
     }
     struct stat earlier;
     bool interrupted = status > STATUS_SIGNAL;
-    if (o->path && (!status || (interrupted && o->measured_rows) ||
-                    (stat(o->path, &earlier) && (interrupted || o->measured_rows))))
-        save(o, ctx, !status);
-    if (fflush(stdout) || ferror(stdout))
+    bool due = o->path && (!status || (interrupted && o->measured_rows) ||
+                           (stat(o->path, &earlier) && (interrupted || o->measured_rows)));
+    partial_close(&o->partial, o->ctx, due && save(o, ctx, !status));
+    flush_stdout(o);
+    if (o->stdout_error)
         context_fail(ctx, STATUS_BAD_INPUT, "cannot write to standard output: %s",
-                     strerror(errno ? errno : EIO));
+                     strerror(o->stdout_error));
 }
 
 void output_finish(output *o, context *ctx, int status) {

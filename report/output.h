@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "report/partial.h"
 #include "report/writers.h"
 
 typedef enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_HTML } output_format;
@@ -22,6 +23,8 @@ typedef struct output {
     FILE *table; /* all that the table format prints, gathered in `table_text` */
     char *table_text;
     size_t table_bytes, table_shown;
+    partial_result partial;
+    int stdout_error; /* errno of the first write that failed */
     bool begun, finished;
     pthread_mutex_t lock; /* the watchdog may finish the output while the main thread is stuck */
 } output;
@@ -47,5 +50,6 @@ void output_row_end(output *o);
 void output_table(output *o, const char *title, const column *columns, const value *list);
 
 /* Ends the output and saves the file. After a failure, an earlier file is left as it was; after an
- * interruption it is replaced only if something was measured. Failures are noted in `ctx`. */
+ * interruption it is replaced only if something was measured. Rows that it does not get stay in
+ * the partial result. Failures are noted in `ctx`. */
 void output_finish(output *o, context *ctx, int status);

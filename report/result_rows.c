@@ -125,6 +125,12 @@ static void write_case(FILE *out, const result *row) {
     fprintf(out, "%s,%s,%s,%lld,", row->mode, row->engine, row->memory, (long long)row->size_bytes);
 }
 
+/* A file that has filled the disk goes at once, which makes room for the results. */
+static void check_side_file(context *ctx, safe_file *file) {
+    if (file->stream && (fflush(file->stream) || ferror(file->stream)))
+        safe_file_commit(ctx, file);
+}
+
 static void write_side_files(result_rows *r, const result *row) {
     FILE *out = r->per_rank.stream;
     for (int rank = 0; out && rank < r->ctx->ranks; rank++) {
@@ -140,6 +146,8 @@ static void write_side_files(result_rows *r, const result *row) {
         write_case(out, row);
         fprintf(out, "%lld,%.9g\n", (long long)round, 1e6 * row->round_seconds[round]);
     }
+    check_side_file(r->ctx, &r->per_rank);
+    check_side_file(r->ctx, &r->samples);
 }
 
 void result_rows_take(void *data, const result *row) {

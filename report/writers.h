@@ -33,6 +33,8 @@ typedef struct column {
 void json_write(FILE *out, const value *v, int depth);
 /* A member of the top object, or an item of one of its lists. */
 void json_write_member(FILE *out, const value *v, int depth, bool first);
+/* The top object as far as the bracket that opens `list`, which is not its first member. */
+void json_write_opening(FILE *out, const value *root, const value *list);
 
 /* Each row is followed by the run's conditions, taken from the objects of `root`, which may be
  * NULL. `complete` is "true", "false", or empty while that is not yet known. */
