@@ -23,7 +23,27 @@ static bool rescue_output(void *data, int status) {
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i])
             safe_file_abandon(paths[i]);
-    return s->ctx->rank == 0;
+    if (s->options->write)
+        safe_file_abandon(s->options->write);
+    return s->ctx->ranks ? s->ctx->rank == 0 : launcher_rank() <= 0;
+}
+
+static void start_watchdog(session *s) {
+    const char *paths[OUTPUT_PATHS];
+    session_output_paths(s, paths);
+    bool writes_files = s->options->write;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        writes_files |= paths[i] != NULL;
+    s->ctx->deadline_seconds = s->options->deadline;
+    watchdog_start(s->ctx, (watchdog_calls){job_print_error, job_print_warning, rescue_output, s},
+                   writes_files);
+}
+
+static int finalize(int exit_code) {
+    watchdog_expect_exit(exit_code);
+    MPI_Finalize();
+    watchdog_stop();
+    return exit_code;
 }
 
 static bool needs_no_ranks(const options *o, const neve_flags *neve) {
@@ -46,10 +66,10 @@ static void run_on_ranks(session *s, const neve_flags *neve) {
     ctx->wait = (wait_style)o->wait;
 
     ctx->resources.memory_limit_bytes = (size_t)GREATER(o->max_memory, 0);
-    ctx->deadline_seconds = o->deadline;
-    watchdog_start(ctx, (watchdog_calls){job_print_error, rescue_output, s});
-    if (job_open(ctx, (int)GREATER(o->ranks_per_node, 0), (int)GREATER(o->threads, 0)))
+    if (job_open(ctx, (int)GREATER(o->ranks_per_node, 0), (int)GREATER(o->threads, 0)) ||
+        watchdog_join(ctx))
         return;
+    context_enter_phase(ctx, "loading");
     /* The library would obey it, and a row would then name an engine that it had not measured. */
     if (collective_any(ctx, getenv("FIRN_OPTIONS") && *getenv("FIRN_OPTIONS")))
         context_warn(ctx, "FIRN_OPTIONS is for programs that use libfirn; firn takes its options "
@@ -72,8 +92,8 @@ int cli_main(int argc, char **argv) {
     if (neve_program_of(argc, argv)) {
         options_set_defaults(&ctx, &o);
         neve_parse(&ctx, argc, argv, &neve);
-    } else if (!options_parse(&ctx, argc, argv, &o) && options_want_gpu(&o)) {
-        job_preselect_device();
+    } else {
+        options_parse(&ctx, argc, argv, &o);
     }
     console = job_monitor(o.quiet);
     /* A login node may refuse MPI_Init. */
@@ -87,22 +107,23 @@ int cli_main(int argc, char **argv) {
     if (launcher_is_foreign(0))
         return STATUS_BAD_INPUT;
 
+    start_watchdog(&s);
+    if (!neve.program && !ctx.failure.status && options_want_gpu(&o))
+        job_preselect_device();
     int level = 0, world_size = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_size(MPI_COMM_WORLD, &world_size);
-    if (launcher_is_foreign(world_size)) {
-        MPI_Finalize();
-        return STATUS_BAD_INPUT;
-    }
+    if (launcher_is_foreign(world_size))
+        return finalize(STATUS_BAD_INPUT);
     run_on_ranks(&s, &neve);
     if (ctx.failure.status && ctx.rank == 0 && watchdog_claim_error())
         job_print_error(ctx.failure.message);
     /* A launcher may end the job when any rank exits, so none does until the error is out. */
+    context_enter_phase(&ctx, "shutting down");
+    fflush(stdout);
     collective_barrier(&ctx);
     ranks_close(&ctx);
     if (ctx.failure.status && ctx.rank == 0)
         port_report_status(status_exit_code(ctx.failure.status));
-    MPI_Finalize();
-    watchdog_stop();
-    return status_exit_code(ctx.failure.status);
+    return finalize(status_exit_code(ctx.failure.status));
 }

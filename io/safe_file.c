@@ -1,12 +1,14 @@
 /* Writes beside the target and renames over it. */
 #include "io/safe_file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "comm/context.h"
 
 static int cannot_write(context *ctx, const char *path, int cause) {
@@ -25,6 +27,15 @@ void safe_file_abandon(const char *path) {
     safe_file file;
     choose_names(&file, path);
     unlink(file.temporary);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    char ending[32];
+    snprintf(ending, sizeof ending, ".%ld.tmp", (long)getpid());
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_name[0] == '.' && text_ends_with(entry->d_name, ending))
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
 }
 
 int safe_file_open(context *ctx, safe_file *file, const char *path) {

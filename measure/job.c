@@ -22,7 +22,7 @@ void job_print_error(const char *message) {
     print_line("error: ", message);
 }
 
-static void print_warning(const char *message) {
+void job_print_warning(const char *message) {
     print_line("warning: ", message);
 }
 
@@ -42,7 +42,7 @@ static void end_job(const failure *cause) {
 
 monitor job_monitor(bool quiet) {
     return (monitor){
-        .warn = print_warning, .inform = quiet ? NULL : print_progress, .broken = end_job};
+        .warn = job_print_warning, .inform = quiet ? NULL : print_progress, .broken = end_job};
 }
 
 int job_open(context *ctx, int ranks_per_node, int threads) {

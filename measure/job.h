@@ -7,6 +7,7 @@
 
 /* One line on standard error. */
 void job_print_error(const char *message);
+void job_print_warning(const char *message);
 
 /* Prints warnings, and progress unless `quiet`. */
 monitor job_monitor(bool quiet);

@@ -61,6 +61,7 @@ static void write_files(session *s, const export_job *job) {
     for (const export_file *file = o->to == TO_SST ? sst_files : simgrid_files; file->name;
          file++) {
         folder_file f;
+        context_note_signal(ctx);
         FILE *out = folder_file_open(ctx, &f, o->output, file->name);
         if (!out)
             return;

@@ -50,6 +50,7 @@ void warn_if_crowded(context *ctx) {
 }
 
 int session_begin_output(session *s, context *ctx, const devices *d) {
+    context_enter_phase(ctx, s->options->command->name);
     s->places = gather_places(ctx, d);
     if (!ctx->failure.status && ctx->rank == 0)
         output_open(&s->output, ctx, (output_format)s->options->format,
@@ -61,6 +62,7 @@ int session_begin_output(session *s, context *ctx, const devices *d) {
 }
 
 int session_finish_output(session *s, context *ctx) {
+    context_note_signal(ctx);
     output_finish(&s->output, ctx, collective_agree(ctx));
     output_close(&s->output);
     alloc_free(s->places);

@@ -1,9 +1,12 @@
 /* Faults and counters for firn-faulty, through MPI's profiling interface and the linker's --wrap.
- * FAULT names one, FAULT_RANK the rank that has it, and FAULT_AT the call that it hits. */
+ * FAULT names one, FAULT_RANK the rank that has it, and FAULT_AT the call that it hits.
+ * FAULT_HOSTS deals the ranks round so many hosts, in name only. */
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/machine.h"
@@ -14,6 +17,7 @@
 static struct {
     const char *name; /* "" on the other ranks */
     long at, calls;
+    char host[32];
     bool timed;   /* between MPI_Pcontrol(1) and MPI_Pcontrol(0) */
     bool in_halo; /* between an update's begin and its end */
     long overlapped_arcs, timed_sends, in_flight, most_in_flight, highest_tag;
@@ -36,10 +40,16 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided) {
     if (name && rank >= first && rank <= last)
         fault.name = name;
     fault.at = machine_setting("FAULT_AT");
+    if (machine_setting("FAULT_HOSTS") > 0)
+        snprintf(fault.host, sizeof fault.host, "h%ld", 1 + rank % machine_setting("FAULT_HOSTS"));
+    if (is("hang-at-start"))
+        sleep(600);
     return code;
 }
 
 int MPI_Finalize(void) {
+    if (is("hang-at-end"))
+        sleep(600);
     if (is("count"))
         fprintf(stderr, "\ncounted timed_sends=%ld most_in_flight=%ld highest_tag=%ld\n",
                 fault.timed_sends, fault.most_in_flight, fault.highest_tag);
@@ -50,6 +60,31 @@ int MPI_Finalize(void) {
     if (is("alloc"))
         fprintf(stderr, "\ncounted allocations=%ld\n", fault.calls);
     return PMPI_Finalize();
+}
+
+/* Loading begins its first exchange with one of these. */
+int MPI_Alltoall(const void *sent, int count, MPI_Datatype type, void *received, int received_count,
+                 MPI_Datatype received_type, MPI_Comm comm) {
+    if (is("stop-loading"))
+        raise(SIGSTOP);
+    return PMPI_Alltoall(sent, count, type, received, received_count, received_type, comm);
+}
+
+int MPI_Ialltoall(const void *sent, int count, MPI_Datatype type, void *received,
+                  int received_count, MPI_Datatype received_type, MPI_Comm comm,
+                  MPI_Request *request) {
+    if (is("stop-loading"))
+        raise(SIGSTOP);
+    return PMPI_Ialltoall(sent, count, type, received, received_count, received_type, comm,
+                          request);
+}
+
+/* Hidden, so that the MPI still sees the real name. */
+__attribute__((visibility("hidden"))) int gethostname(char *name, size_t capacity) {
+    struct utsname system;
+    int code = uname(&system);
+    snprintf(name, capacity, "%s", fault.host[0] ? fault.host : system.nodename);
+    return code;
 }
 
 int MPI_Pcontrol(const int level, ...) {
@@ -75,6 +110,8 @@ int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag,
             to = 1 << 20;
         if (strikes("stall"))
             sleep(600);
+        if (strikes("killed"))
+            raise(SIGKILL);
         if (is("slow"))
             usleep((useconds_t)fault.at);
         if (is("trace") && fault.timed)
