@@ -71,7 +71,8 @@ static void run_on_ranks(session *s, const neve_flags *neve) {
         return;
     context_enter_phase(ctx, "loading");
     /* The library would obey it, and a row would then name an engine that it had not measured. */
-    if (collective_any(ctx, getenv("FIRN_OPTIONS") && *getenv("FIRN_OPTIONS")))
+    const char *library_options = getenv("FIRN_OPTIONS");
+    if (collective_any(ctx, library_options && *library_options))
         context_warn(ctx, "FIRN_OPTIONS is for programs that use libfirn; firn takes its options "
                           "from the command line");
     unsetenv("FIRN_OPTIONS");
