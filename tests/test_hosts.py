@@ -1,5 +1,10 @@
 """Runs across three hosts over TCP. `make test` has those without the mark `cluster`."""
 
+import contextlib
+import os
+import re
+import subprocess
+import time
 from pathlib import Path
 
 import networkx as nx
@@ -7,15 +12,17 @@ import pytest
 from cluster import ONE_SIDED, PAIRS, PRELOAD, Hosts, hosts_of_ranks, need_hosts
 from harness import (
     BUILD,
+    KARATE,
     LESMIS,
     QUICK,
-    SANITIZED,
     as_graph,
     blocks,
     is_mpich,
     loaded,
     measured,
+    read_matrix,
     report,
+    start,
     succeed,
     traffic,
     write_graph,
@@ -190,7 +197,6 @@ def test_open_mpi_follows_the_rankfile(hosts, tmp_path):
     assert [row["off_node_bytes"] for row in measured(result)] == [3]
 
 
-@pytest.mark.skipif(SANITIZED, reason="the recorder is built without the sanitizers")
 @pytest.mark.parametrize(
     "layout",
     [
@@ -206,6 +212,85 @@ def test_the_recorder(hosts, tmp_path, layout):
 
     across = record("across.pattern", lambda env: hosts.launch(*layout, env=env))
     assert across and across == record("within.pattern", lambda env: {"ranks": 4, "env": env})
+
+
+def wait_until(condition):
+    end = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < end
+        time.sleep(0.05)
+
+
+@contextlib.contextmanager
+def started(job, launch):
+    """After a cut the launcher waits for the lost host, so its end and its status tell nothing."""
+    with start(job, stdout=subprocess.DEVNULL, **launch) as launcher:
+        try:
+            yield launcher
+        finally:
+            launcher.kill()
+
+
+def check_that_h3_is_missed(launcher):
+    """What h3 itself says cannot get through."""
+    os.set_blocking(launcher.stderr.fileno(), False)
+    said = bytearray()
+
+    def named():
+        said.extend(launcher.stderr.buffer.read() or b"")
+        found = re.search(rb"firn: error: no progress .*rank 2 on h3", said)
+        assert found or launcher.poll() is None, said.decode()
+        return found
+
+    wait_until(named)
+
+
+@LONG
+def test_a_link_cut_in_a_round_names_the_host(hosts):
+    job = f"latency {LESMIS} --sizes 64K --rounds 1000000 --wait sleep --deadline 8s"
+    with started(job, hosts.launch("h1:1,h2:1,h3:1")) as launcher:
+        wait_until(lambda: hosts.sent("h3") > 4 << 20)
+        hosts.cut("h3")
+        check_that_h3_is_missed(launcher)
+
+
+@LONG
+def test_a_link_cut_during_loading_names_the_host(hosts, tmp_path):
+    os.mkfifo(pipe := tmp_path / "graph.txt")
+    opened = []
+
+    def is_being_read():
+        with contextlib.suppress(OSError):
+            opened.append(os.open(pipe, os.O_WRONLY | os.O_NONBLOCK))
+        return opened
+
+    with started(f"info {pipe} --deadline 8s", hosts.launch("h1:1,h2:1,h3:1")) as launcher:
+        wait_until(is_being_read)
+        hosts.cut("h3")
+        with open(opened[0], "w") as graph:
+            graph.write(KARATE.read_text())
+        check_that_h3_is_missed(launcher)
+
+
+def test_hosts_with_different_files_at_one_path(hosts, tmp_path):
+    path = hosts.local / "g.mtx"
+    for step, host in enumerate(hosts.names, 1):
+        ring = nx.empty_graph(9000)
+        ring.add_edges_from((v, v + step) for v in range(1000, 8000))
+        hosts.on(host, "cp", write_graph(tmp_path / f"{host}.mtx", ring), path)
+    assert len({(tmp_path / f"{host}.mtx").stat().st_size for host in hosts.names}) == 1
+    done = succeed(["convert", path, tmp_path / "read.mtx"], **hosts.launch(*UNEQUAL))
+    assert read_matrix(tmp_path / "read.mtx")[1].keys() == {(v, v + 1) for v in range(1000, 8000)}
+    assert re.search(f"on h[23] has a different {path}", done.stderr), done.stderr
+
+
+@LONG
+def test_a_placement_after_a_round_robin_launch(hosts, tmp_path):
+    path = write_pattern(tmp_path / "a.pattern", 6, PAIRS)
+    succeed(f"map {path} --ranks-per-node 2 --write {tmp_path}")
+    job = f"replay {path} {QUICK} --wait sleep --placement {tmp_path}/MPICH_RANK_ORDER"
+    (row,) = measured(report(job, **hosts.launch("h1:2,h2:2,h3:2", round_robin=True)))
+    assert row["off_node_bytes"] == 3
 
 
 def test_hosts_leave_nothing_behind():

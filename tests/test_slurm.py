@@ -67,5 +67,16 @@ def test_srun_follows_the_host_file(slurm, tmp_path):
     (row,) = measured(result)
     assert (result["run"]["ranks"], len(result["run"]["hosts"]), row["verified"]) == (6, 3, True)
     # Given this order through PMI-2, MPICH takes every rank for a node.
-    if not is_mpich():
+    if is_mpich():
+        assert "6 nodes on 3 hosts" in done.stderr
+    else:
         assert (result["run"]["nodes"], row["off_node_bytes"]) == (3, 3)
+
+
+def test_srun_without_a_plugin_is_refused(slurm):
+    done = slurm.run("srun", *WHOLE, "firn", "latency", "grid:40", *QUICK.split())
+    assert (done.returncode, done.stdout) == (1, ""), done.stderr
+    # Open MPI 4 gives up by itself in MPI_Init, with advice of its own.
+    if is_mpich():
+        (error,) = [line for line in done.stderr.splitlines() if line.startswith("firn: error:")]
+        assert slurm.mpi in error
