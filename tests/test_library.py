@@ -146,7 +146,9 @@ def test_options_ignore_the_programs_locale(tmp_path):
     definition = tmp_path / "comma.def"
     definition.write_text('LC_NUMERIC\ndecimal_point ","\ngrouping -1\nEND LC_NUMERIC\n')
     if shutil.which("localedef"):
-        subprocess.run(["localedef", "-c", "-i", definition, tmp_path / "comma"], capture_output=True)
+        subprocess.run(
+            ["localedef", "-c", "-i", definition, tmp_path / "comma"], capture_output=True
+        )
     if not (tmp_path / "comma/LC_NUMERIC").exists():
         pytest.skip("making a locale needs the package locales")
     locale = {"LOCPATH": str(tmp_path), "LC_ALL": "", "LANG": "C", "LC_NUMERIC": "comma"}
@@ -164,7 +166,8 @@ def test_figures_the_default_and_the_override():
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer keeps freed memory, and finds leaks itself")
 @pytest.mark.parametrize("engine", ["isend", "persistent", "ineighbor", "shared", "node-aware"])
 def test_a_thousand_creations_leak_nothing(engine):
-    launch("leaks", 2, [engine], cases=1000)
+    # What is in glibc's thread cache counts as in use.
+    launch("leaks", 2, [engine], cases=1000, env={"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"})
 
 
 @pytest.mark.gpu

@@ -36,7 +36,7 @@ int session_try_outputs(session *s) {
 
 int session_open_devices(session *s, context *ctx, devices *d) {
     if (!job_open_devices(ctx, (awareness_choice)s->options->cuda_aware, d) && d->gpu &&
-        d->any_shared && !d->all_mps)
+        d->any_shared && !d->all_mps && !d->mps_unknown)
         context_warn(ctx, "ranks share a GPU without MPS, so they take turns on it, at hundreds of "
                           "microseconds a round");
     return ctx->failure.status;

@@ -3,9 +3,9 @@
  * out and the last one's copy in. */
 #include "comm/channel.h"
 #include "comm/context.h"
+#include "comm/supports.h"
 
-/* A shorter stage costs more in calls than it hides. */
-enum { STAGE_BYTES = 512 << 10, USUAL_MOST_STAGES = 8, LEAST_PART_BYTES = 4096 };
+enum { LEAST_PART_BYTES = 4096 };
 
 /* Where a stage's link lies in the whole link. */
 typedef struct stage_part {
@@ -49,12 +49,7 @@ static stage_part *cut_side(context *ctx, const plan_side *whole, int index, int
 }
 
 static int choose_stages(const channel *w) {
-    /* A posting order belongs to the whole plan. */
-    if (w->plan->walks)
-        return 1;
-    return w->stages ? w->stages
-                     : (int)GREATER(
-                           1, LESSER(w->plan->largest_link_bytes / STAGE_BYTES, USUAL_MOST_STAGES));
+    return w->stages && !w->plan->walks ? w->stages : supports_usual_stages(w->plan);
 }
 
 static int open_staging(channel *w) {

@@ -19,7 +19,7 @@ enum {
 #define LONGEST_SLICE_SECONDS 0.1
 
 static void watch(context *ctx, const trial *t, const plan *p) {
-    char activity[128], peers[300] = "";
+    char activity[128], peers[500] = "";
     snprintf(activity, sizeof activity, "%s with %s on %s memory at %s", t->result.mode,
              t->result.engine, t->result.memory,
              experiment_size_text(t->load.experiment, t->result.size_bytes).text);

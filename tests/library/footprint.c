@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/library/ring.h"
 
@@ -98,7 +99,9 @@ static void take_stock(int64_t used[RESOURCES]) {
     char *line = NULL, *dash = NULL;
     for (size_t room = 0; getline(&line, &room, maps) > 0; used[MAPPINGS]++) {
         uint64_t start = strtoull(line, &dash, 16);
-        used[MAPPED_BYTES] += (int64_t)(strtoull(dash + 1, NULL, 16) - start);
+        /* The heap is counted above, without the holes that make it grow. */
+        if (!strstr(line, "[heap]"))
+            used[MAPPED_BYTES] += (int64_t)(strtoull(dash + 1, NULL, 16) - start);
     }
     free(line);
     fclose(maps);
@@ -131,7 +134,7 @@ static void check_growth(const request *r, const char *engine) {
             int64_t growth = used[batch][kind] - used[batch - 1][kind];
             least = growth < least ? growth : least;
         }
-        /* The allocator's caches blur the heap by a little. A leaked block is 32 bytes or more. */
+        /* The MPI's pools blur the heap by a little. A leaked block is 32 bytes or more. */
         CHECK(least <= (kind == HEAP_BYTES ? 16 * lives : 0), "%lld more %s for every %d creations",
               (long long)least, names[kind], lives);
     }
