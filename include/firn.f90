@@ -161,7 +161,8 @@ module firn
             type(*), intent(in), asynchronous :: array(..)
         end function
 
-        integer(c_size_t) function c_element_bytes(array) bind(C, name="firn_fortran_element_bytes")
+        pure integer(c_size_t) function c_element_bytes(array) &
+            bind(C, name="firn_fortran_element_bytes")
             import
             type(*), intent(in), asynchronous :: array(..)
         end function

@@ -27,7 +27,7 @@ static int check_lists(context *ctx, int64_t owned, int64_t ghosts, const int *r
     int64_t *owned_by = NEW(ctx, int64_t, ctx->ranks);
     if (!collective_agree(ctx))
         collective_all_gather(ctx, &owned, sizeof owned, owned_by);
-    for (int64_t g = 0; g < ghosts && !ctx->failure.status; g++) {
+    for (int64_t g = 0; g < ghosts && ranks && indices && !ctx->failure.status; g++) {
         if (ranks[g] < 0 || ranks[g] >= ctx->ranks)
             context_fail(
                 ctx, STATUS_USAGE,

@@ -56,11 +56,13 @@ static void list_terms(const memory *m, halo_side *side) {
 }
 
 /* Minus zero is the one number that leaves every sum as it is, a sum of minus zeros too. */
-#define WRITE_REAL_IDENTITY(type)                             \
-    for (size_t i = 0; i < e->numbers; i++)                   \
-    ((type *)entry)[i] = op == COMBINE_SUM   ? (type)-0.0     \
-                         : op == COMBINE_MIN ? (type)INFINITY \
-                                             : (type)-INFINITY
+static double real_identity(combine_op op) {
+    return op == COMBINE_SUM ? -0.0 : op == COMBINE_MIN ? INFINITY : -INFINITY;
+}
+
+#define WRITE_REAL_IDENTITY(type)           \
+    for (size_t i = 0; i < e->numbers; i++) \
+    ((type *)entry)[i] = (type)real_identity(op)
 
 static void write_identity(const element *e, combine_op op, char *entry) {
     if (e->kind == NUMBER_FLOAT) {

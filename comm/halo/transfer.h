@@ -84,9 +84,9 @@ static inline size_t transfer_link_bytes(const transfer *t, const halo_link *lin
 }
 
 /* A copy of a link's entries. A NULL list stands for packed bytes, and not for an array. */
-static inline segment transfer_segment(const transfer *t, const halo_link *link, char *to,
-                                       const entry_list *places, const char *from,
-                                       const entry_list *items) {
+__attribute__((nonnull(2))) static inline segment
+transfer_segment(const transfer *t, const halo_link *link, char *to, const entry_list *places,
+                 const char *from, const entry_list *items) {
     size_t entry_bytes = t->shape->element.bytes;
     return (segment){places ? to + places->first * entry_bytes : to,
                      items ? from + items->first * entry_bytes : from,

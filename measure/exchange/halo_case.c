@@ -193,7 +193,7 @@ static bool find_wrong_sum(const halo_case *c, char fault[MESSAGE_BYTES]) {
     if (wrong >= 0)
         snprintf(fault, MESSAGE_BYTES, "reduced into rank %d (on %s): byte %lld of vertex %lld",
                  ctx->topology.launch_rank[ctx->rank], ctx->topology.host,
-                 (long long)(wrong % size), (long long)(c->traffic->graph->first + wrong / size));
+                 (long long)(wrong % size), (long long)c->traffic->graph->first + wrong / size);
     alloc_free(sums);
     alloc_free(term);
     return wrong >= 0;

@@ -141,7 +141,7 @@ int main(int argc, char **argv) {
     extern const engine isend_engine, neighbor_engine, shared_engine;
     monitor console = job_monitor(true);
     context ctx = {.monitor = &console};
-    graph g;
+    graph g = {0};
     load_report report;
     slice_timer timer;
     int level = 0;

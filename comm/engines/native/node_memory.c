@@ -52,16 +52,3 @@ void node_memory_close(context *ctx, node_memory *m) {
         CHECKED(ctx, MPI_Win_free(&m->win));
     m->all = NULL;
 }
-
-/* The awaited rank may itself be waiting for a message of this one, which moves only while this
- * rank calls MPI. A probe that can match nothing does that. */
-bool node_memory_idle(context *ctx, idler *idle) {
-    enum { POLLS_BETWEEN_PROBES = 256 };
-    int found = 0;
-#ifdef __x86_64__
-    __builtin_ia32_pause();
-#endif
-    if (idle->polls % POLLS_BETWEEN_PROBES == POLLS_BETWEEN_PROBES - 1)
-        CHECKED(ctx, MPI_Iprobe(MPI_ANY_SOURCE, TAG_UNUSED, ctx->comm, &found, MPI_STATUS_IGNORE));
-    return wait_is_overdue(ctx, idle);
-}

@@ -75,7 +75,7 @@ int window_open(window *v, channel *w, bool two_slots) {
     bool on_device = space_is_device(w->memory.space);
     if (on_device)
         v->base = w->receive = memory_allocate(&w->memory, bytes + CACHE_LINE_BYTES);
-    if (channel_tell_sources(w->ctx, w->plan, v->own, v->targets, sizeof *v->own) ||
+    if (channel_tell_sources(w->ctx, w->plan, v->own, v->targets, sizeof *v->own) || !v->own ||
         (on_device && window_check_communicators(ctx)))
         return ctx->failure.status;
     if (on_device)
