@@ -142,6 +142,7 @@ def test_running_out_of_communicators_is_a_failure():
     launch("last-communicators", 2, ["isend", "shared", "rma-lock", "rma-fence", "auto"])
 
 
+@pytest.mark.skipif(SANITIZED, reason="glibc loses its copy of LOCPATH")
 def test_options_ignore_the_programs_locale(tmp_path):
     definition = tmp_path / "comma.def"
     definition.write_text('LC_NUMERIC\ndecimal_point ","\ngrouping -1\nEND LC_NUMERIC\n')
