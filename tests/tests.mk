@@ -98,7 +98,8 @@ $(BUILD)/perf/cusparse-spmv: tests/perf/cusparse_spmv.cu $(BUILD)/settings
 	$(SAY) nvcc $<
 	$(Q)$(NVCC) $(NVCC_OPTIONS) -o $@ $< $(CUDA_FOLDERS:-L%=-Xlinker -rpath=%) -lcusparse
 
-bench-programs: all $(BUILD)/tests/cg $(BUILD)/perf/halo-step $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(addprefix $(BUILD)/perf/,gpu-floors cusparse-spmv))
+bench-programs: all $(addprefix $(BUILD)/tests/,polite.so no-disconnect.so) \
+                $(BUILD)/tests/cg $(BUILD)/perf/halo-step $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(addprefix $(BUILD)/perf/,gpu-floors cusparse-spmv))
 
 bench: bench-programs
 	$(Q)$(TEST_ENV) python3 tests/perf/bench.py $(BENCH)

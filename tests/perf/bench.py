@@ -10,6 +10,7 @@ import bench_design
 import bench_exchange
 import bench_gpu
 import bench_halo
+import bench_hosts
 import bench_kernels
 import bench_load
 
@@ -18,6 +19,7 @@ BENCHMARKS = {
     "shared": bench_exchange.shared,
     "halo-step": bench_halo.halo_step,
     "solver": bench_halo.solver,
+    "node-aware": bench_hosts.node_aware,
     "soak": bench_exchange.soak,
     "rgg": bench_load.rgg,
     "rmat": bench_load.rmat,

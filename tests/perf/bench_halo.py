@@ -39,12 +39,12 @@ Launch = dict[str, Row]  # by contender; only its times were taken side by side
 Results = dict[Case, list[Launch]]
 
 
-def graphs() -> list[str]:
+def files() -> list[str]:
     folder = os.environ.get("FIRN_SHARED")
     if folder and Path(folder, "graphs").is_dir():
-        return GENERATED + [str(Path(folder, "graphs", name)) for name in FILES]
+        return [str(Path(folder, "graphs", name).resolve()) for name in FILES]
     say(f"without {' and '.join(FILES)}: set FIRN_SHARED to the folder that holds graphs/")
-    return GENERATED
+    return []
 
 
 def measure(inputs: list[str], launches: int, *flags: str) -> Results:
@@ -108,7 +108,7 @@ def say_auto_over_best(results: Results) -> None:
 
 def halo_step() -> None:
     """Every mean is geometric. The many named engines get a launch of their own."""
-    inputs = graphs()
+    inputs = GENERATED + files()
     results = measure(inputs, LAUNCHES)
     say_ratios(results, "update")
     say_ratios(results, "reduce")
