@@ -106,7 +106,9 @@ def test_halos_in_flight_end_in_any_order():
 
 
 def test_halos_in_flight_begin_in_any_order():
-    launch("in-flight", 4, [*ENDED_IN_ORDER, "isend", "shared"], cases=10)
+    # Open MPI 4.1's usual component confuses the windows of disjoint communicators on one host.
+    env = {"OMPI_MCA_osc": "^rdma"}
+    launch("in-flight", 4, [*ENDED_IN_ORDER, "isend", "shared"], cases=10, env=env)
 
 
 def test_halos_in_flight_with_auto():
