@@ -74,9 +74,10 @@ void test_manners(const request *r) {
 
 enum { HEAP_BYTES, MAPPINGS, MAPPED_BYTES, DESCRIPTORS, RESOURCES };
 
-/* In some launches MPICH 4.0 itself loses a block of heap with every window. */
+/* In some launches MPICH 4.0 itself loses a 64-byte block with every window. malloc may hand out 16
+ * bytes more, since it never splits off so little. */
 #ifdef MPICH_VERSION
-enum { LOST_BYTES_PER_WINDOW = 64 };
+enum { LOST_BYTES_PER_WINDOW = 80 };
 #else
 enum { LOST_BYTES_PER_WINDOW = 0 };
 #endif
