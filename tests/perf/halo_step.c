@@ -14,15 +14,10 @@
 #include <petscsf.h>
 #endif
 
+#include "base/compiler.h"
 #include "include/firn.h"
 #include "tests/perf/halo_input.h"
 
-#define SPECIALISED static inline __attribute__((always_inline))
-#if defined(__x86_64__) && defined(__gnu_linux__) && !defined(__clang__) && __GNUC__ >= 12
-#define CPU_TUNED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define CPU_TUNED
-#endif
 #define SLICE_SECONDS 2e-3
 
 enum { WIDE = 8, LANES = 16, LONG_RUN = 32, PAGE_BYTES = 4096 };
