@@ -98,3 +98,9 @@ bool devices_would_fit(context *ctx, const devices *d, double bytes, char why[ME
              text_bytes(free_bytes).text);
     return !collective_complain(ctx, on_card > free_bytes, why);
 }
+
+const char *devices_caveat(const devices *d, const char *engine) {
+    if (d->nccl_loops_back && !strcmp(engine, "nccl"))
+        return d->any_shared ? "loopback, shared card" : "loopback";
+    return d->any_shared ? "shared card" : NULL;
+}

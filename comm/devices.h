@@ -16,6 +16,7 @@ typedef struct devices {
     int sharers; /* the ranks on this rank's card, itself included */
     int peers;   /* other cards that this one may reach, once that has been set */
     bool any_shared, all_mps, mps_unknown;
+    bool nccl_loops_back; /* NCCL takes some ranks of one host for ranks of several */
 } devices;
 
 /* What the MPI's header says of CUDA: "yes", "no" or "not stated". It need not be true. */
@@ -30,3 +31,6 @@ void devices_close(devices *d);
 
 /* Collective. Whether each card has room for its ranks' `bytes`; if not, `why` says so. */
 bool devices_would_fit(context *ctx, const devices *d, double bytes, char why[MESSAGE_BYTES]);
+
+/* Why an engine's times here say nothing of a link between GPUs, in a few words; or NULL. */
+const char *devices_caveat(const devices *d, const char *engine);

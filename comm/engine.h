@@ -33,6 +33,11 @@ typedef struct channel {
     const engine *inner; /* what the staging engine wraps */
     int stages;          /* for staging; 0 lets it choose */
 
+    /* For an engine that works in stream order. With `queued`, `start` and `wait` only queue their
+     * work on GPU_MAIN. With `at_once`, nothing is queued between the two. */
+    bool queued, at_once;
+    int sharers; /* the ranks on this rank's card */
+
     char *send, *receive;
     /* Where each link's bytes are. The caller may move those that the engine takes in place, and
      * then calls `rebind`. `wait` may move the rest of receive_at. */
@@ -93,6 +98,12 @@ struct engine {
     /* Carries a halo in its own way, and not as packed messages through the functions below. */
     const struct halo_method *halo;
 
+    /* What carries its rounds without the host waiting: itself, another form of it, or NULL. */
+    const engine *on_stream;
+    bool one_node;    /* that other form works only if all ranks are on one node */
+    bool loads_peer;  /* it starts another library, which takes too long for `auto` to try */
+    bool skips_graph; /* its rounds are faster when queued one by one than in a CUDA graph */
+
     /* Collective, and optional. */
     void (*needs)(context *ctx, const plan *p, const memory *m, const devices *d,
                   engine_needs *needs);
@@ -100,7 +111,9 @@ struct engine {
     int (*open)(channel *w);
     void (*close)(channel *w);
 
-    void (*rebind)(channel *w); /* optional */
+    /* Optional. It is also called after a CUDA graph has replayed rounds and `round` has been
+     * moved on, so that an engine can set receive_at. */
+    void (*rebind)(channel *w);
 
     void (*start)(channel *w);
     bool (*progress)(channel *w); /* optional; true once `wait` would return at once */
@@ -111,6 +124,11 @@ struct engine {
 const engine *engine_at(size_t index);
 
 const engine *engine_named(const char *name);
+
+/* The engine's form for stream order, if it has one for these ranks. */
+static inline const engine *engine_on_stream(const engine *e, const context *ctx) {
+    return e->one_node && ctx->topology.nodes > 1 ? NULL : e->on_stream;
+}
 
 /* Not in the registry: one wraps any engine for `cuda-staged`, and the other is `ring`'s. */
 extern const engine staging_engine, sendrecv_engine;

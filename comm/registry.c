@@ -19,6 +19,8 @@
     X(shared) \
     X(node_aware) \
     X(cuda_ipc) \
+    X(nccl) \
+    X(nvshmem) \
     X(null)
 // clang-format on
 

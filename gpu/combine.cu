@@ -3,12 +3,13 @@
 #include "gpu/state.cuh"
 
 /* Kernel arguments are limited to 4 KiB, and a short list launches sooner. */
-enum { SHORT_LIST = 16, LONG_LIST = 224 };
+enum { SHORT_LIST = 16, LONG_LIST = 160 };
 
 template <int CAPACITY> struct source_list {
     struct {
         const char *from;
         const uint32_t *items;
+        const uint64_t *shift;
     } sources[CAPACITY];
     uint32_t first, end;
 };
@@ -28,7 +29,8 @@ __global__ void combine_terms(number *to, gpu_terms t, combination how,
             if (!source.from)
                 continue;
             const size_t item = source.items ? source.items[term.position] : term.position;
-            const number other = ((const number *)source.from)[item * how.width + column];
+            const char *from = source.from + (source.shift ? __ldg(source.shift) : 0);
+            const number other = ((const number *)from)[item * how.width + column];
             own = COMBINED(how.op, number, summed, own, other);
         }
         *place = own;
@@ -48,7 +50,7 @@ static void launch(gpu *g, char *to, const gpu_terms &terms, const segment *segm
     list.first = (uint32_t)first;
     list.end = (uint32_t)end;
     for (int i = first; i < end; i++)
-        list.sources[i - first] = {segments[i].from, segments[i].items};
+        list.sources[i - first] = {segments[i].from, segments[i].items, segments[i].flag};
     unsigned blocks =
         grid_for(g, ((size_t)terms.targets * how.width + BLOCK_THREADS - 1) / BLOCK_THREADS);
     switch (how.kind) {
@@ -65,4 +67,12 @@ void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const segment *segmen
         (end - first <= SHORT_LIST ? launch<SHORT_LIST>
                                    : launch<LONG_LIST>)(g, to, *terms, segments, first,
                                                         LESSER(end, first + LONG_LIST), how);
+}
+
+#define LOAD_KIND(name, number, summed)                        \
+    load_kernels(g, combine_terms<number, summed, SHORT_LIST>, \
+                 combine_terms<number, summed, LONG_LIST>);
+
+void load_combine_kernels(gpu *g) {
+    NUMBER_KINDS_ON_ANY_DEVICE(LOAD_KIND)
 }

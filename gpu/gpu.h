@@ -38,7 +38,19 @@ void gpu_close(gpu *g);
 int gpu_enter(gpu *g);
 void gpu_leave(gpu *g, int earlier_device);
 
-void gpu_set_work_stream(gpu *g, void *cuda_stream);
+/* False if the stream is another device's. */
+bool gpu_set_work_stream(gpu *g, void *cuda_stream);
+void *gpu_stream_handle(gpu *g, gpu_stream stream); /* its cudaStream_t */
+
+/* While merged, GPU_MAIN is another name for GPU_WORK. */
+void gpu_merge_main(gpu *g, bool merged);
+
+/* What is queued on `then` from now on comes after what is queued on `first` so far. */
+void gpu_order(gpu *g, gpu_stream first, gpu_stream then);
+
+/* Whether work is being recorded into a CUDA graph. Nothing may then wait for the stream. */
+bool gpu_is_capturing(gpu *g, gpu_stream stream);
+
 const gpu_info *gpu_describe(const gpu *g);
 size_t gpu_free_bytes(gpu *g);
 
@@ -59,8 +71,9 @@ void gpu_zero(gpu *g, void *buffer, size_t bytes); /* on GPU_MAIN */
 void gpu_mark(gpu *g, gpu_stream stream, int mark);
 void gpu_await(gpu *g, int mark);
 void gpu_finish(gpu *g, gpu_stream stream);
-/* Returns at once, having reported any failure of the stream's work. */
-void gpu_poll(gpu *g, gpu_stream stream);
+void gpu_finish_device(gpu *g); /* every stream of the process */
+/* Whether the stream's work is done. It reports any failure of that work. */
+bool gpu_poll(gpu *g, gpu_stream stream);
 
 /* On GPU_MAIN, as replays, fills and checks are: one kernel copies every segment. */
 void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes);
@@ -78,7 +91,8 @@ typedef struct gpu_terms {
 } gpu_terms;
 
 /* On GPU_MAIN. Reduces the terms that come from segments `first` to `end` - 1 into `to`. Only the
- * segments' `from` and `items` are used, and one without `from` is passed over. */
+ * segments' `from`, `items` and `flag` are used, and one without `from` is passed over. A `flag`
+ * points to a number of bytes that the device adds to `from`. */
 void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const segment *segments, int first,
                  int end, combination how);
 

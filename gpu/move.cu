@@ -2,9 +2,7 @@
  * done. It never waits for another rank, so ranks that share a card cannot deadlock. */
 #include <stdlib.h>
 
-#include "gpu/state.cuh"
-
-enum { UNITS_PER_THREAD = 4, TILE_UNITS = UNITS_PER_THREAD * BLOCK_THREADS };
+#include "gpu/tiles.cuh"
 
 /* Beyond this, the runtime's own copies beat a kernel with a fence in every block, by more than a
  * second launch for the flags costs. */
@@ -22,42 +20,12 @@ struct flag_signal {
 template <int CAPACITY> struct segment_list {
     segment segments[CAPACITY];
     unsigned tile_ends[CAPACITY];
-    unsigned char unit_bytes[CAPACITY]; /* the widest access that a segment's alignment allows */
+    unsigned char unit_bytes[CAPACITY];
     int count;
     size_t item_bytes;
     flag_signal signal;
     unsigned *finished_blocks;
 };
-
-template <typename unit, bool SCATTERS>
-__device__ void move_tile(const segment &s, size_t item_bytes, size_t tile) {
-    const unit *from = (const unit *)s.from;
-    unit *to = (unit *)s.to;
-    const size_t units = s.bytes / sizeof(unit), first = tile * TILE_UNITS + threadIdx.x;
-    const size_t item_units = item_bytes / sizeof(unit);
-    /* All loads are issued before any store, to keep enough of them in flight. */
-    const auto unit_at = [&](const uint32_t *list, size_t i) {
-        return !list || i >= units ? i
-               : item_units == 1   ? list[i]
-                                   : list[i / item_units] * item_units + i % item_units;
-    };
-    size_t sources[UNITS_PER_THREAD];
-    unit held[UNITS_PER_THREAD];
-#pragma unroll
-    for (int k = 0; k < UNITS_PER_THREAD; k++)
-        sources[k] = unit_at(s.items, first + k * BLOCK_THREADS);
-#pragma unroll
-    for (int k = 0; k < UNITS_PER_THREAD; k++)
-        if (first + k * BLOCK_THREADS < units)
-            held[k] = from[sources[k]];
-#pragma unroll
-    for (int k = 0; k < UNITS_PER_THREAD; k++)
-        if (first + k * BLOCK_THREADS < units)
-            to[unit_at(SCATTERS ? s.places : NULL, first + k * BLOCK_THREADS)] = held[k];
-    size_t tail = units * sizeof(unit) + threadIdx.x;
-    if (tile == 0 && tail < s.bytes)
-        s.to[tail] = s.from[tail];
-}
 
 /* The last block to finish has seen every other block's fence, so its own publishes all. */
 template <int CAPACITY> __device__ void raise_flags(const segment_list<CAPACITY> &list) {
@@ -87,14 +55,9 @@ __global__ void __launch_bounds__(BLOCK_THREADS)
         while (tile >= list.tile_ends[i])
             i++;
         size_t own_tile = tile - (i ? list.tile_ends[i - 1] : 0);
-        if (list.unit_bytes[i] == 16)
-            move_tile<uint4, SCATTERS>(list.segments[i], list.item_bytes, own_tile);
-        else if (list.unit_bytes[i] == 8)
-            move_tile<uint64_t, SCATTERS>(list.segments[i], list.item_bytes, own_tile);
-        else if (list.unit_bytes[i] == 4)
-            move_tile<uint32_t, SCATTERS>(list.segments[i], list.item_bytes, own_tile);
-        else
-            move_tile<char, SCATTERS>(list.segments[i], list.item_bytes, own_tile);
+        with_unit(list.unit_bytes[i], [&](auto unit) {
+            move_tile<decltype(unit), SCATTERS>(list.segments[i], list.item_bytes, own_tile);
+        });
     }
     if (list.signal.value || list.signal.counter)
         raise_flags(list);
@@ -112,12 +75,7 @@ static void launch(gpu *g, const segment *segments, int count, size_t item_bytes
     bool scatters = false;
     for (int i = 0; i < count; i++) {
         const segment &s = list.segments[i] = segments[i];
-        uintptr_t alignment =
-            (uintptr_t)s.to | (uintptr_t)s.from | (s.items || s.places ? item_bytes : 0);
-        size_t unit = alignment % 16 == 0  ? 16
-                      : alignment % 8 == 0 ? 8
-                      : alignment % 4 == 0 ? 4
-                                           : 1;
+        size_t unit = unit_bytes_of(s, item_bytes);
         list.unit_bytes[i] = (unsigned char)unit;
         scatters |= s.places != NULL;
         tiles += copies ? (s.bytes + unit * TILE_UNITS - 1) / (unit * TILE_UNITS) : 0;
@@ -143,6 +101,11 @@ static void launch_all(gpu *g, const segment *segments, int count, size_t item_b
 
 void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes) {
     launch_all(g, segments, count, item_bytes, true, {});
+}
+
+void load_move_kernels(gpu *g) {
+    load_kernels(g, move_segments<SHORT_LIST, false>, move_segments<SHORT_LIST, true>,
+                 move_segments<LONG_LIST, false>, move_segments<LONG_LIST, true>);
 }
 
 static bool is_fused(const segment *segments, int count) {

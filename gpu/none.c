@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "gpu/gpu.h"
+#include "gpu/triggered.h"
 #include "gpu/unreachable.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -16,7 +17,11 @@ void gpu_close(gpu *g) {}
 
 UNREACHABLE(int gpu_enter(gpu *g))
 UNREACHABLE(void gpu_leave(gpu *g, int earlier_device))
-UNREACHABLE(void gpu_set_work_stream(gpu *g, void *cuda_stream))
+UNREACHABLE(bool gpu_set_work_stream(gpu *g, void *cuda_stream))
+UNREACHABLE(void *gpu_stream_handle(gpu *g, gpu_stream stream))
+UNREACHABLE(void gpu_merge_main(gpu *g, bool merged))
+UNREACHABLE(void gpu_order(gpu *g, gpu_stream first, gpu_stream then))
+UNREACHABLE(bool gpu_is_capturing(gpu *g, gpu_stream stream))
 UNREACHABLE(const gpu_info *gpu_describe(const gpu *g))
 UNREACHABLE(size_t gpu_free_bytes(gpu *g))
 
@@ -34,7 +39,8 @@ UNREACHABLE(void gpu_zero(gpu *g, void *buffer, size_t bytes))
 UNREACHABLE(void gpu_mark(gpu *g, gpu_stream stream, int mark))
 UNREACHABLE(void gpu_await(gpu *g, int mark))
 UNREACHABLE(void gpu_finish(gpu *g, gpu_stream stream))
-UNREACHABLE(void gpu_poll(gpu *g, gpu_stream stream))
+UNREACHABLE(void gpu_finish_device(gpu *g))
+UNREACHABLE(bool gpu_poll(gpu *g, gpu_stream stream))
 UNREACHABLE(void gpu_move(gpu *g, const segment *segments, int count, size_t item_bytes))
 UNREACHABLE(gpu_recording *gpu_record_move(gpu *g, const segment *segments, int count,
                                            uint64_t first_signal, uint64_t step))
@@ -44,4 +50,6 @@ UNREACHABLE(void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const seg
                              int first, int end, combination how))
 UNREACHABLE(void gpu_replay(gpu *g, gpu_recording *recording))
 UNREACHABLE(void gpu_forget(gpu *g, gpu_recording *recording))
+UNREACHABLE(void gpu_trigger(gpu *g, const trigger_round *r, int steps))
+UNREACHABLE(void gpu_load_kernels(gpu *g))
 // NOLINTEND(misc-unused-parameters)

@@ -62,6 +62,8 @@ gpu *gpu_open(gpu_failure_handler on_failure, void *data, char why[GPU_TEXT_BYTE
     for (int i = 0; ready && i < GPU_WORK; i++)
         ready = ATTEMPT(
             why, cudaStreamCreateWithPriority(&g->streams[i], cudaStreamNonBlocking, highest));
+    g->own_main = g->streams[GPU_MAIN];
+    ready = ready && ATTEMPT(why, cudaEventCreateWithFlags(&g->ordering, cudaEventDisableTiming));
     ready = ready && ATTEMPT(why, cudaMemsetAsync(g->finished_blocks, 0, sizeof *g->finished_blocks,
                                                   g->streams[GPU_MAIN]));
     for (int i = 0; ready && i < GPU_MARKS; i++)
@@ -75,7 +77,9 @@ gpu *gpu_open(gpu_failure_handler on_failure, void *data, char why[GPU_TEXT_BYTE
 void gpu_close(gpu *g) {
     if (!g)
         return;
-
+    gpu_merge_main(g, false);
+    if (g->ordering)
+        cudaEventDestroy(g->ordering);
     for (cudaEvent_t mark : g->marks)
         if (mark)
             cudaEventDestroy(mark);
@@ -98,8 +102,37 @@ void gpu_leave(gpu *g, int earlier_device) {
         REQUIRED(g, cudaSetDevice(earlier_device));
 }
 
-void gpu_set_work_stream(gpu *g, void *cuda_stream) {
+/* A stream's device can be asked from CUDA 12.8 on, and not during a capture. */
+bool gpu_set_work_stream(gpu *g, void *cuda_stream) {
+    cudaStream_t earlier = g->streams[GPU_WORK];
+    int device = g->info.device;
     g->streams[GPU_WORK] = (cudaStream_t)cuda_stream;
+#if CUDART_VERSION >= 12080
+    if (!gpu_is_capturing(g, GPU_WORK))
+        ATTEMPT(g->error, cudaStreamGetDevice(g->streams[GPU_WORK], &device));
+#endif
+    if (device != g->info.device)
+        g->streams[GPU_WORK] = earlier;
+    return device == g->info.device;
+}
+
+void *gpu_stream_handle(gpu *g, gpu_stream stream) {
+    return g->streams[stream];
+}
+
+void gpu_merge_main(gpu *g, bool merged) {
+    g->streams[GPU_MAIN] = merged ? g->streams[GPU_WORK] : g->own_main;
+}
+
+void gpu_order(gpu *g, gpu_stream first, gpu_stream then) {
+    REQUIRED(g, cudaEventRecord(g->ordering, g->streams[first]));
+    REQUIRED(g, cudaStreamWaitEvent(g->streams[then], g->ordering));
+}
+
+bool gpu_is_capturing(gpu *g, gpu_stream stream) {
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    ATTEMPT(g->error, cudaStreamIsCapturing(g->streams[stream], &status));
+    return status != cudaStreamCaptureStatusNone;
 }
 
 const gpu_info *gpu_describe(const gpu *g) {
@@ -194,8 +227,11 @@ void gpu_finish(gpu *g, gpu_stream stream) {
     REQUIRED(g, cudaStreamSynchronize(g->streams[stream]));
 }
 
-void gpu_poll(gpu *g, gpu_stream stream) {
+void gpu_finish_device(gpu *g) {
+    REQUIRED(g, cudaDeviceSynchronize());
+}
+
+bool gpu_poll(gpu *g, gpu_stream stream) {
     cudaError_t code = cudaStreamQuery(g->streams[stream]);
-    if (code != cudaErrorNotReady)
-        require(g, code, "cudaStreamQuery");
+    return code != cudaErrorNotReady && require(g, code, "cudaStreamQuery");
 }

@@ -13,7 +13,9 @@ struct gpu {
     int processors;
     size_t shared_bytes; /* the most that a block may have */
     cudaStream_t streams[GPU_STREAMS];
-    cudaEvent_t marks[GPU_MARKS];
+    cudaStream_t own_main; /* streams[GPU_MAIN], unless that is merged into GPU_WORK */
+    cudaEvent_t marks[GPU_MARKS], ordering;
+    int trigger_blocks;          /* that the card can hold at once */
     unsigned *finished_blocks;   /* on the device */
     struct gpu_compute *compute; /* NULL in the library */
     char error[GPU_TEXT_BYTES];
@@ -34,3 +36,18 @@ inline unsigned grid_for(const gpu *g, size_t blocks) {
     size_t most = (size_t)g->processors * BLOCKS_PER_PROCESSOR;
     return (unsigned)(blocks < 1 ? 1 : blocks < most ? blocks : most);
 }
+
+inline __device__ uint64_t device_nanoseconds() {
+    uint64_t now;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
+/* Asking about a kernel loads it. */
+template <class... Kernels> void load_kernels(gpu *g, Kernels... kernels) {
+    cudaFuncAttributes attributes;
+    (require(g, cudaFuncGetAttributes(&attributes, kernels), "cudaFuncGetAttributes"), ...);
+}
+
+void load_move_kernels(gpu *g);
+void load_combine_kernels(gpu *g);

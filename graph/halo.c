@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "comm/collective.h"
 #include "comm/engine.h"
-#include "gpu/compute/compute.h"
 
 int halo_list_ghosts(context *ctx, const graph *g, const pattern *p, double keep_percent,
                      ghost_lists *lists) {
@@ -68,6 +67,8 @@ firn_halo *halo_create(context *ctx, const ghost_lists *lists, const halo_reques
     if (d->overridden)
         text_append(options, sizeof options, " cuda-aware=%s",
                     awareness_names[d->mpi_aware ? AWARE_YES : AWARE_NO]);
+    if (!request->on_stream)
+        text_append(options, sizeof options, " waiter=host");
     if (request->stages)
         text_append(options, sizeof options, " stages=%d", request->stages);
     if (ctx->resources.memory_limit_bytes)
@@ -79,6 +80,6 @@ firn_halo *halo_create(context *ctx, const ghost_lists *lists, const halo_reques
                                                  lists->owner_ranks, lists->owner_indices,
                                                  request->type, request->width, options, &halo))) &&
         request->kind->space != SPACE_HOST)
-        halo_check(ctx, firn_halo_set_stream(halo, gpu_work_stream(d->gpu)));
+        halo_check(ctx, firn_halo_set_stream(halo, gpu_stream_handle(d->gpu, GPU_WORK)));
     return halo;
 }

@@ -29,6 +29,7 @@ typedef struct halo_request {
     bool reduces;
     MPI_Datatype type;
     int width;
+    bool on_stream; /* where the engine can, the device waits, and not the host */
 } halo_request;
 
 /* Collective, and agrees on any earlier failure. The halo gets the context's nodes, waiting and

@@ -3,8 +3,6 @@
  * list of rows. The second overwrites their zeros. */
 #include "kernels/halo_rows.h"
 
-#include "graph/halo.h"
-
 /* Below this share of the arcs, a second pass costs more than it hides. */
 enum { LEAST_INTERIOR_PART = 8 };
 
@@ -87,14 +85,25 @@ static void keep_moving(void *job) {
     communicate(job, move_along);
 }
 
-void halo_rows_run(halo_rows *h) {
+void halo_rows_exchange(halo_rows *h) {
     kernel_job *job = h->job;
+    bool exchanges = job->halo && job->ctx->ranks > 1 && !job->skips_exchanges;
     context_beat(job->ctx);
-    if (job->halo && job->ctx->ranks > 1) {
+    if (exchanges)
         communicate(job, begin_update);
-        if (h->interior.cuts)
-            row_kernel_run(&h->interior, keep_moving, job);
+    if (h->interior.cuts)
+        row_kernel_run(&h->interior, keep_moving, job);
+    if (exchanges)
         communicate(job, end_update);
-    }
+}
+
+void halo_rows_run(halo_rows *h) {
+    halo_rows_exchange(h);
     row_kernel_run(&h->rest, NULL, NULL);
+}
+
+void halo_rows_finish(halo_rows *h) {
+    row_kernel_finish(&h->rest);
+    if (h->job->on_stream)
+        communicate(h->job, move_along);
 }

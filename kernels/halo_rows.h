@@ -19,3 +19,9 @@ void halo_rows_close(halo_rows *h);
 
 /* Collective among neighbours. On a GPU the last of the work is only queued. */
 void halo_rows_run(halo_rows *h);
+
+/* Its first half: the exchange, and the interior rows that overlap it. */
+void halo_rows_exchange(halo_rows *h);
+
+/* Waits for a GPU, and hears of any wait that has failed there. */
+void halo_rows_finish(halo_rows *h);

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "comm/memory.h"
-#include "graph/graph.h"
-#include "include/firn.h"
+#include "graph/halo.h"
 
 typedef struct kernel_settings {
     bool single;        /* PageRank's shares are floats */
@@ -31,7 +30,10 @@ typedef struct kernel_job {
     /* For a kernel with a halo: an entry for each column, and what fetches the ghosts'. */
     void *halo_values;
     firn_halo *halo;
-    bool overlaps; /* interior rows are computed while it travels */
+    halo_request request; /* that made it */
+    bool overlaps;        /* interior rows are computed while it travels */
+    bool on_stream;       /* its exchanges are only queued, so the host cannot time them */
+    bool skips_exchanges; /* to time the computing alone; the result is then wrong */
 
     int checks; /* so far */
     double communication_seconds;

@@ -39,7 +39,7 @@ static void open_rows(kernel_job *job) {
 static void run(kernel_job *job) {
     halo_rows *s = job->state;
     halo_rows_run(s);
-    row_kernel_finish(&s->rest);
+    halo_rows_finish(s);
 }
 
 /* A vertex's value is the sum of its copies. */

@@ -6,6 +6,7 @@
 #include "comm/collective.h"
 #include "gpu/compute/compute.h"
 #include "kernels/halo_rows.h"
+#include "kernels/pagerank_stream.h"
 #include "kernels/validate.h"
 
 /* The change shrinks by the damping with each iteration, so by now only rounding is left. */
@@ -16,6 +17,7 @@ typedef struct pagerank {
     int64_t *offsets; /* of all the rows, where the passes have theirs in two parts */
     score_update update;
     score_totals *of_lane;
+    pagerank_stream stream; /* if the job is on the stream */
     double change;
 } pagerank;
 
@@ -31,6 +33,10 @@ static void open_pagerank(kernel_job *job) {
         g->owned,         s->offsets ? s->offsets : s->rows.rest.rows.offsets,
         s->rows.y,        memory_allocate(&job->memory, (size_t)g->owned * sizeof(double)),
         job->halo_values, job->settings.single};
+    if (job->memory.gpu)
+        s->update.state = memory_allocate(&job->memory, sizeof *s->update.state);
+    if (job->on_stream)
+        pagerank_stream_open(&s->stream, &s->rows, &s->update);
 }
 
 static score_totals host_update_scores(const score_update *update, int64_t first, int64_t end) {
@@ -54,7 +60,8 @@ static score_totals update_scores(kernel_job *job, double base, double damping) 
     s->update.base = base;
     s->update.damping = damping;
     if (job->memory.gpu) {
-        s->of_lane[0] = gpu_update_scores(job->memory.gpu, &s->update);
+        gpu_update_scores(job->memory.gpu, &s->update);
+        s->of_lane[0] = gpu_score_state(job->memory.gpu, &s->update).totals;
     } else {
         PARALLEL_LANES
         for (int lane = 0; lane < lanes; lane++)
@@ -76,11 +83,14 @@ static void run(kernel_job *job) {
     double vertices = (double)job->graph->vertices;
     score_totals totals = update_scores(job, 1 / vertices, 0);
     int64_t iterations = 0;
+    if (job->on_stream) {
+        job->findings.iterations = pagerank_stream_run(&s->stream, MOST_ITERATIONS, &s->change);
+        return;
+    }
     do {
         halo_rows_run(&s->rows);
-        totals =
-            update_scores(job, (1 - PAGERANK_DAMPING + PAGERANK_DAMPING * totals.sunk) / vertices,
-                          PAGERANK_DAMPING);
+        totals = update_scores(job, score_base(PAGERANK_DAMPING, totals.sunk, vertices),
+                               PAGERANK_DAMPING);
         iterations++;
     } while (asked->iterations ? iterations < asked->iterations
                                : totals.change >= asked->tolerance && iterations < MOST_ITERATIONS);
@@ -116,6 +126,9 @@ static void check(kernel_job *job, double *values) {
 
 static void close_pagerank(kernel_job *job) {
     pagerank *s = job->state;
+    if (job->on_stream)
+        pagerank_stream_close(&s->stream);
+    memory_free(&job->memory, s->update.state);
     memory_free(&job->memory, s->update.scores);
     alloc_free(s->of_lane);
     memory_free(&job->memory, s->offsets);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "comm/collective.h"
@@ -78,11 +79,42 @@ void job_preselect_device(void) {
         gpu_choose_device(launcher_local_rank());
 }
 
+/* NCCL and NVSHMEM take their settings from the environment, and the user's own always win. NCCL
+ * accepts ranks that share a card only if it takes them for hosts of their own. */
+static void prepare_peer_libraries(context *ctx, devices *d) {
+    char own_host[HOST_NAME_BYTES + 16];
+    bool one_host = ctx->topology.hosts == 1;
+    snprintf(own_host, sizeof own_host, "%s-%d", ctx->topology.host, ctx->rank);
+    bool splits = d->any_shared && !getenv("NCCL_MULTI_RANK_GPU_ENABLE");
+    const struct {
+        bool applies;
+        const char *name, *text;
+    } defaults[] = {
+        {splits, "NCCL_HOSTID", own_host},
+        {splits && one_host, "NCCL_SOCKET_IFNAME", "lo"},
+        {splits && one_host, "NCCL_IB_DISABLE", "1"},
+        {one_host, "NVSHMEM_REMOTE_TRANSPORT", "none"},
+        {one_host, "NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME", "lo"},
+        /* That limit guards against kernels that fill the card while they wait, and Firn has none.
+         */
+        {d->any_shared, "NVSHMEM_IGNORE_CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(defaults); i++)
+        if (defaults[i].applies)
+            setenv(defaults[i].name, defaults[i].text, false);
+    const char *id = getenv("NCCL_HOSTID");
+    int64_t own = id ? (int64_t)(random_hash_text(id) >> 1) : 0, highest = own;
+    collective_reduce_on(ctx, ctx->topology.host_comm, &highest, 1, MPI_INT64_T, MPI_MAX);
+    d->nccl_loops_back = collective_any(ctx, own != highest);
+}
+
 int job_open_devices(context *ctx, awareness_choice choice, devices *d) {
     gpu_choose_device(launcher_local_rank() >= 0 ? launcher_local_rank() : ctx->topology.host_rank);
     devices_open(ctx, choice, d);
-    if (d->gpu)
+    if (d->gpu) {
         gpu_compute_open(d->gpu);
+        prepare_peer_libraries(ctx, d);
+    }
     return ctx->failure.status;
 }
 

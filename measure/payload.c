@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "gpu/compute/compute.h"
-
 CPU_TUNED void payload_fill_host(char *restrict array, const payload *p) {
     const uint64_t mask = payload_round_mask(p->round);
     const size_t words = p->item_bytes / 8, tail = p->item_bytes % 8;
@@ -48,5 +46,17 @@ void payload_fill(const memory *m, char *buffer, const payload *p) {
 }
 
 int64_t payload_check(const memory *m, const char *buffer, const payload *p) {
-    return space_is_device(m->space) ? gpu_check(m->gpu, buffer, p) : payload_check_host(buffer, p);
+    if (!space_is_device(m->space))
+        return payload_check_host(buffer, p);
+    gpu_check(m->gpu, buffer, p, 0);
+    return gpu_take_finding(m->gpu).position;
+}
+
+int64_t payload_check_among(queued_checks *checks, const memory *m, const char *buffer,
+                            const payload *p) {
+    if (!checks)
+        return payload_check(m, buffer, p);
+    if (checks->found.check < 0)
+        gpu_check(m->gpu, buffer, p, (uint64_t)checks->count);
+    return checks->count++ == checks->found.check ? checks->found.position : -1;
 }

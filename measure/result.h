@@ -48,6 +48,8 @@ typedef struct result {
     turn_times turns; /* on rank 0 */
 
     double work_checksum;
+    int64_t queue;      /* the rounds on the stream for each wait of the host, or 0 */
+    const char *caveat; /* why its time says nothing of a link between GPUs, or NULL */
 
     /* On rank 0, and valid only while the result is being handed over. */
     const rank_figures *ranks;

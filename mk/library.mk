@@ -28,7 +28,7 @@ $(BUILD)/libfirn.so.$(VERSION): $(BUILD)/obj/libfirn.o
 $(BUILD)/libfirn.so $(BUILD)/$(SONAME): $(BUILD)/libfirn.so.$(VERSION)
 	$(Q)ln -sf $(<F) $@
 
-LIBRARY_NEEDS = $(LDLIBS) $(if $(CUDA_LIBRARIES),$(CUDA_LIBRARIES) -ldl -lpthread) -lm
+LIBRARY_NEEDS = $(LDLIBS) $(if $(CUDA_LIBRARIES),$(CUDA_LIBRARIES) -lpthread) -ldl -lm
 
 # pkg-config takes a blank in a path only after a backslash. Outside the system's folders, programs
 # need to be told where the library is when they run.

@@ -22,6 +22,9 @@ const char *engine_note(const char *name) {
          "writes straight into the receiver's memory on a node, and uses MPI_Isend between nodes"},
         {"node-aware", "joins one node's traffic for another into few messages"},
         {"cuda-ipc", "writes straight into the receiver's GPU buffer on a node"},
+        {"nccl", "queues one group of ncclSend and ncclRecv on the GPU's stream"},
+        {"nvshmem",
+         "queues NVSHMEM's puts with signals, and the waits for them, on the GPU's stream"},
         {"auto", "times the engines, and keeps the fastest"},
         {"null", "makes isend's calls to no rank, so it delivers nothing and cannot win"}};
     for (size_t i = 0; i < COUNT_OF(notes); i++)

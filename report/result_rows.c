@@ -6,7 +6,14 @@
 
 #include "comm/context.h"
 
-enum { HAS_PHASES = 1, HAS_WORK = 2, HAS_CHOICE = 4, HAS_RECORDING = 8 };
+enum {
+    HAS_PHASES = 1,
+    HAS_WORK = 2,
+    HAS_CHOICE = 4,
+    HAS_RECORDING = 8,
+    HAS_QUEUE = 16,
+    HAS_GPU = 32
+};
 
 static const column result_columns[] = {
     {"mode"},
@@ -39,11 +46,13 @@ static const column result_columns[] = {
     {"work_checksum"},
     {"note"},
     {"skipped"},
-    {"chosen", "chosen", UNIT_TEXT, 0, HAS_CHOICE},
+    {"chosen", "chosen", UNIT_TEXT, 19, HAS_CHOICE},
     {"wire_bytes"},
     {"slowest_is_slow"},
     {"modelled"},
     {"recorded_us", "recorded", UNIT_MICROSECONDS, 8, HAS_RECORDING},
+    {"queue", "queue", UNIT_COUNT, 5, HAS_QUEUE},
+    {"caveat", "caveat", UNIT_TEXT, 0, HAS_GPU},
     {NULL},
 };
 
@@ -54,14 +63,16 @@ static void open_side_file(context *ctx, safe_file *file, const char *path, cons
 
 void result_rows_open(result_rows *r, const char *per_rank_path, const char *samples_path) {
     const experiment *e = r->experiment;
-
-    bool chooses = false;
+    bool chooses = false, on_gpu = false;
+    for (int i = 0; i < e->memory_count; i++)
+        on_gpu |= e->memories[i]->space != SPACE_HOST;
     for (int i = 0; i < e->engine_count; i++)
         chooses |= e->engines[i] == &auto_engine;
     output_list(r->output, "results", result_columns,
                 (e->mode->halo || e->rewrite || e->read_received ? HAS_PHASES : 0U) |
                     (e->work ? HAS_WORK : 0U) | (chooses ? HAS_CHOICE : 0U) |
-                    (r->recording ? HAS_RECORDING : 0U));
+                    (r->recording ? HAS_RECORDING : 0U) | (e->queue ? HAS_QUEUE : 0U) |
+                    (on_gpu ? HAS_GPU : 0U));
 
     r->fastest = (kept_ranks){-1, NEW(r->ctx, rank_figures, r->ctx->ranks)};
     r->baseline = (kept_ranks){-1, NEW(r->ctx, rank_figures, r->ctx->ranks)};
@@ -128,6 +139,10 @@ static void put_figures(value *row, const experiment *e, const result *r) {
     put_integer(row, "checked_rounds", r->checked_rounds);
     if (r->chosen)
         put_text(row, "chosen", r->chosen);
+    if (r->queue)
+        put_integer(row, "queue", r->queue);
+    if (r->caveat)
+        put_text(row, "caveat", r->caveat);
     if (!r->delivers)
         put_text(row, "note", "delivers nothing");
     if (port.simulator)

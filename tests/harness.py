@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FIRN_BUILD", ROOT / "build"))
 SANITIZED = bool(os.environ.get("FIRN_SANITIZED"))
 FAULTY = "tests/firn-faulty"
+ON_FAKE_GPU = (FAULTY, "tests/library", "tests/one-way")
 KARATE = ROOT / "inputs/karate.txt"
 LESMIS = ROOT / "inputs/lesmis.mtx"
 QUICK = "--rounds 3 --warmup 0"
@@ -66,6 +67,9 @@ def start(arguments, ranks=1, program="firn", env=None, flags=(), **options):
     words = arguments.split() if isinstance(arguments, str) else [str(a) for a in arguments]
     wrapper = shlex.split(os.environ.get("FIRN_WRAPPER", ""))
     launcher = [BUILD / "mpiexec", "-n", str(ranks), *flags] if ranks > 1 or flags else []
+    if program in ON_FAKE_GPU:
+        folders = filter(None, [str(BUILD / "tests/peers"), os.environ.get("LD_LIBRARY_PATH")])
+        env = {"LD_LIBRARY_PATH": ":".join(folders), "FAKE_GPU_MPS": 1, **(env or {})}
     options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, **options}
     return subprocess.Popen(
         [*launcher, *wrapper, BUILD / program, *words],

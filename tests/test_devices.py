@@ -6,7 +6,10 @@ from harness import FAULTY, KARATE, QUICK, measured, refused, report, run
 
 def test_the_device_follows_the_local_rank():
     facts = report(
-        f"latency {KARATE} --memory cuda-staged --sizes 8 {QUICK}", 3, FAULTY, {"FAKE_GPUS": 2}
+        f"latency {KARATE} --memory cuda-staged --sizes 8 {QUICK}",
+        3,
+        FAULTY,
+        {"FAKE_GPUS": 2, "FAKE_GPU_MPS": 0},
     )["run"]
     assert [(gpu["device"], gpu["shared"]) for gpu in facts["gpus"]] == [
         (0, True),

@@ -1,27 +1,34 @@
 """The tests that need a card. Those of `cuda` memory under MPI need a CUDA-aware MPI too."""
 
-import functools
+import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
-from harness import KARATE, QUICK, measured, refused, report
-from walk import MODES, cases_run, expected_cases, one_way_cases, walk
+from cards import Card, machine
+from harness import KARATE, QUICK, is_mpich, measured, refused, report, succeed, version
+from walk import DEVICE_ONLY, MODES, cases_run, expected_cases, one_way_cases, walk
 
 pytestmark = pytest.mark.gpu
 
-
-@functools.cache
-def machine():
-    run = report("probe", 2)["run"]
-    assert "gpus" in run, "there is no GPU"
-    return run
+MPICH_OVER_UCX = {"MPIR_CVAR_NOLOCAL": 1, "MPIR_CVAR_CH4_NETMOD": "ucx", "UCX_TLS": "self,sm,cuda"}
+OVER_UCX = ["isend", "nbx", "neighbor"]
+NVSHMEM_ON_ONE_CARD = {
+    "NVSHMEM_REMOTE_TRANSPORT": "none",
+    "NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME": "lo",
+    "NVSHMEM_IGNORE_CUDA_MPS_ACTIVE_THREAD_PERCENTAGE": 1,
+}
 
 
 def must_run(mode):
-    if machine()["cuda_aware"]:
-        return expected_cases(
-            mode, ["host", "cuda", "cuda-staged", "cuda-managed"], machine()["mpi"]
-        )
-    return expected_cases(mode, ["host", "cuda-staged"], machine()["mpi"]) | {("cuda-ipc", "cuda")}
+    memories = ["host", "cuda", "cuda-staged", "cuda-managed"]
+    return {
+        (engine, memory)
+        for engine, memory in expected_cases(mode, memories, machine()["mpi"])
+        if Card(real=True).usable([engine])
+        and (machine()["cuda_aware"] or memory in ("host", "cuda-staged") or engine in DEVICE_ONLY)
+    }
 
 
 @pytest.mark.parametrize(
@@ -59,6 +66,25 @@ def test_work_on_the_device_equals_the_hosts(work):
     )
     on_host, on_device = measured(report(job, 2))
     assert on_device["work_checksum"] == on_host["work_checksum"] > 0
+
+
+def test_a_captured_time_step_gives_the_exact_solution():
+    for engine in ["auto", *Card(real=True).usable(["nvshmem"])]:
+        env = {"FIRN_OPTIONS": f"engine={engine}", **NVSHMEM_ON_ONE_CARD}
+        words = succeed([], 2, "tests/heat", env).stdout.split()
+        assert words[3] == ("cuda-ipc;" if engine == "auto" else "nvshmem;")
+        assert float(words[-1]) < 1e-11
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_mpich_carries_device_pointers_through_ucx(tmp_path, mode):
+    launcher = Path(re.search(r"launcher: (\S+)", version())[1])
+    info = shutil.which("ucx_info", path=launcher.parent)
+    if not is_mpich() or not info or "cuda_copy" not in subprocess.getoutput(f"'{info}' -d"):
+        pytest.skip("this needs an MPICH whose UCX has CUDA, such as conda-forge's")
+    options = f"--engine {','.join(OVER_UCX)} --memory cuda --cuda-aware yes --rounds 2"
+    result = walk(tmp_path, mode, 3, options, sizes=(3, 20_000), env=MPICH_OVER_UCX)
+    assert cases_run(result) == {(engine, "cuda") for engine in OVER_UCX}
 
 
 def test_the_check_on_the_device_can_fail():

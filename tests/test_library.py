@@ -4,7 +4,9 @@ import shutil
 import subprocess
 
 import pytest
-from harness import SANITIZED, is_mpich, report, succeed
+from cards import Card, machine
+from harness import SANITIZED, is_mpich, succeed
+from walk import DEVICE_ONLY
 
 ENDED_IN_ORDER = ["neighbor", "rma-fence", "rma-pscw", "rma-lock"]
 ENDED_FREELY = [
@@ -18,7 +20,7 @@ ENDED_FREELY = [
     "node-aware",
     "cuda-ipc",
 ]
-ENGINES = ["auto", *ENDED_FREELY, *ENDED_IN_ORDER, "allgather"]
+ENGINES = ["auto", *ENDED_FREELY, *ENDED_IN_ORDER, "nccl", "nvshmem", "allgather"]
 DEVICE_MEMORIES = ["cuda", "cuda-staged", "cuda-managed"]
 SHAPES = 10  # consecutive seeds take the shapes of tests/library/ghosts.h in turn
 
@@ -29,7 +31,7 @@ def available(memory="host", engines=ENGINES):
         engine
         for engine in engines
         if engine != "allgather"
-        and (engine != "cuda-ipc" or memory == "cuda")
+        and (engine not in DEVICE_ONLY or memory == "cuda")
         and (engine != "shared" or memory in ("host", "cuda-staged"))
         and (engine != "partitioned" or is_mpich())
     ]
@@ -98,6 +100,11 @@ def test_exchanges_on_a_fake_gpu(memory, ranks, nodes, seed):
 def test_every_type_on_a_fake_gpu():
     engines = ["isend", "cuda-ipc"]
     assert engines_run("types", 2, engines, on_fake_gpu("cuda"), cases=2) == set(engines)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_halos_in_flight_on_a_stream(seed):
+    launch("in-flight", 3, ["cuda-ipc"], "memory=cuda", seed, cases=3)
 
 
 def test_halos_in_flight_end_in_any_order():
@@ -179,11 +186,12 @@ def test_a_thousand_creations_leak_nothing(engine):
 def test_exchanges_on_the_gpu(memory, ranks, seed):
     options = f"memory={memory}"
     ran = engines_run("exchanges", ranks, ENGINES, options, seed, 5, "tests/library-gpu")
-    if memory == "cuda-staged" or report("probe", 2)["run"]["cuda_aware"]:
-        assert ran == set(available(memory))
+    possible = set(Card(real=True).usable(available(memory)))
+    if memory == "cuda-staged" or machine()["cuda_aware"]:
+        assert ran == possible
     else:
-        needed = {"auto", "cuda-ipc"} if memory == "cuda" else set()
-        assert needed <= ran <= set(available(memory))
+        needed = {"auto", *DEVICE_ONLY} & possible if memory == "cuda" else set()
+        assert needed <= ran <= possible
 
 
 @pytest.mark.gpu

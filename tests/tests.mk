@@ -1,6 +1,6 @@
 # Tests, benchmarks, fuzzers and lint. Included by the Makefile.
 
-.PHONY: test test-programs run-tests test-hosts test-gpu bench bench-programs fuzz lint
+.PHONY: test test-programs run-tests test-hosts gpu-programs test-gpu bench bench-programs fuzz lint
 
 PYTHON ?= $(shell for python in python3 /usr/bin/python3; do \
 	$$python -c 'import pytest, xdist, networkx, scipy' 2>/dev/null && echo $$python && break; done)
@@ -8,7 +8,8 @@ HEADERS := $(shell find $(TOP_FOLDERS) tests -name '*.h')
 
 object = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 UNITS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
-FAKE_GPU := $(call object,tests/support/fake_gpu.c)
+FAKE_GPU := $(call object,$(patsubst %,tests/support/fake_gpu/%.c,memory streams kernels triggered))
+FAKE_PEERS := $(addprefix $(BUILD)/tests/peers/,libnccl.so.2 libnvshmem_host.so.3)
 TEST_ENV = $(LAUNCH_ENV) FIRN_BUILD='$(abspath $(BUILD))' FIRN_SANITIZED=$(SANITIZE)
 
 # Each program has a twin, NAME-gpu, with the real GPU in place of one made of host memory.
@@ -43,6 +44,13 @@ $(BUILD)/tests/polite.so $(BUILD)/tests/no-disconnect.so:
 	$(SAY) cc $<
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC -o $@ $< -ldl
 
+$(BUILD)/tests/peers/libnccl.so.2: $(call object,tests/support/fake_gpu/nccl.c)
+$(BUILD)/tests/peers/libnvshmem_host.so.3: $(call object,tests/support/fake_gpu/nvshmem.c)
+$(FAKE_PEERS):
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -shared -o $@ $^
+
 # A test follows a call site to its line.
 $(BUILD)/obj/tests/support/habits.o: private COMPILE += -g
 
@@ -56,7 +64,7 @@ $(UNITS): $(BUILD)/tests/%: $(BUILD)/obj/tests/unit/%.o $(CORE) $(FAKE_GPU)
 	$(SAY) link $@
 	$(Q)$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
 
-test-programs: all $(UNITS) $(TWINS) $(addprefix $(BUILD)/tests/,polite.so no-disconnect.so application habits cg balanced)
+test-programs: all $(UNITS) $(TWINS) $(FAKE_PEERS) $(addprefix $(BUILD)/tests/,polite.so no-disconnect.so application habits cg balanced)
 
 test:
 	@MPICC='$(GIVEN_MPICC)' sh mk/install-missing.sh build test
@@ -77,7 +85,15 @@ test-hosts:
 MEMCHECK_WRAPPER := compute-sanitizer --tool memcheck --report-api-errors no --error-exitcode 99 \
 	--log-file $(abspath $(BUILD))/tests/memcheck-%p.log
 
-test-gpu: all $(TWINS:=-gpu) $(BUILD)/tests/polite.so
+$(BUILD)/obj/examples/heat.o: private NVCC_OPTIONS += -Iinclude -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $(MPI_INCLUDES)
+$(BUILD)/tests/heat: $(BUILD)/obj/examples/heat.o $(BUILD)/libfirn.a
+	@mkdir -p $(@D)
+	$(SAY) link $@
+	$(Q)$(LINK) -o $@ $^ $(LIBRARY_NEEDS)
+
+gpu-programs: all $(TWINS:=-gpu) $(addprefix $(BUILD)/tests/,polite.so heat)
+
+test-gpu: gpu-programs
 	$(Q)$(TEST_ENV) $(if $(MEMCHECK),FIRN_WRAPPER='$(MEMCHECK_WRAPPER)') $(PYTHON) -m pytest -m gpu $(PYTEST_OPTIONS)
 
 $(BUILD)/perf/bare-loop: $(BUILD)/obj/tests/perf/bare_loop.o $(CORE) $(GPU)
@@ -138,7 +154,7 @@ fuzz-%: $(BUILD)/fuzz/fuzzer
 		> $(BUILD)/fuzz/$*.log 2>&1 || { tail -n 40 $(BUILD)/fuzz/$*.log; exit 1; }
 	@tail -n 1 $(BUILD)/fuzz/$*.log
 
-C_FILES = main.c $(SOURCES)  gpu/none.c gpu/compute/none.c $(wildcard record/*.c examples/*.c tests/*/*.c)
+C_FILES = main.c $(SOURCES)  gpu/none.c gpu/compute/none.c $(wildcard record/*.c examples/*.c tests/*/*.c tests/*/*/*.c)
 SIMULATED_FILES = $(wildcard */simulated/*.c */*/simulated/*.c comm/port/sst/*.c)
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 LINT_PYTHON ?= python3
@@ -152,7 +168,7 @@ tidy = echo $(1) | xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(
 
 lint:
 	clang-format --dry-run --Werror $(C_FILES) $(SIMULATED_FILES) $(HEADERS) \
-		$(shell find gpu comm tests -name '*.cu' -o -name '*.cuh' -o -name '*.cc') $(wildcard comm/port/simgrid/*.c)
+		$(shell find gpu comm examples tests -name '*.cu' -o -name '*.cuh' -o -name '*.cc') $(wildcard comm/port/simgrid/*.c)
 	$(call tidy,$(C_FILES),$(MPI_INCLUDES) -Iinclude)
 	$(call tidy,$(SIMULATED_FILES),$(MPI_INCLUDES) )
 	$(call tidy,$(wildcard comm/port/simgrid/*.c),-isystem /usr/include/smpi )

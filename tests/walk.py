@@ -14,6 +14,7 @@ from harness import (
 )
 
 MODES = ["latency", "bandwidth", "halo"]
+DEVICE_ONLY = ["cuda-ipc", "nccl", "nvshmem"]
 NEEDS_MPI_4 = {"partitioned"}
 
 
@@ -32,7 +33,7 @@ def expected_cases(mode, memories, mpi):
         for engine in engines()
         for memory in memories
         if not (engine == "allgather" and mode != "latency")
-        and not (engine == "cuda-ipc" and memory != "cuda")
+        and not (engine in DEVICE_ONLY and memory != "cuda")
         and not (engine == "shared" and memory in ("cuda", "cuda-managed"))
         and not (engine in NEEDS_MPI_4 and mpi.startswith("Open MPI"))
     }
@@ -43,7 +44,8 @@ def walk(folder, mode, ranks, options, graph=None, sizes=(0, 3, 8, 9000), **laun
     graph = uneven_graph() if graph is None else graph
     path = write_graph(folder / "walk.mtx", graph)
     listed = ",".join(map(str, sizes))
-    job = f"{mode} {path} --engine all --sizes {listed} --rounds 2 --warmup 0 --window 8 {options}"
+    job = f"{mode} {path} --sizes {listed} --warmup 0 --window 8 {options}"
+    job += "" if "--engine" in options else " --engine all --rounds 2"
     succeed(f"{job} -o {folder}/walk.json", ranks, **launch)
     result = strict_json((folder / "walk.json").read_text())
     per_size = bytes_per_size(cut_figures(graph, blocks(len(graph), ranks)), mode)

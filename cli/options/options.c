@@ -137,6 +137,8 @@ static const option table[] = {
      "a rank's buffers in a default sweep", 1, INT64_MAX},
     {"--stages", NULL, FOR_TIMING, OPTION_COUNT, FIELD(stages), "N", NULL,
      "pipeline depth of cuda-staged; 1 turns it off", 1, 32},
+    {"--queue", NULL, FOR_EXCHANGE, OPTION_COUNT, FIELD(queue), "N", NULL,
+     "put N rounds on the GPU's stream before the host waits", 1, 1 << 20},
     {"--cuda-aware", NULL, FOR_GPU, OPTION_CHOICE, FIELD(cuda_aware), NULL, "auto",
      "whether the MPI takes device pointers", .choices = awareness_names},
     {"--wait", NULL, FOR_TIMING | FOR_KERNEL | FOR_CALIBRATE, OPTION_CHOICE, FIELD(wait), NULL,

@@ -66,7 +66,7 @@ typedef struct options {
     int format, decimal, bits, wait, cuda_aware, work, order, buffers, peer_access, probe_links,
         arrays, direction;
     int64_t seed, threads, ranks_per_node, max_memory, rounds, warmup, check_rounds, max_buffers,
-        window, stages, progress_calls, neighborhood, max_messages, count;
+        window, stages, queue, progress_calls, neighborhood, max_messages, count;
     double time, deadline, work_time, shrink;
 
     const char *member, *columns;

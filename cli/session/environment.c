@@ -12,14 +12,14 @@
 
 /* PRTE_MCA_* and PMIX_MCA_* only steer the launch, whose outcome is in `hosts` and `binding`. */
 static const char *const recorded[] = {"OMPI_MCA_*", "MPIR_CVAR_*", "MPICH_*", "UCX_*",
-                                       "FI_*",       "I_MPI_*",     "NCCL_*"};
+                                       "FI_*",       "I_MPI_*",     "NCCL_*",  "NVSHMEM_*"};
 
 static const char *const left_out[] = {
     /* Secrets. */
     "*_KEY", "*_KEYS", "*TOKEN*", "*SECRET*", "*PASSW*", "*_AUTH", "*_AUTH_*", "*CREDENTIAL*",
     /* Names of jobs, processes and hosts. */
     "*_ID", "*UUID*", "*JOBID*", "*JOB_ID*", "*JOBKEY*", "*_PID", "*_PID_BASE", "*_URI", "*_ADDR",
-    "*_ADDRS", "*_ADDRESS", "*HOSTNAME", "*_PORT", "*_SESSION_DIR",
+    "*_ADDRS", "*_ADDRESS", "*HOSTNAME", "*_HOSTID", "*_PORT", "*_SESSION_DIR",
     /* What launchers tell their own processes. */
     "OMPI_MCA_orte_*", "OMPI_MCA_ess*", "OMPI_MCA_pmix*", "OMPI_MCA_plm*", "OMPI_MCA_routed*",
     "OMPI_MCA_initial_wdir", "OMPI_MCA_num_procs", "OMPI_MCA_shmem_RUNTIME_QUERY_hint",

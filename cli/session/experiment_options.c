@@ -83,6 +83,8 @@ static void check_together(context *ctx, const options *o, const experiment *e) 
         context_warn(
             ctx, "--shrink changes nothing in %s mode, which sends one message to each neighbour",
             e->mode->name);
+    if (e->queue && !experiment_uses_gpu(e))
+        context_fail(ctx, STATUS_USAGE, "--queue puts rounds on a GPU's stream; add --memory cuda");
     if (e->read_received && experiment_uses_gpu(e))
         context_warn(ctx, "--read-received applies to host memory only");
 }
@@ -114,6 +116,7 @@ int experiment_from_options(context *ctx, const options *o, experiment *e) {
                       .case_seconds = asked.seconds,
                       .warmup_rounds = o->warmup,
                       .check_rounds = o->check_rounds,
+                      .queue = GREATER(o->queue, 0),
                       .keep_rounds = o->samples != NULL,
                       .buffer_limit_bytes = (size_t)o->max_buffers,
                       .in_flight = (int)o->window,

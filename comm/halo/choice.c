@@ -116,7 +116,7 @@ static transfer *faster_of(contest *c, transfer *challenger, transfer *holder) {
 /* An engine that blocks would make halos in flight depend on the order of their ends. */
 static bool is_candidate(const halo_shape *shape, const engine *e) {
     char why[MESSAGE_BYTES];
-    return !e->delivers_nothing && !e->blocks && !e->never_best &&
+    return !e->delivers_nothing && !e->blocks && !e->never_best && !e->loads_peer &&
            (!e->between_nodes || shape->ctx->topology.nodes > 1) &&
            supports_memory(e, shape->settings.memory, &shape->devices, why);
 }

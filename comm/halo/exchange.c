@@ -84,14 +84,14 @@ void exchange_begin(transfer *t, const void *from, void *to, combination how) {
     t->copied_bytes = 0;
     if (own >= 0)
         transfer_note_arrival(t, own, from, false);
-    if (t->shape->memory.gpu && !t->is_stage)
+    if (t->shape->memory.gpu && !t->is_stage && !t->queued)
         gpu_finish(t->shape->memory.gpu, GPU_WORK);
     t->method->begin(t);
 }
 
 void exchange_end(transfer *t) {
     /* Work that was queued since the begin may still be writing the owned entries. */
-    if (t->reduces && t->shape->memory.gpu && !t->is_stage)
+    if (t->reduces && t->shape->memory.gpu && !t->is_stage && !t->queued)
         gpu_finish(t->shape->memory.gpu, GPU_WORK);
     t->method->end(t);
 }

@@ -9,7 +9,8 @@ transfer *exchange_open(halo_shape *shape, const engine *e, bool reduces);
 /* Collective. Takes NULL. */
 void exchange_close(transfer *t);
 
-/* On a GPU, the caller's stream is finished first, and the data is in place after the end. */
+/* On a GPU, unless the transfer is `queued`, the caller's stream is finished first, and the data is
+ * in place after the end. */
 void exchange_begin(transfer *t, const void *from, void *to, combination how);
 void exchange_end(transfer *t);
 

@@ -82,10 +82,29 @@ static int open_transfers(firn_halo *h) {
     return h->ctx.failure.status;
 }
 
+/* Whether the program will give its stream is not known yet, and that call is not collective. With
+ * `auto`, stream order is worth more than any engine that makes the host wait. */
+static int open_alternatives(firn_halo *h) {
+    halo_shape *shape = &h->shape;
+    const engine *named = shape->settings.engine,
+                 *base = named ? named : exchange_sharing_engine(shape),
+                 *e = base ? engine_on_stream(base, &h->ctx) : NULL;
+    for (int direction = 0; e && e != base && !shape->settings.host_waits && direction < DIRECTIONS;
+         direction++) {
+        if (h->transfers[direction] && !h->ctx.failure.status)
+            h->alternatives[direction] = exchange_open(shape, e, direction == REDUCE);
+        if (!named && !h->ctx.broken)
+            context_recover(&h->ctx);
+    }
+    return h->ctx.failure.status;
+}
+
 static void close_halo(firn_halo *h) {
     halo_shape *shape = &h->shape;
-    for (int direction = 0; direction < DIRECTIONS; direction++)
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        exchange_close(h->alternatives[direction]);
         exchange_close(h->transfers[direction]);
+    }
     for (int i = 0; i < shape->arrays->count; i++)
         transfer_free_array(shape, &shape->arrays->items[i]);
     alloc_free(shape->arrays->items);
@@ -124,7 +143,7 @@ int firn_halo_create(MPI_Comm comm, int64_t owned, int64_t ghosts, const int *ow
         ranks_locate(ctx, s->nodes, machine_allowed_cpus(), s->wait) || open_memory(shape) ||
         map_build(&shape->memory, (ghost_list){owned, ghosts, owner_ranks, owner_indices},
                   &shape->map) ||
-        open_transfers(h)) {
+        open_transfers(h) || open_alternatives(h)) {
         int code = last_error_from(&ctx->failure);
         close_halo(h);
         devices_close(&shape->devices);
@@ -193,6 +212,10 @@ int firn_halo_allocate(firn_halo *halo, void **values) {
     if (!collective_agree(ctx) && values &&
         !make_array(shape, &shape->arrays->items[shape->arrays->count])) {
         const halo_array *made = &shape->arrays->items[shape->arrays->count++];
+        for (int direction = 0; made->method && direction < DIRECTIONS; direction++)
+            if (halo->alternatives[direction])
+                halo->alternatives[direction]->method->alternative->adopt_array(
+                    halo->alternatives[direction]);
         if (made->method && !halo->chose_for_arrays)
             choose_for_arrays(halo, made->values);
         *values = ctx->failure.status ? NULL : made->values;
@@ -203,6 +226,23 @@ int firn_halo_allocate(firn_halo *halo, void **values) {
     in_flight_release(&halo->in_flight);
     halo_leave(halo, device);
     return code;
+}
+
+/* A graph may have replayed any number of exchanges, so only the devices can tell whether the ranks
+ * have made the same ones. Returns what went wrong there, unless the program has heard of it. */
+static failure leave_devices(firn_halo *h) {
+    bool was_ruined = halo_ruin(h)->status;
+    if (h->current && h->current->method->alternative) {
+        in_flight_remove(&h->in_flight);
+        if (!was_ruined)
+            exchange_end(h->current);
+        h->current = NULL;
+    }
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        if (h->alternatives[direction])
+            h->alternatives[direction]->method->alternative->leave(h->alternatives[direction]);
+    halo_inspect_device(h);
+    return was_ruined ? (failure){STATUS_OK} : h->overdue;
 }
 
 /* Whether every rank has now ended the same exchanges. If not, messages may still be on their way
@@ -219,14 +259,27 @@ static bool settle(firn_halo *h) {
     }
     /* Waiting in this style keeps the exchange moving, for a neighbour that is ending it. */
     ctx->wait = port.can_poll ? WAIT_SLEEP : usual;
-    bool alike = collective_first_difference(
-                     ctx, (int64_t[]){h->exchanges, ctx->broken ? ctx->rank + 1 : 0}, 2) < 0 &&
+    bool alike = collective_first_difference(ctx,
+                                             (int64_t[]){h->exchanges[UPDATE], h->exchanges[REDUCE],
+                                                         ctx->broken ? ctx->rank + 1 : 0},
+                                             3) < 0 &&
                  !ctx->broken;
     ctx->wait = usual;
     in_flight_remove(&h->in_flight);
     if (alike && h->current)
         exchange_end(h->current);
     return alike;
+}
+
+static void close_and_report(firn_halo *h, failure *on_device) {
+    if (on_device->status)
+        status_note(&h->ctx.failure, on_device->status, on_device->message);
+    if (h->shape.memory.gpu)
+        collective_agree(&h->ctx);
+    *on_device = context_recover(&h->ctx);
+    close_halo(h);
+    if (on_device->status)
+        status_note(&h->ctx.failure, on_device->status, on_device->message);
 }
 
 int firn_halo_free(firn_halo **halo) {
@@ -239,13 +292,16 @@ int firn_halo_free(firn_halo **halo) {
         return last_error_set(FIRN_ERROR_ARGUMENT, "a halo must be freed before MPI_Finalize");
     *halo = NULL;
     int device = halo_enter(h);
+    failure on_device = leave_devices(h);
     if (!settle(h)) {
         halo_leave(h, device);
         return last_error_set(FIRN_ERROR_EXCHANGE,
                               "the ranks did not all complete the same exchanges, so the halo's "
                               "memory is kept, in case messages still arrive");
     }
-    close_halo(h);
+    if (h->has_queued)
+        gpu_finish_device(h->shape.memory.gpu);
+    close_and_report(h, &on_device);
     halo_leave(h, device);
     devices_close(&h->shape.devices);
     int code = last_error_from(&h->ctx.failure);

@@ -106,12 +106,11 @@ void packed_begin(packed *p) {
     if (t->from != p->from || t->to != p->to)
         bind_arrays(p);
     channel_begin(w);
-    if (p->packing_count) {
-
+    if (p->packing_count)
         transfer_move(t, p->packing, p->packing_count);
-        /* MPI ignores streams. */
+    /* MPI ignores streams. */
+    if (p->packing_count && !w->engine->on_stream)
         memory_finish(&t->shape->memory);
-    }
     /* A begin must not wait, so an engine that blocks does everything in the end. */
     p->started = false;
     if (!(w->inner ? w->inner : w->engine)->blocks)
@@ -145,8 +144,12 @@ static void close_all(transfer *t) {
     packed_close(t->state);
 }
 
+/* A queued exchange runs on the halo's own stream, so that it overlaps the caller's work. */
 static void begin(transfer *t) {
-    packed_begin(t->state);
+    packed *p = t->state;
+    if ((p->channel.queued = t->queued))
+        gpu_order(t->shape->memory.gpu, GPU_WORK, GPU_MAIN);
+    packed_begin(p);
 }
 
 static bool progress(transfer *t) {
@@ -154,11 +157,18 @@ static bool progress(transfer *t) {
 }
 
 static void end(transfer *t) {
+    gpu *g = t->shape->memory.gpu;
     if (!packed_wait(t->state))
         return;
-    transfer_deliver(t, 0, t->in->count);
-    transfer_deliver_far(t);
-    memory_finish(&t->shape->memory);
+    if (!t->queued) {
+        transfer_deliver_all(t);
+        memory_finish(&t->shape->memory);
+        return;
+    }
+    gpu_order(g, GPU_MAIN, GPU_WORK);
+    gpu_merge_main(g, true);
+    transfer_deliver_all(t);
+    gpu_merge_main(g, false);
 }
 
 const halo_method packed_method = {sizeof(packed), open_all, close_all, begin, progress, end};

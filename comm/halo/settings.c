@@ -17,6 +17,7 @@ typedef enum {
     SETTING_WAIT,
     SETTING_CUDA_AWARE,
     SETTING_DELIVER,
+    SETTING_WAITER,
     SETTING_STAGES,
     SETTING_RANKS_PER_NODE,
     /* The rest may differ from rank to rank. */
@@ -27,6 +28,10 @@ typedef enum {
 } setting;
 
 enum { DELIVER_YES, DELIVER_NO };
+enum { WAITER_DEVICE, WAITER_HOST };
+
+/* A kernel that waited for ever would hold its card, so it has a deadline even if none is given. */
+#define DEVICE_DEADLINE_SECONDS 600.0
 
 /* `auto` comes first, and the registry after it. */
 static const char *engine_word(size_t index) {
@@ -56,6 +61,7 @@ static const struct spec {
     [SETTING_WAIT] = {"wait", wait_style_names},
     [SETTING_CUDA_AWARE] = {"cuda-aware", awareness_names},
     [SETTING_DELIVER] = {"deliver", WORDS([DELIVER_YES] = "yes", [DELIVER_NO] = "no")},
+    [SETTING_WAITER] = {"waiter", WORDS([WAITER_DEVICE] = "device", [WAITER_HOST] = "host")},
     [SETTING_STAGES] = {"stages", .least = 1, .most = GPU_MARKS},
     [SETTING_RANKS_PER_NODE] = {"ranks-per-node", .least = 1, .most = INT32_MAX},
     [SETTING_NODE] = {"node", .most = INT32_MAX},
@@ -169,7 +175,10 @@ int settings_read(context *ctx, const char *options, halo_settings *s) {
         (int)GREATER(values[SETTING_STAGES], 0),
         {(int)GREATER(values[SETTING_RANKS_PER_NODE], 0), values[SETTING_NODE] + 1},
         (size_t)GREATER(values[SETTING_MAX_MEMORY], 0),
-        1e-9 * (double)GREATER(values[SETTING_DEADLINE], 0)};
+        1e-9 * (double)GREATER(values[SETTING_DEADLINE], 0),
+        values[SETTING_DEADLINE] < 0 ? DEVICE_DEADLINE_SECONDS
+                                     : 1e-9 * (double)values[SETTING_DEADLINE],
+        values[SETTING_WAITER] == WAITER_HOST};
     if ((s->engine && s->engine->delivers_nothing) != (values[SETTING_DELIVER] == DELIVER_NO))
         return context_fail(ctx, STATUS_USAGE,
                             "engine=null leaves the ghosts as they are, so it and deliver=no must "

@@ -19,7 +19,8 @@ typedef struct halo_settings {
     int stages;
     node_request nodes;
     size_t max_memory;
-    double deadline_seconds;
+    double deadline_seconds, device_deadline_seconds;
+    bool host_waits; /* even if the program gives its stream */
 } halo_settings;
 
 /* Collective, and agrees on any earlier failure. Reads `options`, which may be NULL, and then

@@ -13,9 +13,13 @@ struct firn_halo {
     halo_shape shape;
     halo_arrays arrays;
     transfer *transfers[DIRECTIONS]; /* NULL for a direction that is not open */
-    transfer *current;               /* the exchange in flight, or NULL */
+    transfer
+        *alternatives[DIRECTIONS]; /* in stream order, beside a transfer that the host drives */
+    bool has_stream, has_queued;   /* the program has given its stream; and used it */
+    transfer *current;             /* the exchange in flight, or NULL */
     in_flight in_flight;
-    int64_t exchanges, copied_bytes; /* begun so far; and in the last */
+    int64_t exchanges[DIRECTIONS]; /* that `transfers` have begun */
+    int64_t copied_bytes;          /* in the last exchange */
     double choosing_seconds;
     bool chose_for_arrays;
     failure overdue; /* the end that gave up, if one has */
@@ -35,3 +39,6 @@ static inline void halo_leave(const firn_halo *h, int earlier_device) {
 static inline const failure *halo_ruin(const firn_halo *h) {
     return h->overdue.status ? &h->overdue : &h->ctx.failure;
 }
+
+/* Notes any failure that the device has met in a queued exchange. */
+void halo_inspect_device(firn_halo *h);

@@ -38,6 +38,11 @@ void transfer_deliver_far(transfer *t) {
     reduction_add_far(&t->shape->reduction, t->to, t->far_terms, t->how);
 }
 
+void transfer_deliver_all(transfer *t) {
+    transfer_deliver(t, 0, t->in->count);
+    transfer_deliver_far(t);
+}
+
 void transfer_free_array(halo_shape *shape, halo_array *array) {
     if (array->method)
         array->method->unshare(shape, array);

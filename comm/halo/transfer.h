@@ -43,7 +43,8 @@ typedef struct transfer {
     int64_t messages,
         wire_bytes; /* that this rank sends in an exchange; the second to other nodes */
 
-    /* The exchange in flight. */
+    /* The exchange in flight. With `queued`, its begin and its end only queue work on GPU_WORK. */
+    bool queued;
     const char *from;
     char *to;
     combination how;
@@ -71,8 +72,25 @@ typedef struct halo_method {
     int (*share)(halo_shape *shape, size_t bytes, halo_array *array);
     void (*unshare)(halo_shape *shape, halo_array *array);
 
+    /* Only for a method that is the stream-ordered alternative to another transfer of its halo. */
+    const struct alternative *alternative;
+
     bool has_stages; /* it is made of other transfers, and so can do whatever they can */
 } halo_method;
+
+/* A program may give its stream on some ranks only, or at different times, while both ends of a
+ * link must use the same transfer. None of these is collective. */
+typedef struct alternative {
+    /* From the first exchange that no rank has begun yet, all ranks will use this transfer. */
+    void (*take_over)(transfer *t);
+    /* Whether it carries the exchange that would be the other transfer's `number`, counted from 1.
+     * If not, it will not on any rank. */
+    bool (*carries)(transfer *t, uint64_t number);
+    /* Learns of the library's newest array. */
+    void (*adopt_array)(transfer *t);
+    /* Before closing: waits for what is queued, and lets no neighbour wait for more. */
+    void (*leave)(transfer *t);
+} alternative;
 
 /* Collective. */
 void transfer_free_array(halo_shape *shape, halo_array *array);
@@ -115,3 +133,6 @@ void transfer_deliver(transfer *t, int first, int end);
 
 /* Comes after all of those. */
 void transfer_deliver_far(transfer *t);
+
+/* Both of those, for all arrivals. */
+void transfer_deliver_all(transfer *t);

@@ -18,7 +18,6 @@ void gpu_choose_device(int local_rank);
  * comes before gpu_close. */
 void gpu_compute_open(gpu *g);
 void gpu_compute_close(gpu *g);
-void *gpu_work_stream(const gpu *g);
 
 bool gpu_can_access(gpu *g, int device, int peer);
 
@@ -27,13 +26,32 @@ int gpu_set_peer_access(gpu *g, bool on);
 
 /* On GPU_MAIN. */
 void gpu_fill(gpu *g, char *buffer, const payload *p);
-/* Finishes GPU_MAIN. The position of the first wrong byte, or -1. */
-int64_t gpu_check(gpu *g, const char *buffer, const payload *p);
+/* On GPU_MAIN. Checks are numbered by the caller, in the order in which they are queued. */
+void gpu_check(gpu *g, const char *buffer, const payload *p, uint64_t number);
+
+/* The first check that has failed since the last call, and its first wrong byte; or -1 in both. */
+typedef struct gpu_finding {
+    int64_t check, position;
+} gpu_finding;
+
+/* Finishes GPU_MAIN. */
+gpu_finding gpu_take_finding(gpu *g);
+
+/* On GPU_WORK. Keeps the stream busy for that long. */
+void gpu_pause(gpu *g, double seconds);
+
+/* What is queued on GPU_WORK between these two is recorded as a CUDA graph, and not run. */
+typedef struct gpu_graph gpu_graph;
+void gpu_graph_begin(gpu *g);
+gpu_graph *gpu_graph_end(gpu *g);
+void gpu_graph_launch(gpu *g, gpu_graph *graph); /* on GPU_WORK */
+void gpu_graph_free(gpu *g, gpu_graph *graph);
 
 /* On GPU_WORK. Every array is on the device. */
 void gpu_run_rows(gpu *g, row_operation kind, const row_arrays *rows);
-/* Finishes GPU_WORK. */
-score_totals gpu_update_scores(gpu *g, const score_update *update);
+/* On GPU_WORK. The second finishes it, and gives this rank's state after the last update. */
+void gpu_update_scores(gpu *g, const score_update *update);
+score_state gpu_score_state(gpu *g, const score_update *update);
 
 /* cuBLAS is loaded only here, so that Firn starts without it. False, with gpu_error, if it is not
  * there. */

@@ -59,6 +59,9 @@ void gpu_compute_open(gpu *g) {
     REQUIRED(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest));
     REQUIRED(g, cudaStreamCreateWithPriority(&g->streams[GPU_WORK], cudaStreamNonBlocking, lowest));
     REQUIRED(g, cudaMalloc(&g->compute->scratch, sizeof *g->compute->scratch));
+    const compute_scratch blank = {~0ULL, ~0ULL};
+    gpu_copy(g, GPU_MAIN, g->compute->scratch, &blank, sizeof blank);
+    gpu_finish(g, GPU_MAIN);
 }
 
 void gpu_compute_close(gpu *g) {
@@ -66,8 +69,4 @@ void gpu_compute_close(gpu *g) {
     cudaStreamDestroy(g->streams[GPU_WORK]);
     cudaFree(g->compute->scratch);
     free(g->compute);
-}
-
-void *gpu_work_stream(const gpu *g) {
-    return g->streams[GPU_WORK];
 }

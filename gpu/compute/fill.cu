@@ -5,8 +5,10 @@ static __host__ __device__ size_t item_words(const payload &p) {
     return (p.item_bytes + 7) / 8;
 }
 
-/* Writes the payload, or with `first_wrong`, compares with it. */
-__global__ void visit_payload(char *buffer, payload p, unsigned long long *first_wrong) {
+/* Writes the payload, or with `first_wrong`, compares with it. Checks run in the order of their
+ * numbers, so an earlier one that has failed keeps its position. */
+__global__ void visit_payload(char *buffer, payload p, compute_scratch *first_wrong,
+                              unsigned long long number) {
     const uint64_t mask = payload_round_mask(p.round);
     const size_t words = item_words(p), stride = (size_t)gridDim.x * blockDim.x;
     for (size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x; i < p.items * words;
@@ -25,31 +27,37 @@ __global__ void visit_payload(char *buffer, payload p, unsigned long long *first
             char expected = (char)(value >> 8 * b);
             if (!first_wrong)
                 buffer[position + b] = expected;
-            else if (buffer[position + b] != expected)
-                atomicMin(first_wrong, position + b);
+            else if (buffer[position + b] != expected &&
+                     atomicMin(&first_wrong->wrong_check, number) >= number)
+                atomicMin(&first_wrong->wrong_position, position + b);
         }
     }
 }
 
-static void visit(gpu *g, char *buffer, const payload *p, unsigned long long *first_wrong) {
+static void visit(gpu *g, char *buffer, const payload *p, compute_scratch *first_wrong,
+                  uint64_t number) {
     size_t words = p->items * item_words(*p);
     if (!words)
         return;
     visit_payload<<<grid_for(g, (words + BLOCK_THREADS - 1) / BLOCK_THREADS), BLOCK_THREADS, 0,
-                    g->streams[GPU_MAIN]>>>(buffer, *p, first_wrong);
+                    g->streams[GPU_MAIN]>>>(buffer, *p, first_wrong, number);
     require(g, cudaGetLastError(), "the launch of visit_payload");
 }
 
 void gpu_fill(gpu *g, char *buffer, const payload *p) {
-    visit(g, buffer, p, NULL);
+    visit(g, buffer, p, NULL, 0);
 }
 
-int64_t gpu_check(gpu *g, const char *buffer, const payload *p) {
-    int64_t first_wrong = -1;
-    REQUIRED(g, cudaMemsetAsync(&g->compute->scratch->first_wrong, 0xff, sizeof first_wrong,
-                                g->streams[GPU_MAIN]));
-    visit(g, (char *)buffer, p, &g->compute->scratch->first_wrong);
-    gpu_copy(g, GPU_MAIN, &first_wrong, &g->compute->scratch->first_wrong, sizeof first_wrong);
+void gpu_check(gpu *g, const char *buffer, const payload *p, uint64_t number) {
+    visit(g, (char *)buffer, p, g->compute->scratch, number);
+}
+
+gpu_finding gpu_take_finding(gpu *g) {
+    gpu_finding found = {-1, -1};
+    void *on_device = &g->compute->scratch->wrong_check;
+    gpu_copy(g, GPU_MAIN, &found, on_device, sizeof found);
     gpu_finish(g, GPU_MAIN);
-    return first_wrong;
+    if (found.check >= 0)
+        REQUIRED(g, cudaMemsetAsync(on_device, 0xff, sizeof found, g->streams[GPU_MAIN]));
+    return found;
 }

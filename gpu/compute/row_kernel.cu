@@ -196,10 +196,6 @@ __global__ void copy_weights(row_arrays r) {
             mine.weights[i];
 }
 
-static unsigned blocks_for(int64_t threads) {
-    return (unsigned)((threads + BLOCK_THREADS - 1) / BLOCK_THREADS);
-}
-
 template <row_operation KIND> static void launch(gpu *g, row_arrays r) {
     cudaStream_t stream = g->streams[GPU_WORK];
     size_t groups =
@@ -234,28 +230,4 @@ void gpu_run_rows(gpu *g, row_operation kind, const row_arrays *rows) {
     else
         launchers[kind](g, *rows);
     require(g, cudaGetLastError(), "the launch of run_rows");
-}
-
-__global__ void update_scores(score_update u, score_totals *all) {
-    score_totals mine = {0, 0};
-    for (int64_t row = (int64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x; row < u.rows;
-         row += (int64_t)gridDim.x * BLOCK_THREADS)
-        update_score(&u, row, &mine);
-    mine = {reduce_warp<ROW_ADD>(mine.change), reduce_warp<ROW_ADD>(mine.sunk)};
-    if (threadIdx.x % WARP_THREADS == 0) {
-        atomicAdd(&all->change, mine.change);
-        atomicAdd(&all->sunk, mine.sunk);
-    }
-}
-
-score_totals gpu_update_scores(gpu *g, const score_update *update) {
-    score_totals totals, *on_device = &g->compute->scratch->totals;
-    cudaStream_t stream = g->streams[GPU_WORK];
-    REQUIRED(g, cudaMemsetAsync(on_device, 0, sizeof totals, stream));
-    update_scores<<<grid_for(g, blocks_for(update->rows)), BLOCK_THREADS, 0, stream>>>(*update,
-                                                                                       on_device);
-    require(g, cudaGetLastError(), "the launch of update_scores");
-    gpu_copy(g, GPU_WORK, &totals, on_device, sizeof totals);
-    gpu_finish(g, GPU_WORK);
-    return totals;
 }

@@ -6,8 +6,9 @@
 
 /* Lives on the device. */
 struct compute_scratch {
-    unsigned long long first_wrong;
-    score_totals totals;
+    unsigned long long wrong_check, wrong_position; /* all ones if there is none */
+    score_totals totals;                            /* zero between kernels */
+    unsigned finished_blocks;
 };
 
 struct gpu_compute {
@@ -16,3 +17,7 @@ struct gpu_compute {
 };
 
 void close_blas(gpu *g);
+
+inline unsigned blocks_for(int64_t threads) {
+    return (unsigned)((threads + BLOCK_THREADS - 1) / BLOCK_THREADS);
+}

@@ -31,6 +31,8 @@ typedef struct experiment {
     bool default_sizes, default_effort; /* what the user left to Firn, it may cut short */
 
     int64_t rounds, warmup_rounds, check_rounds; /* 0, -1: chosen from the time */
+    int64_t
+        queue; /* the rounds that go on a GPU's stream before the host waits; 0 if it drives them */
     double case_seconds;
     bool keep_rounds; /* every round's time is wanted, in order */
     size_t buffer_limit_bytes;

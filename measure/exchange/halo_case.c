@@ -4,7 +4,6 @@
 
 #include "base/host_transfer.h"
 #include "comm/collective.h"
-#include "measure/payload.h"
 
 static void list_mirrored(context *ctx, halo_vertices *in, const experiment *e, const traffic *t) {
     const pattern *p = t->pattern;
@@ -94,7 +93,8 @@ int halo_case_open(halo_case *c, const engine *e, const memory_kind *kind, const
                             c->experiment->stages,
                             c->experiment->reduces,
                             number_bytes(c) == 1 ? MPI_UNSIGNED_CHAR : MPI_UINT64_T,
-                            (int)(c->size_bytes / number_bytes(c))};
+                            (int)(c->size_bytes / number_bytes(c)),
+                            c->experiment->queue > 0};
     void *values = NULL;
     if (!(c->halo = halo_create(ctx, lists, &request)))
         return ctx->failure.status;
@@ -188,11 +188,12 @@ void halo_case_end(halo_case *c) {
                                                      : firn_halo_update_end(c->halo));
 }
 
-static bool find_wrong_ghost(const halo_case *c, char fault[MESSAGE_BYTES]) {
+static bool find_wrong_ghost(const halo_case *c, queued_checks *checks, char fault[MESSAGE_BYTES]) {
     const context *ctx = c->memory.ctx;
     const ghost_lists *lists = &c->input->lists;
     payload expected = ghost_payload(c);
-    int64_t wrong = payload_check(&c->memory, c->ghosts, &expected), size = (int64_t)c->size_bytes;
+    int64_t wrong = payload_check_among(checks, &c->memory, c->ghosts, &expected),
+            size = (int64_t)c->size_bytes;
     if (wrong >= 0)
         snprintf(fault, MESSAGE_BYTES,
                  "from rank %d to rank %d (on %s): byte %lld of ghost vertex %lld",
@@ -240,6 +241,6 @@ static bool find_wrong_sum(const halo_case *c, char fault[MESSAGE_BYTES]) {
     return wrong >= 0;
 }
 
-bool halo_case_find_fault(const halo_case *c, char fault[MESSAGE_BYTES]) {
-    return (c->experiment->reduces ? find_wrong_sum : find_wrong_ghost)(c, fault);
+bool halo_case_find_fault(const halo_case *c, queued_checks *checks, char fault[MESSAGE_BYTES]) {
+    return c->experiment->reduces ? find_wrong_sum(c, fault) : find_wrong_ghost(c, checks, fault);
 }

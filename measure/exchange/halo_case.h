@@ -4,6 +4,7 @@
 #include "comm/plan.h"
 #include "graph/halo.h"
 #include "measure/exchange/experiment.h"
+#include "measure/payload.h"
 
 /* What all of an experiment's halos share. The first four are on the host. */
 typedef struct halo_vertices {
@@ -58,4 +59,4 @@ void halo_case_begin(halo_case *c);
 void halo_case_end(halo_case *c);
 
 /* Finds the first wrong byte, and says where it is and who sent it. False if there is none. */
-bool halo_case_find_fault(const halo_case *c, char fault[MESSAGE_BYTES]);
+bool halo_case_find_fault(const halo_case *c, queued_checks *checks, char fault[MESSAGE_BYTES]);

@@ -3,13 +3,15 @@
 
 #include "comm/collective.h"
 #include "measure/exchange/message_case.h"
+#include "measure/exchange/queue.h"
 
-void timer_open(context *ctx, slice_timer *timer) {
+void timer_open(context *ctx, slice_timer *timer, int64_t queue) {
+    int64_t most = GREATER(timer_most_rounds(), queue);
     *timer = (slice_timer){.ctx = ctx,
                            .clock = {clock_open(port.real_time)},
-                           .marks = NEW(ctx, round_marks, timer_most_rounds() + 1),
-                           .scratch = NEW(ctx, double, 5 * timer_most_rounds()),
-                           .latest = NEW(ctx, ranked_time, timer_most_rounds())};
+                           .marks = NEW(ctx, round_marks, most + 1),
+                           .scratch = NEW(ctx, double, 5 * most),
+                           .latest = NEW(ctx, ranked_time, most)};
     common_clock_fix(ctx, &timer->clock);
 }
 
@@ -74,13 +76,37 @@ static void run_rounds(slice_timer *timer, workload *w, round_part part) {
     marks->begun = clock_ticks(&timer->clock.own);
 }
 
+/* The host sees only when a queue begins and ends, so each of its rounds gets an equal share. */
+static void run_queued_rounds(slice_timer *timer, workload *w, round_part part) {
+    round_marks *marks = timer->marks;
+    const int64_t rounds = timer->rounds;
+    for (int64_t first = 0; first < rounds; first += w->queue) {
+        marks[first].begun = clock_ticks(&timer->clock.own);
+        queue_run(w, part, LESSER(w->queue, rounds - first));
+        context_beat(timer->ctx);
+    }
+    marks[rounds].begun = clock_ticks(&timer->clock.own);
+    for (int64_t round = 0; round < rounds; round++) {
+        int64_t first = round - round % w->queue, count = LESSER(w->queue, rounds - first),
+                start = marks[first].begun, ticks = marks[first + count].begun - start,
+                begun = start + share_start(ticks, round - first, count);
+        marks[round] =
+            (round_marks){begun, begun, begun,
+                          begun, begun, start + share_start(ticks, round - first + 1, count)};
+    }
+}
+
 double timer_run(slice_timer *timer, workload *w, round_part part, int rounds, bool for_profilers) {
     timer->rounds = rounds;
+    if (w->queue && rounds >= w->queue)
+        queue_prepare(w, part);
     thread_times entered = port.real_time ? clock_thread_times() : (thread_times){0};
     common_clock_meet(timer->ctx, &timer->clock);
     if (for_profilers)
         port_profile(1);
-    if (workload_is_plain(w))
+    if (w->queue)
+        run_queued_rounds(timer, w, part);
+    else if (workload_is_plain(w))
         run_plain_rounds(timer, &w->channel);
     else if (workload_is_as_in_program(w) && !w->halo.halo)
         run_program_rounds(timer, w);

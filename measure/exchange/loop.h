@@ -24,12 +24,12 @@ typedef struct slice_timer {
     int rounds;
     round_marks *marks;  /* rounds + 1: a round ends when the next begins */
     double absent_share; /* of its time, this rank was off its core */
-    double *scratch;     /* room for 5 times timer_most_rounds */
+    double *scratch;     /* room for 5 times the rounds */
     ranked_time *latest;
 } slice_timer;
 
-/* Collective; a failure is noted in the context. */
-void timer_open(context *ctx, slice_timer *timer);
+/* Collective; a failure is noted in the context. A slice can hold at least one `queue`. */
+void timer_open(context *ctx, slice_timer *timer, int64_t queue);
 void timer_close(slice_timer *timer);
 
 /* Collective. Times `rounds` rounds, and returns the slowest rank's seconds for them all. */

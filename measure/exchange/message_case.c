@@ -2,7 +2,6 @@
 #include "measure/exchange/message_case.h"
 
 #include "base/host_transfer.h"
-#include "measure/payload.h"
 
 static bool sends_one_block(const channel *x) {
     return (x->inner ? x->inner : x->engine)->one_block;
@@ -45,11 +44,12 @@ uint64_t message_case_read(const channel *x) {
 }
 
 static bool find_wrong_byte(const channel *x, const experiment *e, uint64_t fill, int link,
-                            char fault[MESSAGE_BYTES]) {
+                            queued_checks *checks, char fault[MESSAGE_BYTES]) {
     const context *ctx = x->ctx;
     const link_plan *from = &x->plan->in.links[link];
     payload expected = link_payload(x, e, fill, from->rank, ctx->rank, from);
-    int64_t wrong = from->bytes ? payload_check(&x->memory, x->receive_at[link], &expected) : -1;
+    int64_t wrong =
+        from->bytes ? payload_check_among(checks, &x->memory, x->receive_at[link], &expected) : -1;
     if (wrong < 0)
         return false;
     int64_t message = wrong / (int64_t)expected.item_bytes,
@@ -73,9 +73,9 @@ static bool find_wrong_count(const channel *x, char fault[MESSAGE_BYTES]) {
 }
 
 bool message_case_find_fault(const channel *x, const experiment *e, uint64_t fill,
-                             char fault[MESSAGE_BYTES]) {
+                             queued_checks *checks, char fault[MESSAGE_BYTES]) {
     bool found = port.hollow && find_wrong_count(x, fault);
     for (int link = 0; !found && !e->hollow && link < x->plan->in.count; link++)
-        found = find_wrong_byte(x, e, fill, link, fault);
+        found = find_wrong_byte(x, e, fill, link, checks, fault);
     return found;
 }

@@ -4,6 +4,7 @@
 
 #include "comm/channel.h"
 #include "measure/exchange/experiment.h"
+#include "measure/payload.h"
 
 /* `fill` is the number that the payload is keyed by. On a device the writing is only queued. */
 void message_case_fill(const channel *x, const experiment *e, uint64_t fill);
@@ -16,4 +17,4 @@ uint64_t message_case_read(const channel *x);
 
 /* Finds the first wrong byte or count, and says where it is. False if there is none. */
 bool message_case_find_fault(const channel *x, const experiment *e, uint64_t fill,
-                             char fault[MESSAGE_BYTES]);
+                             queued_checks *checks, char fault[MESSAGE_BYTES]);

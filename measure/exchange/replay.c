@@ -43,7 +43,9 @@ static running_sum *sum_for(replay *r, const result *row) {
                             .batch_rounds = row->batch_rounds,
                             .delivers = row->delivers,
                             .has_phases = row->has_phases,
-                            .has_work = row->has_work};
+                            .has_work = row->has_work,
+                            .queue = row->queue,
+                            .caveat = row->caveat};
         sum->ranks = NEW(r->ctx, rank_figures, r->ctx->ranks);
     }
     return sum;

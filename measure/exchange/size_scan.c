@@ -303,7 +303,7 @@ int size_scan_run(context *ctx, const experiment *e, const traffic *t, const dev
                    .shown_at = MPI_Wtime()};
     stopped[0] = '\0';
     port_profile(0);
-    timer_open(ctx, &s.timer);
+    timer_open(ctx, &s.timer, e->queue);
     s.entrants = NEW(ctx, entrant, s.count);
     enter_all(&s);
     if (!ctx->failure.status)

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "comm/collective.h"
 #include "comm/requests.h"
+#include "measure/exchange/queue.h"
 #include "measure/watchdog.h"
 
 enum {
@@ -43,7 +44,9 @@ static int checkpoint(context *ctx) {
 }
 
 static int rounds_within(double seconds, const trial *t) {
-    return (int)fmax(1, fmin(seconds / t->round_seconds, timer_most_rounds()));
+    int64_t step = GREATER(t->load.queue, 1);
+    return (int)(GREATER((int64_t)fmin(seconds / t->round_seconds, timer_most_rounds()) / step, 1) *
+                 step);
 }
 
 static void estimate(trial *t, double seconds, int rounds) {
@@ -56,7 +59,9 @@ static int run_checked_rounds(slice_timer *timer, trial *t) {
     for (int64_t left = t->load.experiment->check_rounds; left > 0 && !ctx->failure.status;) {
         int rounds = (int)LESSER(left, GREATER(rounds_within(LONGEST_SLICE_SECONDS, t), 3));
         double start = MPI_Wtime();
-        for (int i = 0; i < rounds; i++) {
+        for (int done = 0; t->load.queue && done < rounds; done += (int)t->load.queue)
+            queue_run_checked(&t->load, LESSER(t->load.queue, rounds - done), &timer->clock.own);
+        for (int i = 0; !t->load.queue && i < rounds; i++) {
             round_marks unused;
             workload_fill(&t->load);
             workload_round(&t->load, WHOLE_ROUND, &timer->clock.own, &unused);
@@ -78,8 +83,11 @@ static int warm_up(slice_timer *timer, trial *t) {
     int64_t left = e->warmup_rounds >= 0              ? e->warmup_rounds
                    : t->round_seconds < slice_seconds ? timer_most_rounds()
                                                       : 0;
-    for (int64_t step = 4; left > 0 && (e->warmup_rounds >= 0 || spent < slice_seconds);
-         step = LESSER(4 * step, timer_most_rounds())) {
+    if (e->warmup_rounds < 0)
+        left = GREATER(left, t->load.queue);
+    for (int64_t step = t->load.queue ? t->load.queue : 4;
+         left > 0 && (e->warmup_rounds >= 0 || spent < slice_seconds);
+         step *= step < timer_most_rounds() ? 4 : 1) {
         int rounds = (int)LESSER(LESSER(left, step), rounds_within(slice_seconds, t));
         double seconds = timer_run(timer, &t->load, WHOLE_ROUND, rounds, false);
         estimate(t, seconds, rounds);
@@ -116,7 +124,9 @@ int trial_begin(slice_timer *timer, trial *t, const plan *p) {
     if (checkpoint(ctx) || run_checked_rounds(timer, t) || warm_up(timer, t))
         return ctx->failure.status;
     double expected = e->rounds ? (double)e->rounds : e->case_seconds / t->round_seconds;
-    r->batch_rounds = (int64_t)fmax(1, fmin(expected / BATCHES_WANTED, MAX_BATCH_ROUNDS));
+    r->batch_rounds = t->load.queue
+                          ? t->load.queue
+                          : (int64_t)fmax(1, fmin(expected / BATCHES_WANTED, MAX_BATCH_ROUNDS));
     return STATUS_OK;
 }
 
@@ -194,7 +204,8 @@ static void record_slice(slice_timer *timer, trial *t, int turn) {
     t->mine.mean_seconds += took;
     t->mine.absent_seconds += took * timer->absent_share;
     series_append(ctx, &t->own, &own, 1);
-    timer_find_lateness(timer, &t->mine);
+    if (!t->load.queue)
+        timer_find_lateness(timer, &t->mine);
 }
 
 int trial_advance(slice_timer *timer, trial *t, int turn) {
@@ -254,6 +265,9 @@ static void conclude_own_figures(context *ctx, trial *t) {
 int trial_conclude(context *ctx, trial *t) {
     result *r = &t->result;
     r->chosen = t->load.engine == &auto_engine ? halo_case_engine(&t->load.halo) : NULL;
+    r->caveat =
+        t->load.memory.gpu ? devices_caveat(t->load.resident->devices, t->load.engine->name) : NULL;
+    r->queue = t->load.queue;
     r->delivers = !t->load.engine->delivers_nothing;
     r->has_phases = workload_has_phases(&t->load);
     r->has_work = t->load.experiment->work != WORK_NONE;

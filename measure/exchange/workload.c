@@ -46,7 +46,10 @@ int workload_open(context *ctx, workload *w, const plan *p) {
         ctx->topology.launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
     if (experiment_uses_library(e, (int64_t)w->size_bytes)) {
         w->halo = (halo_case){e, w->traffic, &w->resident->halo, w->memory, w->size_bytes};
-        return halo_case_open(&w->halo, w->engine, w->kind, d);
+        if (!halo_case_open(&w->halo, w->engine, w->kind, d) &&
+            halo_case_figure(&w->halo, "on_stream"))
+            w->queue = GREATER(e->queue, 1);
+        return ctx->failure.status;
     }
     /* A program gets this engine's shared memory only from the library, which copies twice. */
     if (workload_is_as_in_program(w) && w->engine->halo && w->engine->owns_receive) {
@@ -57,16 +60,27 @@ int workload_open(context *ctx, workload *w, const plan *p) {
     if (w->engine == &auto_engine)
         return context_fail(ctx, STATUS_UNAVAILABLE,
                             "auto chooses by exchanging values, and this halo has none");
+    const engine *on_stream = e->queue ? engine_on_stream(w->engine, ctx) : NULL;
+    w->queue = on_stream ? e->queue : 0;
     w->channel = (channel){.ctx = ctx,
-                           .engine = w->kind->staged ? &staging_engine : w->engine,
+                           .engine = w->kind->staged ? &staging_engine
+                                     : on_stream     ? on_stream
+                                                     : w->engine,
                            .plan = p,
                            .memory = w->memory,
                            .inner = w->kind->staged ? w->engine : NULL,
-                           .stages = e->stages};
+                           .stages = e->stages,
+                           .queued = on_stream,
+                           .at_once = !e->work,
+                           .sharers = d->sharers};
     return channel_open(&w->channel);
 }
 
+/* NCCL cannot close while a graph holds its work. */
 void workload_close(workload *w) {
+    for (int part = 0; part < ROUND_PARTS; part++)
+        if (w->graphs[part])
+            gpu_graph_free(w->memory.gpu, w->graphs[part]);
     halo_case_close(&w->halo);
     halo_vertices_close(&w->runs);
     channel_close(&w->channel);
@@ -87,12 +101,36 @@ bool workload_is_plain(const workload *w) {
            !w->memory.gpu && !workload_is_as_in_program(w);
 }
 
-void workload_fill(workload *w) {
+static void write_payload(workload *w) {
     if (w->halo.halo)
         halo_case_fill(&w->halo, ++w->fills);
     else
         message_case_fill(&w->channel, w->experiment, ++w->fills);
+}
+
+void workload_fill(workload *w) {
+    write_payload(w);
     memory_finish(&w->memory);
+}
+
+void workload_queue_fill(workload *w) {
+    gpu_merge_main(w->memory.gpu, true);
+    write_payload(w);
+    gpu_merge_main(w->memory.gpu, false);
+}
+
+bool workload_find_fault(const workload *w, queued_checks *checks, char fault[MESSAGE_BYTES]) {
+    return w->halo.halo
+               ? halo_case_find_fault(&w->halo, checks, fault)
+               : message_case_find_fault(&w->channel, w->experiment, w->fills, checks, fault);
+}
+
+void workload_report_fault(const workload *w, const char *fault, uint64_t round, const char *when) {
+    const experiment *e = w->experiment;
+    context_fail(w->memory.ctx, STATUS_WRONG_DATA,
+                 "wrong data %s, in round %llu (%s) of %s with %s on %s memory at %s", fault,
+                 (unsigned long long)round, when, e->mode->name, w->engine->name, w->kind->name,
+                 experiment_size_text(e, (int64_t)w->size_bytes).text);
 }
 
 void workload_check(workload *w, const round_clock *clock, const char *when) {
@@ -101,14 +139,15 @@ void workload_check(workload *w, const round_clock *clock, const char *when) {
     if (w->engine->delivers_nothing)
         return;
     /* Sums wrap round, so an even number of the same term would hide a fault in its top bits. */
-    if (w->halo.halo && e->reduces && w->halo.reductions % 2 == 0)
+    bool needs_another = w->halo.halo && e->reduces && w->halo.reductions % 2 == 0;
+    if (needs_another && w->queue) {
+        workload_queue_round(w, COMMUNICATION_ONLY);
+        workload_wait(w);
+    } else if (needs_another) {
         workload_round(w, COMMUNICATION_ONLY, clock, &(round_marks){0});
-    if (w->halo.halo ? halo_case_find_fault(&w->halo, fault)
-                     : message_case_find_fault(&w->channel, e, w->fills, fault))
-        context_fail(w->memory.ctx, STATUS_WRONG_DATA,
-                     "wrong data %s, in round %llu (%s) of %s with %s on %s memory at %s", fault,
-                     (unsigned long long)workload_rounds(w), when, e->mode->name, w->engine->name,
-                     w->kind->name, experiment_size_text(e, (int64_t)w->size_bytes).text);
+    }
+    if (workload_find_fault(w, NULL, fault))
+        workload_report_fault(w, fault, workload_rounds(w), when);
 }
 
 static void write_sent(workload *w) {
@@ -235,4 +274,42 @@ void workload_round(workload *w, round_part part, const round_clock *clock, roun
     if (communicates)
         read_received(w);
     next_phase(w, true, NULL);
+}
+
+/* A delay and a sleep hold up the stream, since the host is far ahead of it. Another library's
+ * start may wait on the device, so beside work it gets a stream of its own, as it does in libfirn.
+ */
+void workload_queue_round(workload *w, round_part part) {
+    gpu *g = w->memory.gpu;
+    bool works = w->experiment->work && part != COMMUNICATION_ONLY,
+         communicates = part != WORK_ONLY,
+         forks = works && communicates && !w->halo.halo && w->engine->loads_peer;
+    if (communicates && w->experiment->rewrite)
+        workload_queue_fill(w);
+    if (communicates && w->delay_seconds > 0)
+        gpu_pause(g, w->delay_seconds);
+    if (forks)
+        gpu_order(g, GPU_WORK, GPU_MAIN);
+    gpu_merge_main(g, !forks);
+    if (communicates)
+        start(w);
+    if (works && w->experiment->work == WORK_SLEEP)
+        gpu_pause(g, modelled_seconds(w));
+    else if (works)
+        work(w, false);
+    if (communicates)
+        finish(w);
+    gpu_merge_main(g, false);
+    if (forks)
+        gpu_order(g, GPU_MAIN, GPU_WORK);
+}
+
+/* The engine reports a wait that has failed on the device, and the watchdog any other. */
+void workload_wait(workload *w) {
+    context *ctx = w->memory.ctx;
+    for (unsigned polls = 0; !gpu_poll(w->memory.gpu, GPU_WORK) && !ctx->broken; polls++) {
+        keep_moving(w);
+        wait_yield(ctx, polls);
+    }
+    keep_moving(w);
 }

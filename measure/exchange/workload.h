@@ -22,6 +22,8 @@ int resident_open(context *ctx, resident *r, const experiment *e, const traffic 
                   const devices *d, bool on_host, bool on_device);
 void resident_close(resident *r);
 
+typedef enum { WHOLE_ROUND, COMMUNICATION_ONLY, WORK_ONLY, ROUND_PARTS } round_part;
+
 typedef struct workload {
     const experiment *experiment;
     const traffic *traffic;
@@ -38,6 +40,8 @@ typedef struct workload {
     halo_vertices runs; /* where a recorded exchange goes through the library */
     uint64_t halo_rounds;
     uint64_t fills; /* the round number that the payload is keyed by */
+    int64_t queue;  /* as the experiment's, but 0 if this engine makes the host wait */
+    gpu_graph *graphs[ROUND_PARTS];
     double delay_seconds;
     volatile uint64_t read_sum;
 } workload;
@@ -46,8 +50,6 @@ typedef struct workload {
 typedef struct round_marks {
     int64_t begun, packed, starting, posted, waiting, arrived;
 } round_marks;
-
-typedef enum { WHOLE_ROUND, COMMUNICATION_ONLY, WORK_ONLY } round_part;
 
 double workload_value_bytes(const experiment *e, const traffic *t, int64_t size_bytes);
 
@@ -73,7 +75,8 @@ void workload_measure_load(const workload *w, double load[LOAD_KINDS]);
 /* Whether a round is just start and wait. */
 bool workload_is_plain(const workload *w);
 static inline bool workload_has_phases(const workload *w) {
-    return w->experiment->mode->halo || w->experiment->rewrite || w->experiment->read_received;
+    return !w->queue &&
+           (w->experiment->mode->halo || w->experiment->rewrite || w->experiment->read_received);
 }
 
 /* Whether only the span from `packed` to `arrived` counts as the round. */
@@ -83,6 +86,12 @@ static inline bool workload_is_as_in_program(const workload *w) {
 
 void workload_round(workload *w, round_part part, const round_clock *clock, round_marks *marks);
 
+/* For a workload with a queue. The first two only put their work on GPU_WORK, and the third waits
+ * for it. */
+void workload_queue_fill(workload *w);
+void workload_queue_round(workload *w, round_part part);
+void workload_wait(workload *w);
+
 /* Local. Gives the next round a payload that no earlier round had. */
 void workload_fill(workload *w);
 
@@ -90,3 +99,7 @@ void workload_fill(workload *w);
  * says which that was.
  */
 void workload_check(workload *w, const round_clock *clock, const char *when);
+
+/* Its two halves. `checks` may be NULL. */
+bool workload_find_fault(const workload *w, queued_checks *checks, char fault[MESSAGE_BYTES]);
+void workload_report_fault(const workload *w, const char *fault, uint64_t round, const char *when);

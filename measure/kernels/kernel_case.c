@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "comm/collective.h"
-#include "graph/halo.h"
 #include "kernels/roots.h"
 #include "measure/exchange/admission.h"
 
@@ -37,18 +36,29 @@ static void open_halo(kernel_case *c) {
         return;
     ghost_lists lists;
     halo_list_ghosts(ctx, job->graph, &job->graph->pattern, 100, &lists);
-    job->halo = halo_create(ctx, &lists,
-                            &(halo_request){c->engine->name, c->kind, c->devices,
-                                            .type = single ? MPI_FLOAT : MPI_DOUBLE, .width = 1});
+    /* Without MPS, a kernel that waits holds a shared card for the whole of its time slice. */
+    const devices *d = c->devices;
+    job->request = (halo_request){c->engine->name,
+                                  c->kind,
+                                  d,
+                                  .type = single ? MPI_FLOAT : MPI_DOUBLE,
+                                  .width = 1,
+                                  .on_stream = job->memory.gpu && ctx->ranks > 1 &&
+                                               (!d->any_shared || d->all_mps)};
+    job->halo = halo_create(ctx, &lists, &job->request);
     halo_free_lists(&lists);
     if (ctx->failure.status == STATUS_UNAVAILABLE)
         admission_reword(c->skipped, context_recover(ctx).message);
     if (!job->halo)
         return;
     allocate_values(c);
-    /* On a shared card, an engine's own kernels would only queue behind the other ranks' rows. */
+    int64_t on_stream = 0;
+    halo_check(ctx, firn_halo_figure(job->halo, "update_on_stream", &on_stream));
+    job->on_stream = on_stream;
+    /* On a shared card, kernels that the host launches after a neighbour has begun would only queue
+     * behind that neighbour's rows. */
     job->overlaps =
-        !(c->devices->any_shared && engine_named(firn_halo_engine(job->halo))->device_only);
+        on_stream || !(d->any_shared && engine_named(firn_halo_engine(job->halo))->device_only);
 }
 
 int kernel_case_open(kernel_case *c) {
@@ -105,11 +115,30 @@ static void check(void *data) {
     c->job.checks++;
 }
 
+/* The same sweeps without their exchanges. It spoils the result, so it comes after the last check.
+ */
+static int time_computing(kernel_case *c) {
+    enum { ROUNDS = 5 };
+    kernel_job *job = &c->job;
+    kernel_settings asked = job->settings;
+    repeated alone;
+    job->skips_exchanges = true;
+    job->settings.iterations = job->findings.iterations;
+    repeat_timed(job->ctx, (effort){ROUNDS}, &(repetition){c, run, .activity = job->kernel->name},
+                 &alone);
+    job->skips_exchanges = false;
+    job->settings = asked;
+    c->times.phases[0] = alone.whole.median;
+    return job->ctx->failure.status;
+}
+
 int kernel_case_run(kernel_case *c, int64_t root, effort asked) {
     kernel_job *job = &c->job;
     job->root = root < 0 ? -1 : roots_find(job->graph, root);
     job->findings = (kernel_findings){root, -1, -1, -1, -1, -1, -1, -1, -1, 0};
     repetition work = {c, run, check, .splits_off_communication = true,
                        .activity = job->kernel->name};
-    return repeat_timed(job->ctx, asked, &work, &c->times);
+    if (repeat_timed(job->ctx, asked, &work, &c->times) || !job->on_stream)
+        return job->ctx->failure.status;
+    return time_computing(c);
 }

@@ -37,6 +37,8 @@ static const column kernel_columns[] = {
     {"found", "found", UNIT_TEXT, 0},
     {"skipped"},
     {"chosen"},
+    {"on_stream"},
+    {"caveat"},
     {NULL},
 };
 
@@ -91,6 +93,12 @@ static void put_figures(value *row, const kernel_case *c, double limit, bool fit
     put_repeated(row, &c->times);
     put_microseconds(row, "compute_us", computing);
     put_microseconds(row, "communication_us", median - computing);
+    if (c->job.halo && c->job.memory.gpu) {
+        const char *caveat = devices_caveat(c->devices, c->engine->name);
+        put_bool(row, "on_stream", c->job.on_stream);
+        if (caveat)
+            put_text(row, "caveat", caveat);
+    }
     if (c->job.kernel->streams) {
         put_integer(row, "bytes", (int64_t)f->bytes);
         put_real(row, "bytes_per_second", f->bytes / computing);

@@ -25,6 +25,9 @@ static const struct {
     {"last-communicators", test_last_communicators},
     {"uneven-free", test_uneven_free},
     {"locale", test_locale},
+    {"stream", test_stream},
+    {"stream-deadline", test_stream_deadline},
+    {"stream-uneven-free", test_stream_uneven_free},
 };
 
 static int split_at_commas(char *text, const char *items[MAX_ENGINES]) {

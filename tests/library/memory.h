@@ -8,6 +8,10 @@ void memory_open(bool on_device);
 void memory_close(void);
 bool memory_is_on_device(void);
 
+/* On a GPU: the tests' own view of it, and the stream on which they touch the arrays. */
+struct gpu *memory_gpu(void);
+void *memory_stream(void);
+
 char *memory_take(size_t bytes);
 void memory_release(char *array);
 

@@ -32,6 +32,9 @@ void test_leaks(const request *r);
 void test_last_communicators(const request *r);
 void test_uneven_free(const request *r);
 void test_locale(const request *r);
+void test_stream(const request *r);
+void test_stream_deadline(const request *r);
+void test_stream_uneven_free(const request *r);
 
 /* Names the case for any failure that follows, and gives it a minute before calling it hung. */
 void describe(const char *format, ...) __attribute__((format(printf, 1, 2)));

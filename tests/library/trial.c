@@ -88,7 +88,8 @@ static void check_engine(const trial *t, const char *engine) {
     const char *asked = t->recipe.engine;
     bool automatic = !strcmp(asked, "auto");
     CHECK(*engine && automatic != !strcmp(engine, asked), "the engine is '%s'", engine);
-    if (automatic)
+    /* Giving a stream can change the engine. */
+    if (automatic && !memory_is_on_device())
         check_same_on_all_ranks(t->comm, engine);
 }
 
@@ -109,6 +110,9 @@ bool trial_open(trial *t, const recipe *from, MPI_Comm comm) {
         choose_actions(t, &script);
         ask_oracle(t, &list);
         make_caller_arrays(t);
+        t->stream_at = !memory_is_on_device() || from->seed % 3 == 0 ? STEPS
+                       : from->seed % 3 == 1                         ? 0
+                                             : random_below(&t->random, 3 * STEPS / 2);
     }
     ghosts_free(&list);
     return !status;
@@ -144,6 +148,8 @@ static void load(trial *t, side s) {
 
 void trial_start(trial *t) {
     announce(t);
+    if (t->done == t->stream_at)
+        SUCCEED(firn_halo_set_stream(t->halo, memory_stream()));
     int first =
         t->recipe.arrays == ONLY_LIBRARY && t->array_count > CALLER_ARRAYS ? CALLER_ARRAYS : 0;
     for (side s = OWNED; s < SIDES; s++)

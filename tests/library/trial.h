@@ -33,6 +33,7 @@ typedef struct trial {
     size_t entry_bytes, bytes[SIDES];
     step steps[STEPS];
     int done;
+    int stream_at; /* the step before which this rank gives its stream; there may be none such */
 
     int array_count;
     char *arrays[ARRAYS][SIDES];        /* the caller's, then the library's */

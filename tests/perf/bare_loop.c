@@ -151,7 +151,7 @@ int main(int argc, char **argv) {
         context_break(&ctx, STATUS_USAGE, "usage: bare-loop INPUT [FILE]; %s", ctx.failure.message);
     if (argc > 2)
         write_process_graph(&ctx, &g.pattern, argv[2]);
-    timer_open(&ctx, &timer);
+    timer_open(&ctx, &timer, 0);
     for (int i = 0; i < 4; i++)
         compare(&timer, &g, i < 2 ? &isend_engine : &neighbor_engine,
                 i < 2 ? BARE_ISEND : BARE_NEIGHBOR, i % 2 ? 1 << 20 : 8);

@@ -1,7 +1,10 @@
 """Device buffers. These need a CUDA-aware MPI, and MPS if the ranks share a card."""
 
+import tempfile
 from itertools import product
+from pathlib import Path
 from statistics import median
+from typing import Any
 
 from launch import BUILD, CORES, LAUNCHES, firn, medians, run, say, say_speedups
 
@@ -55,3 +58,58 @@ def staging() -> None:
             pipelined.append(medians(firn(arguments, ranks), "isend")[2**24])
         title = f"a ring of {ranks} ranks: one stage, pipelined (target: 1.3x)"
         say_speedups(title, {2**24: median(plain)}, {2**24: median(pipelined)})
+
+
+def by_engine(result: Any) -> dict[str, float]:
+    return {row["engine"]: row["median_us"] for row in result["results"] if "skipped" not in row}
+
+
+def say_against(title: str, time: float, others: dict[str, float]) -> None:
+    ratios = (f"{name} {other:.1f} us, {other / time:.2f}x" for name, other in others.items())
+    say(f"{title}: {time:.2f} us; {'; '.join(ratios)}")
+
+
+def queued_ring() -> None:
+    """NVSHMEM is queued too. Targets: 5x isend, 4x nvshmem, and 1.5x the host-waited cuda-ipc."""
+    for ranks in RANK_COUNTS if is_ready() else []:
+        job = f"latency grid:{ranks * 8}x8,wrap --memory cuda --sizes 8 --time 200ms"
+        times = by_engine(firn(f"{job} --engine isend,cuda-ipc,nvshmem,nccl --queue 100", ranks))
+        for name, time in by_engine(firn(f"{job} --engine cuda-ipc,nvshmem", ranks)).items():
+            times[f"host-waited {name}"] = time
+        say_against(f"a ring of {ranks} ranks, queued cuda-ipc", times.pop("cuda-ipc"), times)
+
+
+def queued_halo() -> None:
+    """Targets: 2x isend on 2 ranks, and 3x on 8."""
+    for ranks, arrays in product(RANK_COUNTS if is_ready() else [], ("caller", "library")):
+        job = (
+            "halo rmat:scale=22 --memory cuda --engine isend,cuda-ipc,nvshmem --sizes 8 --queue 20"
+        )
+        times = by_engine(firn(f"{job} --arrays {arrays} --time 200ms", ranks, CORES // ranks))
+        title = f"rmat:scale=22, {ranks} ranks, the {arrays}'s arrays, queued cuda-ipc"
+        say_against(title, times.pop("cuda-ipc"), times)
+
+
+def queued_kernels() -> None:
+    """Target: PageRank 1.3x as fast as with isend."""
+    for kernel in ("pagerank", "spmv") if is_ready() else []:
+        job = f"kernel rgg:n=1M --kernel {kernel} --device cuda --engine isend,cuda-ipc,nvshmem"
+        times = by_engine(firn(f"{job} --time 300ms", 4))
+        say_against(f"{kernel} on rgg:n=1M, 4 ranks, cuda-ipc", times.pop("cuda-ipc"), times)
+
+
+def queued_soak() -> None:
+    """Every round has its own payload, and is checked on the device."""
+    with tempfile.TemporaryDirectory() as folder:
+        chain = Path(folder, "chain.txt")
+        chain.write_text("0 1\n1 2\n2 3\n")
+        for job in (
+            "latency grid:32x8,wrap --sizes 8",
+            f"latency {chain} --directed --sizes 4K --delay 0:5us",
+            f"halo {chain} --directed --sizes 4K --arrays library --delay 3:5us",
+        ):
+            effort = (
+                "--engine cuda-ipc --memory cuda --queue 1000 --check-rounds 1000000 --rounds 1"
+            )
+            for row in firn(f"{job} {effort}", 4)["results"]:
+                say(f"{job}: {row['checked_rounds']} rounds checked, verified: {row['verified']}")

@@ -39,6 +39,11 @@ static void describe_experiment(session *s, value *run, context *ctx, const expe
     }
     if (e->work)
         text_append(extras, sizeof extras, ", work: %s", option_word(o, "--work"));
+    if (e->queue) {
+        put_integer(run, "queue", e->queue);
+        text_append(extras, sizeof extras, ", %s on the stream where the engine can",
+                    e->queue > 1 ? "queued" : "one at a time");
+    }
     if (o->placement) {
         put_text(run, "placement", o->placement);
         text_append(extras, sizeof extras, ", ranks placed by %.60s", o->placement);

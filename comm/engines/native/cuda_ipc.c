@@ -1,12 +1,14 @@
 /* `cuda-ipc`: on a node, one kernel writes into all the receivers' device buffers and then raises
  * their flags in pinned shared memory. The hosts poll those flags, so no stream is synchronised and
- * no kernel waits. Between nodes it is `isend` on device pointers. A halo goes by direct.c. */
+ * no kernel waits. Between nodes it is `isend` on device pointers. A halo goes by direct.c, and
+ * rounds in stream order by triggered.c. */
 #include <stdio.h>
 
 #include "comm/channel.h"
 #include "comm/context.h"
 #include "comm/engines/native/direct.h"
 #include "comm/engines/native/mailbox.h"
+#include "comm/engines/native/triggered.h"
 
 enum { SLOT_ALIGNMENT = 256, POLLS_BETWEEN_QUERIES = 1024 };
 
@@ -178,8 +180,17 @@ static void finish(channel *w) {
     mailbox_collect(&s->box);
 }
 
-const engine cuda_ipc_engine = {
-    "cuda-ipc",           .state_bytes = sizeof(ipc), .merges = true,
-    .owns_receive = true, .device_only = true,        .needs = needs,
-    .open = open_ipc,     .close = close_ipc,         .halo = &direct_method,
-    .start = start,       .progress = progress,       .wait = finish};
+const engine cuda_ipc_engine = {"cuda-ipc",
+                                .state_bytes = sizeof(ipc),
+                                .merges = true,
+                                .owns_receive = true,
+                                .device_only = true,
+                                .halo = &direct_method,
+                                .on_stream = &triggered_engine,
+                                .one_node = true,
+                                .needs = needs,
+                                .open = open_ipc,
+                                .close = close_ipc,
+                                .start = start,
+                                .progress = progress,
+                                .wait = finish};

@@ -87,14 +87,11 @@ static void unshare(halo_shape *shape, halo_array *array) {
 }
 
 static location location_of(const halo_shape *shape, const char *values, const halo_side *side) {
-    for (int i = 0; i < LESSER(shape->arrays->count, UINT16_MAX); i++) {
-        const node_region *region = shape->arrays->items[i].sharing;
-        size_t offset = (uintptr_t)values - (uintptr_t)shape->arrays->items[i].values;
-        if (region && offset < region->bytes &&
-            side->entries * shape->element.bytes <= region->bytes - offset)
-            return (location){(uint16_t)(i + 1), offset & 0xffffffffffff};
-    }
-    return (location){0};
+    size_t offset = 0;
+    int array = node_region_holding(shape, values, side, &offset);
+    return array < 0 || array >= UINT16_MAX
+               ? (location){0}
+               : (location){(uint16_t)(array + 1), offset & 0xffffffffffff};
 }
 
 static char *peer_array(const transfer *t, const direct_link *link, location where) {

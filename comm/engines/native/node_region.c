@@ -12,20 +12,13 @@ typedef struct invitation {
     char handle[GPU_HANDLE_BYTES];
 } invitation;
 
-/* Merges the two sides, since data may go either way on any link. */
-static void list_peers(node_region *r, const halo_map *map) {
+static void list_peers(node_region *r, const bool *is_neighbor) {
     context *ctx = r->memory.ctx;
     const int *node_of = ctx->topology.node_of;
-    const halo_side *a = &map->owned, *b = &map->ghosts;
-    r->peers = NEW(ctx, region_peer, a->count + b->count);
-    for (int i = 0, k = 0; r->peers && (i < a->count || k < b->count);) {
-        int rank = LESSER(i < a->count ? a->links[i].rank : ctx->ranks,
-                          k < b->count ? b->links[k].rank : ctx->ranks);
-        i += i < a->count && a->links[i].rank == rank;
-        k += k < b->count && b->links[k].rank == rank;
-        if (rank != ctx->rank && node_of[rank] == node_of[ctx->rank])
+    r->peers = NEW(ctx, region_peer, ctx->ranks);
+    for (int rank = 0; r->peers && is_neighbor && rank < ctx->ranks; rank++)
+        if (is_neighbor[rank] && rank != ctx->rank && node_of[rank] == node_of[ctx->rank])
             r->peers[r->peer_count++].rank = rank;
-    }
 }
 
 static void make_own(node_region *r, invitation *mine) {
@@ -60,11 +53,13 @@ static void trade(node_region *r, const invitation *mine, invitation *heard,
     wait_requests(ctx, 2 * r->peer_count, requests);
 }
 
-int node_region_open(node_region *r, const halo_shape *shape, const memory *m, size_t bytes) {
+/* Frees `is_neighbor`, which has an item for each rank, or is NULL after a failure. */
+static int open_among(node_region *r, bool *is_neighbor, const memory *m, size_t bytes) {
     context *ctx = m->ctx;
     invitation mine = {0};
     *r = (node_region){*m, .bytes = bytes};
-    list_peers(r, &shape->map);
+    list_peers(r, is_neighbor);
+    alloc_free(is_neighbor);
     invitation *heard = NEW(ctx, invitation, r->peer_count);
     MPI_Request *requests = NEW(ctx, MPI_Request, 2 * r->peer_count);
     make_own(r, &mine);
@@ -80,6 +75,23 @@ int node_region_open(node_region *r, const halo_shape *shape, const memory *m, s
     alloc_free(heard);
     alloc_free(requests);
     return collective_agree(ctx);
+}
+
+/* Both sides count, since data may go either way on any link. */
+int node_region_open(node_region *r, const halo_shape *shape, const memory *m, size_t bytes) {
+    const halo_side *sides[] = {&shape->map.owned, &shape->map.ghosts};
+    bool *is_neighbor = NEW(m->ctx, bool, m->ctx->ranks);
+    for (size_t side = 0; is_neighbor && side < COUNT_OF(sides); side++)
+        for (int i = 0; i < sides[side]->count; i++)
+            is_neighbor[sides[side]->links[i].rank] = true;
+    return open_among(r, is_neighbor, m, bytes);
+}
+
+int node_region_open_for_plan(node_region *r, const plan *p, const memory *m, size_t bytes) {
+    bool *is_neighbor = NEW(m->ctx, bool, m->ctx->ranks);
+    for (int rank = 0; is_neighbor && rank < m->ctx->ranks; rank++)
+        is_neighbor[rank] = plan_find(&p->out, rank) >= 0 || plan_find(&p->in, rank) >= 0;
+    return open_among(r, is_neighbor, m, bytes);
 }
 
 void node_region_close(node_region *r) {
@@ -106,4 +118,20 @@ int node_region_find(const node_region *r, int rank) {
     const region_peer *found =
         bsearch(&rank, r->peers, (size_t)r->peer_count, sizeof *r->peers, compare_rank);
     return found ? (int)(found - r->peers) : -1;
+}
+
+char *node_region_base(const node_region *r, int rank) {
+    return rank == r->memory.ctx->rank ? r->own : r->peers[node_region_find(r, rank)].base;
+}
+
+int node_region_holding(const halo_shape *shape, const char *values, const halo_side *side,
+                        size_t *offset) {
+    for (int i = 0; i < shape->arrays->count; i++) {
+        const node_region *region = shape->arrays->items[i].sharing;
+        *offset = (uintptr_t)values - (uintptr_t)shape->arrays->items[i].values;
+        if (region && *offset < region->bytes &&
+            side->entries * shape->element.bytes <= region->bytes - *offset)
+            return i;
+    }
+    return -1;
 }

@@ -11,3 +11,5 @@ const engine rma_pscw_engine = {"rma-pscw", NO_WINDOWS};
 const engine rma_lock_engine = {"rma-lock", NO_WINDOWS};
 const engine shared_engine = {"shared", LACKS("model of shared memory")};
 const engine cuda_ipc_engine = {"cuda-ipc", LACKS("GPUs")};
+const engine nccl_engine = {"nccl", LACKS("GPUs")};
+const engine nvshmem_engine = {"nvshmem", LACKS("GPUs")};

@@ -1,0 +1,27 @@
+/* The loader's own search decides which copy is used. */
+#include "comm/engines/native/peer_library.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+bool peer_library_load(const context *ctx, const char *title, const char *file,
+                       const peer_function *functions, size_t count, char why[MESSAGE_BYTES]) {
+    void *library = dlopen(file, RTLD_NOW | RTLD_NODELETE);
+    if (!library) {
+        snprintf(why, MESSAGE_BYTES,
+                 "%s cannot be loaded on %s (%s); install it, or add its folder to LD_LIBRARY_PATH",
+                 title, ctx->topology.host, dlerror());
+        return false;
+    }
+    void *found = library;
+    for (const peer_function *f = functions; found && f < functions + count; f++) {
+        found = dlsym(library, f->name);
+        memcpy(f->pointer, &found, sizeof found);
+        if (!found)
+            snprintf(why, MESSAGE_BYTES, "%s on %s has no %s; install a newer %s", file,
+                     ctx->topology.host, f->name, title);
+    }
+    dlclose(library);
+    return found;
+}
