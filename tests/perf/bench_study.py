@@ -1,53 +1,87 @@
 """How often a study and a ranking are right, and what a report of many files costs."""
 
 import json
+import os
 import shlex
 import tempfile
+from math import log
 from pathlib import Path
-from statistics import median
+from statistics import geometric_mean, median
+from time import monotonic
 from timeit import timeit
-from typing import Any
 
 from launch import BUILD, CORES, firn, run, say
 
 JOB = f"halo grid:{8 * CORES}x64x64 --sizes 256"
+# Half the usual time, since there are 400 launches. That can only make a study less sure.
+SHORT_JOB = f"{JOB} --time 50ms --check-rounds 1"
+STUDIES = int(os.environ.get("BENCH_STUDIES", "20"))
+SLOWDOWN, PILOT_SHARE = 1.10, 0.75
 
 
-def one_study(delays: str, seed: int) -> Any:
-    """Both configurations run the same halo, in which rank 0 is late by one of these."""
+def one_study(share: float, seed: int) -> tuple[float, int]:
+    """Ranks a halo that keeps this share of its vertices against the whole one.
+
+    Gives the whole one's time over the other's, and a verdict: 1 for slower, -1 for faster, or 0.
+    """
     with tempfile.TemporaryDirectory() as folder:
-        launcher = f"{BUILD / 'mpiexec'} -n {{ranks}} --bind-to core"
-        options = [
-            "--ranks",
-            CORES,
-            "--seed",
-            seed,
-            "--launcher",
-            launcher,
-            "--vary",
-            f"D={delays}",
-        ]
-        command = [*shlex.split(JOB), "--delay", "0:{D}"]
-        run([BUILD / "firn", "study", *options, "-o", folder, "--", *command])
-        return json.loads(Path(folder, "study.json").read_text())["ranking"]
+        flags = os.environ.get("BENCH_MPIEXEC_FLAGS", "")
+        launcher = f"{BUILD / 'mpiexec'} -n {{ranks}} --bind-to core {flags}"
+        options = ["--ranks", CORES, "--seed", seed, "--launcher", launcher, "-o", folder]
+        command = [*shlex.split(SHORT_JOB), "--shrink", "{KEEP}"]
+        varied = f"KEEP={100 * share:.2f},100"
+        run([BUILD / "firn", "study", *options, "--vary", varied, "--", *command])
+        result = json.loads(Path(folder, "study.json").read_text())
+    if result["study"]["failed_launches"]:
+        raise SystemExit(result["conclusion"])
+    whole, part = sorted(result["ranking"], key=lambda entry: entry["baseline"])
+    return whole["relative_time"], whole["place"] - part["place"]
 
 
 def study() -> None:
-    usual = median(firn(JOB, CORES)["results"][0]["median_us"] for _ in range(5))
-    say(f"{JOB} on {CORES} ranks takes {usual:.0f} us; 20 studies of 5 launches each")
-    for name, delay, target in (("identical", 0, "at most 1"), ("10% slower", usual / 10, "19")):
-        rankings = [one_study(f"0us,{delay:.1f}us", seed) for seed in range(20)]
-        apart = sum(r[1]["place"] > 1 and (not delay or r[0]["baseline"]) for r in rankings)
-        ratio = median(e["relative_time"] for r in rankings for e in r if not e["baseline"])
-        say(f"  {name}: told apart in {apart} (target: {target}); measured ratio {ratio:.3f}")
+    """The slowdown is real work: the faster side exchanges fewer vertices.
+
+    Time is not quite proportional to the load, so a pilot and the earlier studies say how many
+    fewer make a ratio of 1.10. No study's own launches choose its load.
+    """
+    say(f"{SHORT_JOB} on {CORES} ranks; {STUDIES} studies of each kind, with 5 launches a side")
+    start = monotonic()
+    shares, ratios = [PILOT_SHARE], [one_study(PILOT_SHARE, 0)[0]]
+    say(f"  pilot: the whole load takes {ratios[0]:.3f} times as long as {PILOT_SHARE:.0%} of it")
+    null_ratios, false_alarms, found = [], 0, 0
+    for seed in range(1, STUDIES + 1):
+        ratio, verdict = one_study(1, seed)
+        null_ratios.append(ratio)
+        false_alarms += verdict != 0
+        exponent = max(-sum(map(log, ratios)) / sum(map(log, shares)), 0.2)
+        shares.append(SLOWDOWN ** (-1 / exponent))
+        ratio, verdict = one_study(shares[-1], seed)
+        ratios.append(ratio)
+        found += verdict > 0
+        say(
+            f"  {seed:2} at {monotonic() - start:3.0f} s: identical {null_ratios[-1]:.3f}, "
+            f"{false_alarms} told apart so far; against {shares[-1]:.1%} of the load {ratio:.3f}, "
+            f"{found} found so far, at a mean ratio of {geometric_mean(ratios[1:]):.3f}"
+        )
+    for name, count, target, measured in (
+        ("identical", false_alarms, "at most 1", null_ratios),
+        ("10% slower", found, "at least 19", ratios[1:]),
+    ):
+        say(
+            f"  {name}: told apart in {count} of {STUDIES} (target: {target} of 20); "
+            f"measured ratio {geometric_mean(measured):.3f}"
+        )
 
 
 def ranking() -> None:
     """Pairs are judged by their ratio in the median of all runs."""
     job = f"{JOB} --engine all"
     for name, effort in (("default", ""), ("without further rounds", "--time 100ms")):
-        runs: list[Any] = []
-        seconds = timeit(lambda: runs.append(firn(f"{job} {effort}", CORES)), number=10)  # noqa: B023
+        runs, start = [], monotonic()
+        for number in range(1, 11):
+            runs.append(firn(f"{job} {effort}", CORES))
+            say(f"  {name}: run {number} of 10 at {monotonic() - start:.0f} s")
+        seconds = monotonic() - start
         rows = [{row["engine"]: row for row in result["ranking"]} for result in runs]
         apart = [
             sum(run[a]["place"] > run[b]["place"] for run in rows)
