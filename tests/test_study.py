@@ -109,10 +109,15 @@ def test_the_users_text_stays_text(tmp_path):
     odd = f"$(touch {tmp_path}/hit) {{x}} {HOSTILE}"
     succeed(
         pretended(
-            tmp_path, "--launches", "2", "--vary", f"V={odd},a\\,b", command=["halo", "{V};{ranks}"]
+            tmp_path,
+            "--launches",
+            "2",
+            "--vary",
+            f"V={odd},a\\,b",
+            command=["halo", "{V};{ranks}${W}{}"],
         )
     )
-    assert {at["words"][-1] for at in launched(tmp_path)} == {f"{odd};2", "a,b;2"}
+    assert {at["words"][-1] for at in launched(tmp_path)} == {odd + ";2${W}{}", "a,b;2${W}{}"}
     assert (
         not (tmp_path / "hit").exists()
         and "$(touch" in in_browser(tmp_path / "s/report.html")["text"]
@@ -127,6 +132,8 @@ def test_the_users_text_stays_text(tmp_path):
         ("-- halo G -o a.json", "no file to write"),
         ("--ranks 2,x -- halo G", "2,4,8"),
         ("--vary A -- halo G", "NAME=a,b"),
+        ("--vary SIZE=8,16 -- halo g{SIZE}-{SIZ}.mtx", "the command has {SIZ},"),
+        ("--launcher {build}/{MPI}{ranks} -- halo G", "--launcher has {MPI},"),
         ("--ranks 2,4 --launcher srun -- halo G", "{ranks}"),
     ],
 )

@@ -52,12 +52,17 @@ static void read_ranks(context *ctx, const char *given, study_plan *p) {
     }
 }
 
+/* Of the variable's name that the text begins with; 0 if there is none. */
+static size_t name_length(const char *text) {
+    return isdigit((unsigned char)*text)
+               ? 0
+               : strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+}
+
 static void read_setting(context *ctx, const char *given, study_plan *p) {
     char name[64] = "";
-    size_t length =
-        strspn(given, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
-    if (!length || length >= sizeof name || given[length] != '=' ||
-        isdigit((unsigned char)*given)) {
+    size_t length = name_length(given);
+    if (!length || length >= sizeof name || given[length] != '=') {
         context_fail(ctx, STATUS_USAGE,
                      "--vary takes a variable and its values, as in NAME=a,b, not '%s'", given);
         return;
@@ -83,6 +88,29 @@ static bool find_program(const char *build, char path[PATH_MAX]) {
             return true;
     }
     return false;
+}
+
+static bool is_filled_in(const study_plan *p, const char *name) {
+    for (const value *setting = p->settings->first; setting; setting = setting->next)
+        if (!strcmp(setting->first->text, name))
+            return true;
+    return !strcmp(name, "ranks") || !strcmp(name, "build");
+}
+
+/* ${NAME} passes, since a launcher may hand it to a shell. */
+static void check_names(context *ctx, const study_plan *p, const char *what, const value *words) {
+    for (const value *word = words->first; word && !ctx->failure.status; word = word->next) {
+        for (const char *at = word->text; (at = strchr(at, '{')); at++) {
+            char name[80];
+            size_t length = name_length(at + 1);
+            snprintf(name, sizeof name, "%.*s", (int)length, at + 1);
+            if (length && at[length + 1] == '}' && (at == word->text || at[-1] != '$') &&
+                !is_filled_in(p, name))
+                context_fail(ctx, STATUS_USAGE,
+                             "%s has {%s}, which is not {ranks}, {build} or a variable of --vary",
+                             what, name);
+        }
+    }
 }
 
 static void check_command(context *ctx, const study_plan *p) {
@@ -126,6 +154,8 @@ int plan_read(context *ctx, const options *o, study_plan *p) {
         read_setting(ctx, o->varied[i], p);
         configurations *= value_length(p->settings->last) - 1;
     }
+    check_names(ctx, p, "--launcher", p->launcher);
+    check_names(ctx, p, "the command", p->command);
     char path[PATH_MAX];
     for (const value *build = p->builds->first; build; build = build->next)
         if (!find_program(build->text, path))
