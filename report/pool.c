@@ -46,6 +46,7 @@ static int by_case(const void *first, const void *second) {
     const pooled_case *a = first, *b = second;
     int order = by_name(a, b);
     order = order ? order : strcmp(a->from->label, b->from->label);
+    order = order ? order : ORDER(a->from->ranks, b->from->ranks);
     return order ? order : a->order - b->order;
 }
 
@@ -90,6 +91,19 @@ static pooled_case sighting_of(const value *row, const saved_run *run, const run
     return c;
 }
 
+/* An allreduce also times subsets of its ranks. Within a larger job they have idle neighbours and
+ * may lie on other nodes, so only the smallest job that has a case counts for it. */
+static void keep_smallest_jobs(pool *p) {
+    int kept = 0;
+    for (const pooled_case *c = p->cases; c < p->cases + p->count; c++) {
+        const pooled_case *last = kept ? &p->cases[kept - 1] : c;
+        if (last->from->ranks == c->from->ranks || by_name(last, c) ||
+            strcmp(last->from->label, c->from->label) != 0)
+            p->cases[kept++] = *c;
+    }
+    p->count = kept;
+}
+
 static void list_sightings(context *ctx, pool *p) {
     size_t most = 0;
     for (int i = 0; i < p->runs->count; i++)
@@ -107,6 +121,7 @@ static void list_sightings(context *ctx, pool *p) {
     }
     if (p->count)
         qsort(p->cases, (size_t)p->count, sizeof *p->cases, by_case);
+    keep_smallest_jobs(p);
 }
 
 typedef struct launch_score {

@@ -75,6 +75,13 @@ def test_launches_are_interleaved_and_ranked_with_ties(tmp_path):
     assert (tmp_path / "again.html").read_text() == (tmp_path / "s/report.html").read_text()
 
 
+def test_an_allreduce_is_not_pooled_across_jobs(tmp_path):
+    succeed(pretended(tmp_path, "--ranks", "4,2", "--launches", "2", command=["allreduce"]))
+    rows = saved(tmp_path)["results"]
+    assert [(row["ranks"], row["launches"]) for row in rows] == [(1, 2), (2, 2), (3, 2), (4, 2)]
+    assert [row["median_us"] for row in rows] == pytest.approx([5, 5, 2.5, 2.5], rel=0.1)
+
+
 def test_a_launch_that_fails_or_hangs_is_recorded(tmp_path):
     succeed(
         pretended(tmp_path, "--launches", "1", "--timeout", "2s", "--vary", "CASE=hang,fail,10")

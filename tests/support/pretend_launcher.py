@@ -23,5 +23,8 @@ if case == "fail":
     sys.exit("no such partition")
 median = float(case) / ranks * random.Random(number).lognormvariate(0, 0.02)
 row = {"mode": "halo", "engine": "isend", "memory": "host", "size_bytes": 8, "median_us": median}
-result = {"schema": 1, "run": {"ranks": ranks}, "results": [row], "complete": True}
+rows = [row]
+if "allreduce" in words:
+    rows = [{"mode": "allreduce", "ranks": n + 1, "median_us": median} for n in range(ranks)]
+result = {"schema": 1, "run": {"ranks": ranks}, "results": rows, "complete": True}
 Path(words[words.index("-o") + 1]).write_text(json.dumps(result))
