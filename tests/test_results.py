@@ -141,7 +141,7 @@ def test_the_page_shows_curves_winners_and_ranks(tmp_path):
 
 
 def test_the_page_leads_with_the_conclusion_and_only_equal_jobs_compete(tmp_path):
-    for ranks, isend in ((1, 0.1), (2, 10), (4, 8)):
+    for ranks, isend in ((1, 0.1), (3, 10), (4, 8)):
         result = with_times({("isend", 8): isend, ("shared", 8): isend / 4, ("null", 8): 0.01})
         result["partition"]["ranks"] = ranks
         for row in result["results"]:
@@ -155,7 +155,9 @@ def test_the_page_leads_with_the_conclusion_and_only_equal_jobs_compete(tmp_path
         found["text"],
     )
     assert [row[2] for row in found["winners"]] == ["2.50 us", "2.00 us"]
-    assert "latency at 8 B: strong-scaling efficiency" in found["titles"]
+    chart = found["charts"][found["titles"].index("latency at 8 B: strong-scaling efficiency")]
+    labels = [text.text for text in ElementTree.fromstring(chart).findall("{*}text")]
+    assert sorted(labels[1 : labels.index("ranks")]) == ["3", "4"]
     assert re.search(
         r"Predicted beside measured.*8.00 us\s+model\s+6.00 us\s+-25%", found["text"], re.S
     )

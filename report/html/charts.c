@@ -139,6 +139,19 @@ static int by_extent(const void *first, const void *second) {
     return (a->extent > b->extent) - (a->extent < b->extent);
 }
 
+/* From the largest down, leaving out any whose label would touch the one before. */
+static void write_measured_ticks(FILE *out, const chart *c, chart_figure figure, const axis *x) {
+    double free_until = INFINITY;
+    for (int i = c->point_count; i-- > 0;) {
+        double extent = c->points[i].extent, at = axis_place(x, extent),
+               reach = LETTER_WIDTH * (double)(strlen(axis_spell(x->unit, extent).text) + 1) / 2;
+        if (is_drawn(&c->points[i], figure) && at + reach <= free_until) {
+            svg_tick(out, x, true, (double[]){BOTTOM, TOP}, extent);
+            free_until = at - reach;
+        }
+    }
+}
+
 void chart_write_curves(FILE *out, chart *c, chart_figure figure) {
     const struct {
         axis_unit unit;
@@ -148,7 +161,7 @@ void chart_write_curves(FILE *out, chart *c, chart_figure figure) {
                    {AXIS_COUNT,
                     c->is_weak ? "weak-scaling efficiency" : "strong-scaling efficiency",
                     "percent"}};
-    axis x = {c->x_unit, true, LEFT + 10, RIGHT},
+    axis x = {c->x_unit, true, LEFT + 10, RIGHT, .has_own_ticks = c->x_unit == AXIS_COUNT},
          y = {figures[figure].unit, figure != FIGURE_EFFICIENCY, BOTTOM, TOP};
     qsort(c->points, (size_t)c->point_count, sizeof *c->points, by_extent);
     for (const chart_point *p = c->points; p < c->points + c->point_count; p++) {
@@ -172,6 +185,8 @@ void chart_write_curves(FILE *out, chart *c, chart_figure figure) {
     int columns = (int)fmax((WIDTH - 24) / column_width, 1),
         lines = (c->series_count + columns - 1) / columns;
     svg_begin(out, title, fmax(WIDTH, column_width + 24), BOTTOM + 60 + lines * LINE);
+    if (x.has_own_ticks)
+        write_measured_ticks(out, c, figure, &x);
     svg_axis(out, &x, true, BOTTOM, TOP, c->x_caption);
     svg_axis(out, &y, false, LEFT, RIGHT, figures[figure].caption);
     for (int series = 0; series < c->series_count; series++)

@@ -157,8 +157,7 @@ static double next_tick(const axis *a, double tick) {
                           : pow(10, floor(log10(tick) + 1e-9) + ceil(decades / 9));
 }
 
-static void write_tick(FILE *out, const axis *a, bool horizontal, const double across[2],
-                       double tick) {
+void svg_tick(FILE *out, const axis *a, bool horizontal, const double across[2], double tick) {
     double at = axis_place(a, tick + 0.5 * a->of_cells);
     svg_line(out, horizontal ? at : across[0], horizontal ? across[0] : at,
              horizontal ? at : across[1], horizontal ? across[1] : at, "#ddd");
@@ -167,20 +166,24 @@ static void write_tick(FILE *out, const axis *a, bool horizontal, const double a
               tick > 0 ? axis_spell(a->unit, tick).text : "0");
 }
 
-void svg_axis(FILE *out, const axis *a, bool horizontal, double across_from, double across_to,
-              const char *caption) {
-    const double across[] = {across_from, across_to};
+static void write_round_ticks(FILE *out, const axis *a, bool horizontal, const double across[2]) {
     double tick = a->least;
     if (a->logarithmic && doubles(a) && a->has_zero) {
-        write_tick(out, a, horizontal, across, 0);
+        svg_tick(out, a, horizontal, across, 0);
         tick *= 4;
     } else if (a->logarithmic && !doubles(a) && a->most / a->least > pow(10, 2.5)) {
         tick = pow(10, ceil(log10(tick) - 1e-9));
     }
     while (tick <= (a->most - a->of_cells) * 1.000001) {
-        write_tick(out, a, horizontal, across, tick);
+        svg_tick(out, a, horizontal, across, tick);
         tick = next_tick(a, tick);
     }
+}
+
+void svg_axis(FILE *out, const axis *a, bool horizontal, double across_from, double across_to,
+              const char *caption) {
+    if (!a->has_own_ticks)
+        write_round_ticks(out, a, horizontal, (double[]){across_from, across_to});
     if (horizontal) {
         svg_line(out, a->from, across_from, a->to, across_from, "#444");
         svg_label(out, (a->from + a->to) / 2, across_from + 34, ANCHOR_MIDDLE, caption);

@@ -37,6 +37,7 @@ typedef struct axis {
     double least, most; /* start as 0 */
     bool of_cells;      /* whole number i covers i to i + 1, and its tick is in the middle */
     bool has_zero;      /* on a logarithmic axis, it then gets a place before the least */
+    bool has_own_ticks; /* the caller writes them */
 } axis;
 
 void axis_cover(axis *a, double number);
@@ -44,6 +45,9 @@ void axis_cover(axis *a, double number);
 void axis_round(axis *a);
 double axis_place(const axis *a, double number);
 short_text axis_spell(axis_unit unit, double number);
+
+/* One tick with its grid line. */
+void svg_tick(FILE *out, const axis *a, bool horizontal, const double across[2], double tick);
 
 /* Ticks, a grid across the other axis, and a caption. `across` is where that one begins and ends.
  */
