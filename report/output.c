@@ -107,7 +107,8 @@ void output_row_end(output *o) {
             table_write_row(o->table, o->columns, o->has, row);
         show_table_text(o);
         if (o->format == FORMAT_CSV)
-            csv_write_row(stdout, o->columns, row, o->root, "");
+            csv_write_row(stdout, o->columns, row, o->root,
+                          o->known_complete ? o->known_complete : "");
         if (o->format == FORMAT_JSON)
             json_write_member(stdout, row, 2, row == o->rows->first);
         flush_stdout(o);

@@ -20,7 +20,8 @@ typedef struct output {
     value *rows;
     const value *last_shown;
     int64_t measured_rows, most_table_rows; /* the second is 0 for no limit */
-    FILE *table; /* all that the table format prints, gathered in `table_text` */
+    const char *known_complete; /* "true" or "false" if that is known before the rows; or NULL */
+    FILE *table;                /* all that the table format prints, gathered in `table_text` */
     char *table_text;
     size_t table_bytes, table_shown;
     partial_result partial;

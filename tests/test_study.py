@@ -1,5 +1,6 @@
 """`study`: what it launches, how it goes on, and what it concludes."""
 
+import csv
 import json
 import os
 import signal
@@ -99,15 +100,19 @@ def test_a_launch_that_fails_or_hangs_is_recorded(tmp_path):
 
 
 def test_it_goes_on_after_an_interruption(tmp_path):
-    job = pretended(tmp_path, "--launches", "4")
+    job = pretended(tmp_path, "--launches", "4", "--format", "csv")
     (tmp_path / "log").touch()
     running = start(job, env={"HANG_AT": 3})
     while (tmp_path / "log").read_text().count("\n") < 3 and running.poll() is None:
         time.sleep(0.02)
     assert "another study is running" in refused(job)
     running.send_signal(signal.SIGINT)
-    assert finish(running).returncode == 130 and not saved(tmp_path)["complete"]
-    assert "2 of 4 launches are done" in succeed(job).stderr
+    stopped = finish(running)
+    assert stopped.returncode == 130 and not saved(tmp_path)["complete"]
+    resumed = succeed(job)
+    assert "2 of 4 launches are done" in resumed.stderr
+    for done, cell in ((stopped, "false"), (resumed, "true")):
+        assert {row["complete"] for row in csv.DictReader(done.stdout.splitlines())} == {cell}
     assert len(launched(tmp_path)) == 5 and saved(tmp_path)["complete"]
     assert "another command" in refused(pretended(tmp_path, command=["latency", "grid:4"]))
 

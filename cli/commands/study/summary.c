@@ -131,6 +131,7 @@ void study_sum_up(study *s, int status) {
     pool p = pool_open(ctx, &runs);
     output_list(out, "results", case_columns, s->plan.configurations > 1 ? HAS_CONFIGURATIONS : 0);
     out->most_table_rows = MOST_SHOWN_ROWS;
+    out->known_complete = status ? "false" : "true";
     for (int i = 0; i < p.count; i++)
         add_case(out, &p.cases[i]);
     if (p.count > MOST_SHOWN_ROWS)
