@@ -47,8 +47,9 @@ static sighting *list_sightings(context *ctx, const saved_runs sides[2], int *co
     return all;
 }
 
-/* Returns whether there is any measure of the noise. */
-static bool pool(context *ctx, const sighting *seen, int launches, row_times *pooled) {
+/* Returns whether there is any measure of the noise. Unlike report/pool.c, this uses each launch's
+ * own interval while there are few, so that it can judge single launches. */
+static bool pool_side(context *ctx, const sighting *seen, int launches, row_times *pooled) {
     series medians = {0};
     bool has_interval = true;
     *pooled = row_times_of(seen->row);
@@ -71,8 +72,8 @@ static bool pool(context *ctx, const sighting *seen, int launches, row_times *po
 }
 
 static void judge(context *ctx, const sighting *seen, compared_case *c) {
-    bool bounded = pool(ctx, seen, c->launches[0], &c->times[0]);
-    bounded &= pool(ctx, seen + c->launches[0], c->launches[1], &c->times[1]);
+    bool bounded = pool_side(ctx, seen, c->launches[0], &c->times[0]);
+    bounded &= pool_side(ctx, seen + c->launches[0], c->launches[1], &c->times[1]);
     const row_times *a = &c->times[0], *b = &c->times[1];
     c->ratio = b->median / a->median;
     c->verdict = !bounded                                                   ? UNCLEAR

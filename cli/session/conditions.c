@@ -88,10 +88,15 @@ static void warn_of_split_hosts(context *ctx, const options *o, int hosts) {
                      ctx->topology.nodes, hosts, plural(hosts));
 }
 
-static value *describe_command(output *out, const options *o) {
-    value *run = put_object(out->root, "run"), *words = put_list(run, "command");
+void describe_command_words(value *object, const options *o) {
+    value *words = put_list(object, "command");
     for (int i = 0; i < o->argc; i++)
         put_text(words, NULL, i ? o->argv[i] : "firn");
+}
+
+static value *describe_command(output *out, const options *o) {
+    value *run = put_object(out->root, "run");
+    describe_command_words(run, o);
     char started[32];
     time_t now = time(NULL);
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &(struct tm){0}));

@@ -11,6 +11,9 @@ short_text mpi_name(void);
 /* Collective. Where each rank runs; only rank 0's array is filled. The caller frees it. */
 rank_place *gather_places(context *ctx, const devices *d);
 
+/* Adds the list "command". */
+void describe_command_words(value *object, const options *o);
+
 /* These add to the output of the rank that has one. The first returns the object "run". */
 value *describe_run(output *out, const options *o, const context *whole, context *ctx,
                     const rank_place *places);

@@ -118,19 +118,23 @@ static void write_runs(FILE *out, const pool *p) {
             p->runs->count);
 }
 
-void html_write_page(context *ctx, FILE *out, const saved_runs *runs) {
-    pool p = pool_open(ctx, runs);
+void html_write_pool(context *ctx, FILE *out, const pool *p) {
     fputs(head, out);
-    if (p.count)
-        html_element(out, "p class=conclusion", "%s", conclude(&p).text);
-    write_warnings(out, runs);
+    if (p->count)
+        html_element(out, "p class=conclusion", "%s", conclude(p).text);
+    write_warnings(out, p->runs);
     if (!ctx->failure.status) {
-        html_write_configurations(ctx, out, &p);
-        html_write_scaling(ctx, out, &p);
-        html_write_accuracy(out, &p);
-        html_write_timings(ctx, out, &p);
-        write_runs(out, &p);
+        html_write_configurations(ctx, out, p);
+        html_write_scaling(ctx, out, p);
+        html_write_accuracy(out, p);
+        html_write_timings(ctx, out, p);
+        write_runs(out, p);
     }
     fputs(tail, out);
+}
+
+void html_write_page(context *ctx, FILE *out, const saved_runs *runs) {
+    pool p = pool_open(ctx, runs);
+    html_write_pool(ctx, out, &p);
     pool_free(&p);
 }

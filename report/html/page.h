@@ -3,7 +3,9 @@
 
 #include <stdio.h>
 
-#include "report/saved_run.h"
+#include "report/pool.h"
 
 /* Running out of memory is noted in the context. */
 void html_write_page(context *ctx, FILE *out, const saved_runs *runs);
+/* The same, for runs that are pooled already. */
+void html_write_pool(context *ctx, FILE *out, const pool *p);

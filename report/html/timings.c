@@ -9,8 +9,8 @@
 enum { MOST_CHARTS = 24, MOST_NOTES = 32 };
 
 static bool is_same_job(const pooled_case *a, const pooled_case *b) {
-    return a->ranks == b->ranks && a->from->job == b->from->job &&
-           a->from->predicted == b->from->predicted && !strcmp(a->mode, b->mode);
+    return a->ranks == b->ranks && identity_is_same_input(a->from, b->from) &&
+           !strcmp(a->mode, b->mode);
 }
 
 static bool is_same_setting(const pooled_case *a, const pooled_case *b) {

@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "cli/commands/study/study.h"
+#include "cli/session/conditions.h"
 #include "cli/session/output_files.h"
 #include "report/conclusion.h"
 #include "report/html/page.h"
@@ -100,12 +101,12 @@ static void add_ranking(output *out, const pool *p) {
                  list);
 }
 
-static void write_report(study *s, const saved_runs *runs) {
+static void write_report(study *s, const pool *p) {
     context *ctx = s->session->ctx;
     folder_file f = {0};
     FILE *page = folder_file_open(ctx, &f, s->folder, "report.html");
     if (page)
-        html_write_page(ctx, page, runs);
+        html_write_pool(ctx, page, p);
     if (!ctx->failure.status && !safe_file_commit(ctx, &f.file))
         output_line(&s->session->output, "report", "%s", f.path);
     safe_file_discard(&f.file);
@@ -118,9 +119,8 @@ void study_sum_up(study *s, int status) {
     char path[PATH_MAX];
     folder_path(path, s->folder, "study.json");
     output_open(out, ctx, (output_format)o->format, NULL);
-    value *facts = put_object(out->root, "study"), *words = put_list(facts, "command");
-    for (int i = 0; i < o->argc; i++)
-        put_text(words, NULL, i ? o->argv[i] : "firn");
+    value *facts = put_object(out->root, "study");
+    describe_command_words(facts, o);
     put_integer(facts, "seed", o->seed);
     saved_runs runs = {0};
     list_launches(s, put_list(out->root, "launches"), &runs);
@@ -139,7 +139,7 @@ void study_sum_up(study *s, int status) {
     add_ranking(out, &p);
     output_line(out, "", "%s", "");
     if (runs.count && !ctx->failure.status)
-        write_report(s, &runs);
+        write_report(s, &p);
     output_conclude(out, conclude(&p).text);
     /* Whatever cut it short, the output ends as after an interruption, with what there is. */
     output_finish(out, ctx,
