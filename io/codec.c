@@ -222,3 +222,10 @@ const codec *codec_strip_suffix(const char *path, char name[PATH_NAME_BYTES]) {
     }
     return NULL;
 }
+
+bool codec_has_inner_suffix(const char *path, const char *suffixes) {
+    char name[PATH_NAME_BYTES];
+    codec_strip_suffix(path, name);
+    const char *dot = strrchr(name, '.');
+    return dot && text_is_listed(dot + 1, strlen(dot + 1), suffixes);
+}

@@ -35,6 +35,9 @@ enum { PATH_NAME_BYTES = 64 };
 const codec *codec_recognise(const char *first, size_t bytes);
 const codec *codec_strip_suffix(const char *path, char name[PATH_NAME_BYTES]);
 
+/* Whether the path, less any codec's suffix, ends in a dot and one of these words. */
+bool codec_has_inner_suffix(const char *path, const char *suffixes);
+
 static inline size_t codec_bound(size_t bytes) {
     return bytes + bytes / 64 + 1024;
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "comm/collective.h"
+#include "graph/formats/foreign.h"
 #include "graph/formats/header.h"
 #include "graph/formats/read.h"
 #include "io/columns.h"
@@ -259,7 +260,7 @@ static bool parse_table(entry_sink *to, read_request *file) {
 }
 
 bool traffic_is_monitoring(const char *first, size_t bytes) {
-    const char opening[] = "# POINT TO POINT";
+    const char opening[] = MONITORING_OPENING;
     return bytes >= strlen(opening) && !memcmp(first, opening, strlen(opening));
 }
 

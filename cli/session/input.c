@@ -15,13 +15,6 @@
 
 typedef enum { SOURCE_GRAPH, SOURCE_PATTERN, SOURCE_MATRIX } source;
 
-static bool ends_in(const char *path, const char *suffixes) {
-    char name[PATH_NAME_BYTES];
-    codec_strip_suffix(path, name);
-    const char *dot = strrchr(name, '.');
-    return dot && text_is_listed(dot + 1, strlen(dot + 1), suffixes);
-}
-
 /* The file stays open for its reader, since a pipe can be read only once. */
 static source look_inside(context *ctx, input *in) {
     read_request *file = &in->request.file;
@@ -30,11 +23,12 @@ static source look_inside(context *ctx, input *in) {
     if (ctx->rank == 0 && (file->opened = graph_file_open(ctx, file))) {
         char *first = NULL;
         size_t bytes = stream_peek(file->opened, FOREIGN_HEAD_BYTES, &first);
-        found[0] = ends_in(stream_name(file->opened), "pattern") || pattern_is_begun(first, bytes)
+        found[0] = codec_has_inner_suffix(stream_name(file->opened), "pattern") ||
+                           pattern_is_begun(first, bytes)
                        ? SOURCE_PATTERN
                    : traffic_is_monitoring(first, bytes) ? SOURCE_MATRIX
                                                          : SOURCE_GRAPH;
-        found[1] = ends_in(stream_name(file->opened), "csv tsv mtx");
+        found[1] = codec_has_inner_suffix(stream_name(file->opened), "csv tsv mtx");
     }
     collective_agree(ctx);
     collective_broadcast(ctx, found, sizeof found, 0);

@@ -80,7 +80,7 @@ static const foreign_format formats[] = {
      .opening = "version https://git-lfs"},
     {"holds only traffic, in a pattern; give --input-format pattern", .opening = "firn-pattern"},
     {"holds only traffic, from Open MPI's monitoring; give --input-format traffic",
-     MAGIC("# POINT TO POINT")},
+     MAGIC(MONITORING_OPENING)},
     {"is GraphML; " THROUGH_NETWORKX("read_graphml"), "graphml", .tag = "<graphml"},
     {"is GEXF; " THROUGH_NETWORKX("read_gexf"), "gexf", .tag = "<gexf"},
     {"is GML; convert it with NetworkX: write_edgelist(read_gml(FILE, label='id'), OUT, "
@@ -160,12 +160,9 @@ const char *foreign_by_content(const char *first, size_t bytes) {
 }
 
 const char *foreign_by_name(const char *name, bool is_text) {
-    char bare[PATH_NAME_BYTES];
-    codec_strip_suffix(name, bare);
-    const char *dot = strrchr(bare, '.');
-    for (const foreign_format *f = formats; dot && f < formats + COUNT_OF(formats); f++) {
+    for (const foreign_format *f = formats; f < formats + COUNT_OF(formats); f++) {
         const char *suffixes = f->suffixes || is_text ? f->suffixes : f->binary_suffixes;
-        if (suffixes && text_is_listed(dot + 1, strlen(dot + 1), suffixes))
+        if (suffixes && codec_has_inner_suffix(name, suffixes))
             return f->sentence;
     }
     return NULL;

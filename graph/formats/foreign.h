@@ -10,3 +10,6 @@ const char *foreign_by_content(const char *first, size_t bytes);
 const char *foreign_by_name(const char *name, bool is_text);
 
 enum { FOREIGN_HEAD_BYTES = 2048 };
+
+/* How a file of Open MPI's monitoring begins. It is no graph, but can be read as traffic. */
+#define MONITORING_OPENING "# POINT TO POINT"
