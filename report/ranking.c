@@ -31,6 +31,14 @@ void ranking_sort(standing *standings, int count) {
     }
 }
 
+const result *ranking_choose(standing *standings, int count, const result *baseline) {
+    ranking_sort(standings, count);
+    for (int i = 0; i < count; i++)
+        if (standings[i].row == baseline && standings[i].place > 1)
+            return standings->row;
+    return baseline;
+}
+
 /* Least squares on relative errors, so that the largest sizes do not decide the start-up cost. */
 bool ranking_fit(const standing *rows, int count, cost_fit *fit) {
     double uu = 0, uv = 0, vv = 0, u_sum = 0, v_sum = 0;

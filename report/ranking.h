@@ -19,6 +19,10 @@ bool ranking_row_is_slower(const result *a, const result *b);
 /* Sorts the rows of one size and memory by their medians, and gives them places. */
 void ranking_sort(standing *standings, int count);
 
+/* Sorts them, and gives the row to use: the baseline if it shares first place, or else the fastest.
+ */
+const result *ranking_choose(standing *standings, int count, const result *baseline);
+
 /* median = startup + per_byte × bytes. */
 typedef struct cost_fit {
     double startup_seconds, per_byte_seconds, worst_error; /* the error is a share of the median */

@@ -15,16 +15,14 @@ static const result *find_baseline(const result_rows *r) {
     return NULL;
 }
 
-/* The baseline itself, unless another on its memory is faster beyond doubt. */
+/* It goes by the ranking, so that the advice never contradicts that table. */
 static const result *find_best(const result_rows *r, const result *baseline) {
-    const result *best = baseline;
-    for (const result *row = r->rows; row < r->rows + r->row_count; row++)
-        if (row->delivers && row->memory == baseline->memory &&
-            row->seconds.median < best->seconds.median &&
-            ranking_is_slower(baseline->seconds.median, baseline->seconds.low, row->seconds.median,
-                              row->seconds.high))
-            best = row;
-    return best;
+    standing rivals[MAX_SIZES];
+    int count = 0;
+    for (const result *row = r->rows; row < r->rows + r->row_count && count < MAX_SIZES; row++)
+        if (row->delivers && row->messages && row->memory == baseline->memory)
+            rivals[count++] = (standing){.row = row};
+    return ranking_choose(rivals, count, baseline);
 }
 
 static short_text percent(double share) {

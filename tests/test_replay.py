@@ -44,6 +44,8 @@ def test_engines_merge_only_within_an_exchange(path):
     assert [row["recorded_us"] for row in rows] == pytest.approx([250_000] * 3)
     savings, times = result["savings"], {row["engine"]: row["median_us"] for row in rows}
     gain = min(times["isend"], 250_000) * (1 - times[savings["engine"]] / times["isend"])
+    leaders = [entry["engine"] for entry in result["ranking"] if entry["place"] == 1]
+    assert savings["engine"] == ("isend" if "isend" in leaders else leaders[0])
     assert savings["exchange_share"] == pytest.approx(0.25)
     assert savings["saved_share"] == pytest.approx(gain / 1e6, abs=1e-6)
 

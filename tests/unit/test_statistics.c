@@ -48,6 +48,20 @@ UNIT_TEST(a_tie_is_called_a_tie) {
     assert_ptr_equal(standings[0].row, &rows[3]);
 }
 
+UNIT_TEST(the_choice_follows_the_ranking) {
+    result rows[] = {timed(12, 0.1, 0), timed(11, 0.1, 0), timed(10, 3, 0)};
+    standing standings[] = {{.row = &rows[0]}, {.row = &rows[1]}, {.row = &rows[2]}};
+    /* All tie with the fastest, although the baseline is clearly slower than the second. */
+    assert_ptr_equal(ranking_choose(standings, 3, &rows[0]), &rows[0]);
+    /* Turn for turn it is slower than the fastest, although their intervals overlap. */
+    for (int turn = 0; turn < 20; turn++) {
+        rows[2].turns.seconds[turn] = (float)(7 + turn % 7);
+        rows[0].turns.seconds[turn] = rows[2].turns.seconds[turn] + 2;
+    }
+    rows[0].turns.group = rows[2].turns.group = 1;
+    assert_ptr_equal(ranking_choose(standings, 3, &rows[0]), &rows[2]);
+}
+
 UNIT_TEST(a_fit_recovers_a_line) {
     result rows[] = {timed(2, 0, 0), timed(4, 0, 8), timed(258, 0, 1024)};
     standing picked[] = {{.row = &rows[0]}, {.row = &rows[1]}, {.row = &rows[2]}};
@@ -62,6 +76,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(summary_takes_the_stated_order_statistics),
                                        cmocka_unit_test(the_tail_alone_gives_the_same_p99),
                                        cmocka_unit_test(a_tie_is_called_a_tie),
+                                       cmocka_unit_test(the_choice_follows_the_ranking),
                                        cmocka_unit_test(a_fit_recovers_a_line)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
