@@ -116,8 +116,11 @@ def test_the_page_shows_curves_winners_and_ranks(tmp_path):
         ("isend", 4096): 30,
         ("nbx", 4096): 10,
     }
-    succeed(f"report {save(tmp_path / 'a.json', with_times(times))} -o {tmp_path}/r.html")
+    result = with_times(times, seed=20261)
+    result["graph"].update(vertices=1234567, edges=7654321.0)
+    succeed(f"report {save(tmp_path / 'a.json', result)} -o {tmp_path}/r.html")
     found = in_browser(tmp_path / "r.html")
+    assert {"20261", "1,234,567", "7,654,321"} <= set(found["text"].split())
     assert [title.split(":")[0].split(";")[0] for title in found["titles"]] == [
         "latency",
         "latency",

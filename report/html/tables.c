@@ -1,5 +1,6 @@
 /* A run's own tables: its diagnosis, a recording's exchanges, its conditions and all its figures.
  */
+#include <math.h>
 #include <string.h>
 
 #include "report/html/parts.h"
@@ -31,9 +32,19 @@ static void write_key(FILE *out, const char *key) {
                                          : words);
 }
 
+/* A number that names something, such as a seed, is copied as it stands. */
+static bool is_count(const value *v) {
+    const char *last_word = strrchr(v->key, '_') ? strrchr(v->key, '_') + 1 : v->key;
+    return (v->kind == VALUE_INTEGER || v->kind == VALUE_REAL) && unit_of(v->key) == UNIT_PLAIN &&
+           fabs(v->real) < 1e15 && v->real == floor(v->real) &&
+           !text_is_listed(last_word, strlen(last_word), "seed rank root vertex node neighborhood");
+}
+
 static void write_cell(FILE *out, const value *v, bool aligned) {
     char text[MESSAGE_BYTES] = "";
-    if (v)
+    if (v && is_count(v))
+        snprintf(text, sizeof text, "%s", text_count((int64_t)v->real).text);
+    else if (v)
         table_spell(text, sizeof text, unit_of(v->key), v);
     html_element(out, aligned && v && v->kind != VALUE_TEXT ? "td class=n" : "td", "%s", text);
 }
