@@ -181,6 +181,32 @@ static void compare_environments(const inquiry *q) {
     }
 }
 
+/* Each rank's node. A run on one node has none. */
+static const value *layout_of(const saved_run *run) {
+    return value_find(value_find(run->root, "run"), "rank_nodes");
+}
+
+/* Names the first rank that moved, since two long lists would be cut before they differ. */
+static void compare_layouts(const inquiry *q) {
+    const saved_run *first = NULL;
+    for (int i = 0; i < q->runs; i++) {
+        const saved_run *run = run_at(q, i);
+        if (!layout_of(run))
+            continue;
+        first = first ? first : run;
+        const value *a = layout_of(first)->first, *b = layout_of(run)->first;
+        for (int rank = 0; a && b; a = a->next, b = b->next, rank++) {
+            if (value_equals(a, b))
+                continue;
+            char key[32];
+            snprintf(key, sizeof key, "rank_nodes[%d]", rank);
+            tell_if_different(q, "run", key, (const saved_run *[]){first, run},
+                              (const value *[]){a, b});
+            return;
+        }
+    }
+}
+
 static const char *const conditions[][2] = {{"run", "version"},
                                             {"run", "mpi"},
                                             {"run", "ranks"},
@@ -216,7 +242,7 @@ static const char *const conditions[][2] = {{"run", "version"},
                                             {"network", "ranks_per_node"}};
 
 uint64_t conditions_hash(const saved_run *run) {
-    uint64_t hash = value_hash(settings_of(run), 0);
+    uint64_t hash = value_hash(layout_of(run), value_hash(settings_of(run), 0));
     for (size_t c = 0; c < COUNT_OF(conditions); c++)
         hash =
             value_hash(value_find(value_find(run->root, conditions[c][0]), conditions[c][1]), hash);
@@ -236,5 +262,6 @@ void compare_conditions(const saved_runs sides[2], void (*tell)(void *data, cons
                 break;
         }
     }
+    compare_layouts(&q);
     compare_environments(&q);
 }

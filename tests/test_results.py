@@ -301,6 +301,19 @@ def test_compare_two_runs(tmp_path):
     assert json.loads((tmp_path / "c.json").read_text())["regressions"] == 1
 
 
+def test_compare_notices_another_rank_layout(tmp_path):
+    a, b = tmp_path / "a.json", tmp_path / "b.json"
+    succeed(f"ring --count 1 --rounds 1 --ranks-per-node 2 -o {a}", 3)
+    result = json.loads(a.read_text())
+    assert result["run"]["rank_nodes"] == [0, 0, 1]
+    for layout, told in (
+        ([0, 0, 1], []),
+        ([0, 1, 1], [f"run.rank_nodes[1] is 0 in {a}, and 1 in {b}"]),
+    ):
+        result["run"]["rank_nodes"] = layout
+        assert report(f"compare {a} {save(b, result)}")["differences"] == told
+
+
 def test_compare_sets_of_launches(tmp_path):
     for side, steady, noisy in (
         ("a", [10, 10.2, 9.9, 10.1], [10, 14, 9, 11]),

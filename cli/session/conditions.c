@@ -144,6 +144,9 @@ value *describe_run(output *out, const options *o, const context *whole, context
     put_integer(run, "seed", o->seed);
     int host_count = list_hosts(put_list(run, "hosts"), ctx, places, hosts, sizeof hosts);
     warn_of_split_hosts(ctx, o, host_count);
+    value *layout = whole->topology.nodes > 1 ? put_list(run, "rank_nodes") : NULL;
+    for (int rank = 0; layout && rank < whole->ranks; rank++)
+        put_integer(layout, NULL, whole->topology.node_of[rank]);
 
     value *cpus = put_list(run, "binding");
     bool alike = true;
