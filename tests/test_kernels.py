@@ -54,7 +54,7 @@ def check_search(graph, row, values):
 def check_against_oracle(graph, results, tolerance=1e-8):
     matrix = nx.to_scipy_sparse_array(graph)
     for row, values in results:
-        assert row["verified"]
+        assert row["verified"] and row["setup_us"] > 0
         assert row["compute_us"] + row["communication_us"] == pytest.approx(row["median_us"])
         found = np.array([values[v] for v in graph])
         if "root" in row:

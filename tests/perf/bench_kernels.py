@@ -71,10 +71,30 @@ def gap(binary: str, flags: str) -> Callable[[], float]:
     return lambda: float(re.findall(r"Average Time: +([\d.]+)", run(words, threads=CORES))[0])
 
 
+def race_search(arguments: str, theirs: Callable[[], float]) -> None:
+    """GAP allocates within each trial, and Firn once for all roots, so both views are given.
+
+    With set-up, each root's cold search counts, since set-up leaves new pages untouched.
+    """
+    laps = []
+    for _ in range(LAUNCHES):
+        found = rows(f"{arguments} --rounds 1")
+        warm, cold = (mean(row[key] for row in found) / 1e6 for key in ("median_us", "cold_us"))
+        laps.append((warm, cold, found[0]["setup_us"] / 1e6, theirs()))
+    warm, cold, setup, other = (median(times) for times in zip(*laps, strict=True))
+    say(f"  search {warm:.4f} s, cold {cold:.4f} s, set-up {setup:.4f} s; GAP {other:.4f} s")
+    for name, own in (
+        ("without set-up (target: 1x)", warm),
+        (f"cold, with set-up shared by {ROOTS} roots", cold + setup / ROOTS),
+        ("cold, with set-up for each root", cold + setup),
+    ):
+        say(f"    {name}: {own:.4f} s; {other / own:.2f}x")
+
+
 def bfs() -> None:
     search = f"{RMAT} --kernel bfs --roots {ROOTS}"
     if binary := peer("GAP_BFS"):
-        race("GAP", lambda: seconds(search), gap(binary, f"-n {ROOTS}"), 1)
+        race_search(search, gap(binary, f"-n {ROOTS}"))
     if reference := peer("GRAPH500_BFS"):
         os.environ["SKIP_VALIDATION"] = "1"
 
@@ -87,7 +107,7 @@ def bfs() -> None:
 def sssp() -> None:
     search = f"{RMAT},weights=1:255 --kernel sssp --roots {ROOTS}"
     if binary := peer("GAP_SSSP"):
-        race("GAP", lambda: seconds(search), gap(binary, f"-n {ROOTS} -d 2"), 1)
+        race_search(search, gap(binary, f"-n {ROOTS} -d 2"))
 
 
 def pagerank() -> None:
