@@ -58,6 +58,11 @@ long launcher_rank(void) {
     return l ? setting(l->rank_variable) : -1;
 }
 
+long launcher_size(void) {
+    const launcher *l = find_launcher();
+    return l ? setting(l->size_variable) : -1;
+}
+
 static void print_refusal(const launcher *l, long started) {
     char message[MESSAGE_BYTES];
     snprintf(message, sizeof message,

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 import subprocess
 import time
 from pathlib import Path
@@ -23,6 +24,7 @@ from harness import (
     read_matrix,
     report,
     start,
+    strict_json,
     succeed,
     traffic,
     write_graph,
@@ -293,6 +295,28 @@ def test_a_placement_after_a_round_robin_launch(hosts, tmp_path):
     job = f"replay {path} {QUICK} --wait sleep --placement {tmp_path}/MPICH_RANK_ORDER"
     (row,) = measured(report(job, **hosts.launch("h1:2,h2:2,h3:2", round_robin=True)))
     assert row["off_node_bytes"] == 3
+
+
+@LONG
+def test_a_study_sets_its_variable_on_every_host(hosts, tmp_path):
+    launch = hosts.launch("h2:1,h3:2")
+    # Each rank notes what it was given, and then becomes the program.
+    program = tmp_path / "firn"
+    program.write_text(
+        f'#!/bin/sh\necho "$(hostname) $CASE" >>{tmp_path}/seen\nexec {BUILD}/firn "$@"\n'
+    )
+    program.chmod(0o755)
+    launcher = shlex.join([str(launch["executable"]), "-n", "{ranks}", *launch["flags"]])
+    options = f"--ranks 3 --launches 1 --builds {tmp_path} --vary CASE=a,b -o {tmp_path}/s"
+    command = f"halo grid:40 {QUICK} --sizes 8 --wait sleep"
+    succeed(
+        ["study", "--launcher", launcher, *options.split(), "--", *command.split()],
+        env=launch["env"],
+    )
+    seen = sorted((tmp_path / "seen").read_text().splitlines())
+    assert seen == ["h2 a", "h2 b", "h3 a", "h3 a", "h3 b", "h3 b"]
+    runs = [strict_json(path.read_text())["run"] for path in (tmp_path / "s/launches").iterdir()]
+    assert [(run["hosts"], run["rank_nodes"]) for run in runs] == [(["h2", "h3"], [0, 1, 1])] * 2
 
 
 def test_hosts_leave_nothing_behind():

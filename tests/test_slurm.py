@@ -45,6 +45,22 @@ def test_the_example_job_takes_another_plugin(slurm, tmp_path):
     assert status != 0 and "nonesuch" in log
 
 
+def test_a_study_in_an_allocation(slurm, tmp_path):
+    """The first takes its rank count from the job. The second has a step that cannot start."""
+    command = f"-- halo grid:40 {QUICK} --sizes 8 --wait sleep"
+    script = (
+        f"firn study --launches 1 -o own {command} && firn study --launches 1 -o srun "
+        f"--ranks 3,7 --launcher 'srun {slurm.mpi} -n {{ranks}}' {command}"
+    )
+    done = slurm.run("salloc", *WHOLE, "sh", "-c", script, cwd=tmp_path)
+    assert done.returncode == 0 and "without mpiexec" not in done.stderr, done.stderr
+    for name, layout in (("own", [0, 0, 1, 1, 2, 2]), ("srun", [0, 1, 2])):
+        (path,) = (tmp_path / name / "launches").iterdir()
+        assert strict_json(path.read_text())["run"]["rank_nodes"] == layout
+    failed = strict_json((tmp_path / "srun/study.json").read_text())["launches"][1]
+    assert "More processors requested" in failed["error"]
+
+
 def mapped(folder, options=""):
     """Writes the files for PAIRS; returns the index of the node that each rank should be on."""
     path = write_pattern(folder / "pairs.pattern", 6, PAIRS)

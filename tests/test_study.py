@@ -11,7 +11,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import scipy.stats
-from harness import BUILD, KARATE, QUICK, ROOT, finish, refused, report, start, succeed
+from harness import BUILD, KARATE, QUICK, ROOT, finish, refused, report, run, start, succeed
 from test_results import HOSTILE, in_browser
 
 
@@ -94,9 +94,10 @@ def test_a_launch_that_fails_or_hangs_is_recorded(tmp_path):
         in saved(tmp_path)["conclusion"]
     )
     assert not any(os.path.exists(f"/proc/{at['pid']}") for at in launched(tmp_path))
-    assert "no launch worked" in refused(
-        ["study", "--launcher", "nowhere {ranks}", "-o", tmp_path / "t", "--", "ring"]
-    )
+    job = ["study", "--launcher", "nowhere {ranks}", "-o", tmp_path / "t", "--", "ring"]
+    assert "no launch worked" in refused(job)
+    in_a_step = run(job, env={"SLURM_PROCID": 0, "SLURM_STEP_NUM_TASKS": 2})
+    assert "run it without mpiexec or srun" in in_a_step.stderr
 
 
 def test_it_goes_on_after_an_interruption(tmp_path):

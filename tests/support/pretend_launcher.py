@@ -20,7 +20,7 @@ number = len(log.read_text().splitlines())
 if case == "hang" or str(number) == os.environ.get("HANG_AT"):
     time.sleep(100)
 if case == "fail":
-    sys.exit("no such partition")
+    sys.exit("srun: Warning: setting nnodes to 2\nno such partition")
 median = float(case) / ranks * random.Random(number).lognormvariate(0, 0.02)
 row = {"mode": "halo", "engine": "isend", "memory": "host", "size_bytes": 8, "median_us": median}
 rows = [row]

@@ -12,6 +12,7 @@
 #include "base/random.h"
 #include "cli/commands/study/child.h"
 #include "cli/commands/study/study.h"
+#include "cli/launcher.h"
 #include "cli/session/output_files.h"
 #include "report/saved_run.h"
 #include "report/writers.h"
@@ -81,14 +82,16 @@ static int claim_folder(study *s) {
     return file;
 }
 
-/* Firn's own error, or else the log's first line. */
+/* Firn's own error, or else the log's first line that is no warning. srun warns whenever a step is
+ * smaller than its allocation. */
 static void quote_log(const char *path, launch_record *r) {
     FILE *log = fopen(path, "re");
     char line[MESSAGE_BYTES], best[MESSAGE_BYTES] = "";
     const char mark[] = "firn: error: ";
     for (bool found = false; log && !found && fgets(line, sizeof line, log);) {
         found = !strncmp(line, mark, strlen(mark));
-        if (found || (!best[0] && text_next_word(&(const char *){line}, line + strlen(line))))
+        if (found || (!best[0] && !strcasestr(line, "warning:") &&
+                      text_next_word(&(const char *){line}, line + strlen(line))))
             snprintf(best, sizeof best, "%s", line + (found ? strlen(mark) : 0));
     }
     if (log)
@@ -241,6 +244,9 @@ static int run_study(session *in) {
         lock = claim_folder(&s);
     }
     if (!ctx->failure.status) {
+        if (launcher_size() > 1)
+            context_warn(ctx, "a study starts its own launches, so run it without mpiexec or srun; "
+                              "under srun, they may wait for the cores that this step holds");
         child_hold_signals();
         launch_all(&s);
         failure launching = context_recover(ctx);
