@@ -29,7 +29,8 @@ double alloc_available_bytes(const resources *granted) {
 }
 
 static block_header *map_block(size_t bytes) {
-    /* A long tail is cheaper as one more huge page than as hundreds of small ones. */
+    /* If the last huge page would be more than half used, take all of it: one huge page is cheaper
+     * than hundreds of small ones. */
     size_t used = bytes + CACHE_LINE_BYTES;
     if (used % HUGE_PAGE_BYTES > HUGE_PAGE_BYTES / 2)
         used += HUGE_PAGE_BYTES - used % HUGE_PAGE_BYTES;

@@ -5,11 +5,11 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20, PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64 };
 
-/* This process's part of its host. */
+/* This process's share of its host's cores and memory. */
 typedef struct resources {
     int threads;
     int host_processes;
-    size_t memory_limit_bytes; /* for all of those together; 0 asks the system */
+    size_t memory_limit_bytes; /* for all the host's processes together; 0 asks the system */
 } resources;
 
 double alloc_available_bytes(const resources *granted);
@@ -18,7 +18,7 @@ double alloc_available_bytes(const resources *granted);
  * since some MPIs refuse NULL arrays. */
 void *alloc_block(const resources *granted, size_t count, size_t item_bytes);
 
-/* Both take NULL. */
+/* Both accept NULL. */
 size_t alloc_bytes(void *block);
 void alloc_free(void *block);
 

@@ -19,7 +19,8 @@ static bool counter_is_steady(void) {
 #endif
 }
 
-/* Reads both clocks at one instant: the tightest of several tries, in case one is interrupted. */
+/* Reads both clocks at one instant. A try may be interrupted, so the quickest of several is
+ * kept. */
 static int64_t read_both(const round_clock *clock, double *seconds) {
     double tightest = INFINITY;
     int64_t ticks = 0;

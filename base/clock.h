@@ -11,7 +11,8 @@ typedef struct round_clock {
     int64_t origin_ticks;
 } round_clock;
 
-/* Local. In `real_time` it takes a few milliseconds, to calibrate against MPI_Wtime. */
+/* Not collective. With `real_time` it uses the cycle counter, if that is steady, and spends a few
+ * milliseconds calibrating it against MPI_Wtime. */
 round_clock clock_open(bool real_time);
 
 static inline int64_t clock_ticks(const round_clock *clock) {
@@ -22,17 +23,18 @@ static inline int64_t clock_ticks(const round_clock *clock) {
     return (int64_t)((MPI_Wtime() - clock->origin_seconds) * 1e9);
 }
 
-/* A stamp as MPI_Wtime would have given it. */
+/* Converts a reading of clock_ticks to the time that MPI_Wtime would have given. */
 static inline double clock_seconds(const round_clock *clock, int64_t ticks) {
     return clock->origin_seconds + (double)(ticks - clock->origin_ticks) * clock->tick_seconds;
 }
 
-/* How the calling thread has fared so far. */
+/* MPI_Wtime, and how long the calling thread has so far been ready to run but without a core. */
 typedef struct thread_times {
-    double seconds, kept_waiting_seconds; /* the second is for a core, so sleep does not count */
+    double seconds, kept_waiting_seconds; /* sleep does not count as waiting */
 } thread_times;
 
 thread_times clock_thread_times(void);
 
-/* The share of the time since then for which it was kept off its core; 0 if Linux does not say. */
+/* The fraction of the time after `since` that the thread spent waiting for a core; 0 if Linux does
+ * not say. */
 double clock_absent_share(thread_times since);

@@ -12,9 +12,9 @@
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-/* Asks for a cache line that is about to be written, and so takes it from any other core at once.
- * The builtin does that on x86 only when told that the processor can, and those that cannot ignore
- * the instruction. */
+/* Prefetches a cache line for writing, which takes it from any other core at once. On x86 the
+ * builtin emits prefetchw only if the compiler is told that the processor has it. Processors
+ * without it ignore the instruction, so it is safe to emit always. */
 #ifdef __x86_64__
 #define PREFETCH_TO_WRITE(address) __asm__ volatile("prefetchw (%0)" : : "r"(address))
 #else

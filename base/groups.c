@@ -1,4 +1,4 @@
-/* group_by_key's most common use. */
+/* group_by_key for its most common use: keys in an array. */
 #include "base/groups.h"
 
 typedef struct listing {

@@ -1,5 +1,5 @@
-/* A loop for each kind of number, operation and shape of segment. The terms were mostly just
- * written by another core, so the loops ask for their lines ahead. */
+/* A loop for each kind of number, operation and shape of segment. Another core has usually just
+ * written the incoming values, so the loops prefetch them. */
 #include "base/host_combine.h"
 
 #include "base/alloc.h"

@@ -1,7 +1,7 @@
-/* A halo's copies mostly write lines that another core has just read, or read lines that it has
- * just written. Each such line takes a trip between the cores, so the loops ask for many ahead.
- * They never ask to write beyond their own bytes, which would take a line from its rightful user.
- */
+/* A halo's copies mostly write cache lines that another core has just read, or read lines that it
+ * has just written. Each such line must travel between the cores, so the loops prefetch many ahead.
+ * They never prefetch for writing past the end of their destination, since that would take a line
+ * away from a core that is using it. */
 #include "base/host_transfer.h"
 
 #include <stdbool.h>
@@ -111,8 +111,9 @@ static void stream_run(char *to, const char *from, size_t bytes) {
     memcpy(to + done, from + done, bytes - done);
 }
 
-/* In pieces that stay in the first-level cache. Each but the first begins a line of `to`, where the
- * items' size allows. */
+/* Gathers into a buffer that stays in the first-level cache, and streams that out, a piece at a
+ * time. The first piece is cut short so that the others start on a cache line of `to`, where the
+ * item size allows. */
 static void stream_gathered(const segment *s, size_t item_bytes) {
     _Alignas(LINE) char gathered[STREAMED_PIECE_BYTES];
     size_t count = s->bytes / item_bytes, most = sizeof gathered / item_bytes;
@@ -136,7 +137,8 @@ void host_stream(const segment *s, size_t item_bytes) {
 #endif
 }
 
-/* Bytes are visited a line apart, and the last as well, since a run need not begin a line. */
+/* Touches one byte in each cache line. The last byte is touched too, since an unaligned run may
+ * reach into one more line. */
 SPECIALISED uint64_t visit_run(volatile char *run, size_t bytes, bool writes) {
     uint64_t sum = 0;
     for (size_t at = 0; at < bytes + CACHE_LINE_BYTES - 1; at += CACHE_LINE_BYTES) {

@@ -1,4 +1,4 @@
-/* Reads Linux's /proc and /sys; where they are missing, nothing is limited. */
+/* Reads Linux's /proc and /sys. A limit that cannot be read there is taken not to exist. */
 #include "base/machine.h"
 
 #include <limits.h>
@@ -139,7 +139,8 @@ double machine_available_bytes(void) {
     return fmax(available - margin, 0);
 }
 
-/* A cache is known by the first of the cores that share it. */
+/* The size of this core's largest cache. The first of the cores that share it identifies the
+ * cache. */
 static double largest_cache(int cpu, int *first_sharer) {
     enum { MOST_CACHES = 8 };
     double largest = 0;

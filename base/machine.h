@@ -17,13 +17,13 @@ int cpu_mask_count(const cpu_mask *mask);
 /* Writes the mask as a list such as "0-3,8". */
 void cpu_mask_describe(const cpu_mask *mask, char *text, size_t capacity);
 
-/* The cores' worth of time that the control groups allow, or INT_MAX. */
+/* How many cores' worth of CPU time the cgroup quotas allow, or INT_MAX. */
 int machine_cpu_quota(void);
 
 /* The least of what the host and the control group have left, less a margin. */
 double machine_available_bytes(void);
-/* The last-level caches that so many threads on these cores can use, together; or a guess where the
- * system does not say. */
+/* The total size of the last-level caches that `threads` threads on these cores can use, or a guess
+ * if the system does not say. */
 double machine_cache_bytes(const cpu_mask *cpus, int threads);
 double machine_resident_bytes(void);
 double machine_peak_resident_bytes(void);
@@ -31,8 +31,8 @@ double machine_peak_resident_bytes(void);
 /* An environment variable's value as a number, or -1. */
 long machine_setting(const char *name);
 
-/* These see the environment as the process was given it, since MPI_Init adds to it and overwrites.
- * The second returns false if the system does not show that. */
+/* These read the environment as it was when the process started, since MPI_Init adds and overwrites
+ * variables. machine_visit_launch_settings returns false if the system does not show it. */
 long machine_launch_setting(const char *name);
 bool machine_visit_launch_settings(void (*visit)(void *data, const char *name, const char *value),
                                    void *data);

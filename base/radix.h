@@ -17,7 +17,8 @@ static inline uint64_t record_key(const void *record, size_t record_bytes) {
     return key;
 }
 
-/* Sorts by keys below 2^key_bits. Returns whichever of the two equal arrays holds the result. */
+/* Sorts by keys below 2^key_bits. `scratch` is as large as `records`. Returns whichever of the two
+ * holds the result. */
 void *radix_sort(void *records, void *scratch, size_t count, size_t record_bytes, int key_bits);
 
 /* Sorts and drops repeats, leaving the result in `ids`. Returns how many remain. */

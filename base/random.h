@@ -1,4 +1,5 @@
-/* Counter-based random numbers: a value depends on a key and an index, never on who asks. */
+/* Counter-based random numbers: a value depends only on a key and an index, so every rank and
+ * thread gets the same one. */
 #pragma once
 
 #include <stdint.h>
@@ -19,7 +20,8 @@ HOST_AND_DEVICE static inline uint64_t random_at(uint64_t key, uint64_t index) {
     return random_mix(key + (index + 1) * GOLDEN_RATIO_64);
 }
 
-/* An arc and its reverse add up to 0. */
+/* A hash that changes sign when the arc is reversed, so a set of arcs sums to 0 if each has its
+ * reverse in the set. */
 static inline uint64_t random_of_arc(uint64_t u, uint64_t v) {
     return random_at(random_mix(u), v) - random_at(random_mix(v), u);
 }
@@ -48,7 +50,8 @@ static inline permutation permutation_of(uint64_t size, uint64_t key) {
     return p;
 }
 
-/* Each step is invertible on `bits` bits; values past the size are walked on until they fit. */
+/* Each step is a bijection on 0..mask. A result outside 0..size-1 is mapped again until it falls
+ * inside (cycle walking). */
 static inline uint64_t permutation_apply(const permutation *p, uint64_t x) {
     do {
         for (unsigned i = 0; i < COUNT_OF(p->keys); i++) {

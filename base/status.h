@@ -1,4 +1,4 @@
-/* How something ended, and the first failure that was noted on the way. */
+/* Status codes, and a record of the first failure. */
 #pragma once
 
 enum { MESSAGE_BYTES = 1024 };

@@ -215,7 +215,7 @@ void text_make_printable(char *text) {
     }
 }
 
-/* Levenshtein's distance, over the first letters of long words. */
+/* Levenshtein's distance, over at most the first 32 letters of each word. */
 static size_t edit_distance(const char *a, const char *b) {
     size_t row[33], a_length = strnlen(a, 32), b_length = strnlen(b, 32);
     for (size_t j = 0; j <= b_length; j++)

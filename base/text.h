@@ -43,9 +43,9 @@ bool text_ends_with(const char *text, const char *suffix);           /* ignoring
 bool text_equals(const char *text, size_t length, const char *word); /* ignoring case */
 const char *text_base_name(const char *path);
 
-/* A text's words are its runs of letters or of digits, and a capital after a small letter begins a
- * new one. The first moves `*text` to the next word, and returns its length, or 0. The lists have
- * blanks between their words, and case is ignored. */
+/* A word is a run of letters or of digits, and a capital after a small letter begins a new one.
+ * text_next_word moves `*text` to the next word and returns its length, or 0 if there is none. A
+ * `list` is words separated by blanks, and is matched ignoring case. */
 size_t text_next_word(const char **text, const char *end);
 bool text_is_listed(const char *word, size_t length, const char *list);
 bool text_has_word(const char *text, size_t length, const char *list);
@@ -56,7 +56,7 @@ static inline const char *plural(int64_t count) {
 
 /* The length of the well-formed UTF-8 character at `text`, or 0. */
 int text_character_bytes(const char *text);
-/* Replaces what would break a line or steer a terminal. */
+/* Replaces control characters and invalid UTF-8, which could break a line or act on a terminal. */
 void text_make_printable(char *text);
 
 /* Collects the valid names for an error about a wrong one. Set `typed`, then offer each name. */

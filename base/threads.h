@@ -1,4 +1,4 @@
-/* OpenMP threads. The library has none, and so never includes this. */
+/* OpenMP threads. libfirn uses no threads, so none of its files includes this. */
 #pragma once
 
 #include "base/machine.h"
@@ -19,8 +19,8 @@
 /* The cores of all this process's threads. */
 cpu_mask threads_allowed_cpus(void);
 
-/* Sets the size of the process's parallel regions, and returns it. With 0 `asked` that is
- * OMP_NUM_THREADS, or else `fair_share`. */
+/* Sets how many threads the process's parallel regions have, and returns that. If `asked` is 0, it
+ * is OMP_NUM_THREADS where that is set, and otherwise `fair_share`. */
 int threads_set(int asked, int fair_share);
 
 /* How many threads a parallel region really gets. */

@@ -17,7 +17,8 @@ typedef struct segment {
 
 typedef enum { COMBINE_SUM, COMBINE_MIN, COMBINE_MAX } combine_op;
 
-/* Each with its C type, and the type that it is summed in, since signed sums must not overflow. */
+/* Each entry is a name, its C type, and the type that it is summed in. Signed integers are summed
+ * as unsigned, since signed overflow is undefined. */
 #define NUMBER_KINDS_ON_ANY_DEVICE(X) \
     X(INT8, int8_t, uint8_t)          \
     X(INT16, int16_t, uint16_t)       \

@@ -27,7 +27,8 @@ enum { GZIP_WINDOW = MAX_WBITS + 16 };
 #ifdef FIRN_WITH_ISAL
 #include <isa-l/igzip_lib.h>
 
-/* Inflating is most of a download's loading, and ISA-L does it far faster than zlib. */
+/* Inflating takes most of the time of loading a gzip file, and ISA-L is far faster at it than
+ * zlib. */
 static void *gzip_open(const codec *self) {
     (void)self;
     struct inflate_state *z = malloc(sizeof *z);
@@ -44,7 +45,7 @@ static const char *inflate_step(struct inflate_state *z, codec_step *step) {
     z->next_out = (uint8_t *)step->out;
     z->avail_out = room;
     int code = isal_inflate(z);
-    /* After damage its counts are no longer right. */
+    /* After an error ISA-L's byte counts are wrong, so do not advance by them. */
     if (code < 0)
         return code == ISAL_INCORRECT_CHECKSUM ? "incorrect data check" : "invalid data";
     advance(step, step->in_bytes - z->avail_in, room - z->avail_out);
@@ -117,7 +118,8 @@ static size_t gzip_compress(const char *data, size_t bytes, char *out, size_t ro
 static void *zstd_open(const codec *self) {
     (void)self;
     ZSTD_DCtx *z = ZSTD_createDCtx();
-    /* Large downloads are often made with --long. */
+    /* Large downloads are often made with `zstd --long`, whose window may exceed the default
+     * limit. */
     if (z)
         ZSTD_DCtx_setParameter(z, ZSTD_d_windowLogMax, 31);
     return z;
@@ -191,7 +193,8 @@ static const codec codecs[] = {
     {"tar", MAGIC("ustar"), .magic_position = 257, .packing = PACKING_TAR},
 };
 
-/* UTF-16 without a mark: its first characters are ASCII, so every other byte is zero. */
+/* Recognises UTF-16 without a byte-order mark: if it begins with ASCII, every other byte is
+ * zero. */
 static bool is_unmarked_utf16(const char *first, size_t bytes, size_t zero_parity) {
     for (size_t i = 0; i < LESSER(bytes, 8); i++)
         if ((first[i] == 0) != (i % 2 == zero_parity))

@@ -3,7 +3,8 @@
 
 #include "comm/context.h"
 
-/* A codec moves `in` and `out` past what it used and made. */
+/* A codec moves `in` and `out` past what it used and made, and sets `may_end` if the data could
+ * validly end there. */
 typedef struct codec_step {
     const char *in;
     char *out;
@@ -11,27 +12,29 @@ typedef struct codec_step {
     bool may_end;
 } codec_step;
 
-/* What libarchive reads. The archives come last. */
+/* The formats that libarchive reads. Code relies on the archives, tar and zip, coming last. */
 typedef enum { PACKING_NONE, PACKING_BZIP2, PACKING_XZ, PACKING_TAR, PACKING_ZIP } packing;
 
 typedef struct codec {
     const char *name, *suffix;
     const char *magic;
     size_t magic_bytes, magic_position;
-    packing packing;    /* one that has this has none of the rest */
-    const char *advice; /* in place of the functions, if their library is missing */
+    packing packing;    /* if set, libarchive reads it, and the fields below are unused */
+    const char *advice; /* the error to give if this build lacks the codec's library */
 
     void *(*open)(const struct codec *self);
-    const char *(*decode)(void *state, codec_step *step); /* NULL, or what is damaged */
+    /* Returns NULL, or a description of the damage. */
+    const char *(*decode)(void *state, codec_step *step);
     void (*close)(void *state);
-    /* Makes one whole member; `room` is at least codec_bound(bytes). Returns its size, or 0. */
+    /* Compresses into one complete gzip member or zstd frame. `room` is at least
+     * codec_bound(bytes). Returns the compressed size, or 0 on failure. */
     size_t (*compress)(const char *data, size_t bytes, char *out, size_t room);
 } codec;
 
 enum { PATH_NAME_BYTES = 64 };
 
-/* Each gives NULL if there is none. The second leaves the end of the path, less any codec's
- * suffix, in `name`. */
+/* Find a codec by a file's first bytes, or by its name's suffix; NULL if there is none.
+ * codec_strip_suffix leaves the end of the path, without that suffix, in `name`. */
 const codec *codec_recognise(const char *first, size_t bytes);
 const codec *codec_strip_suffix(const char *path, char name[PATH_NAME_BYTES]);
 

@@ -1,5 +1,5 @@
-/* Without a heading that names them, the ends are the first two columns, unless something says that
- * the first is no vertex. */
+/* An edge's ends are its source and target. Unless headings name them, they are the first two
+ * columns, provided nothing suggests that the first is something else, such as a row number. */
 #include "io/columns.h"
 
 #include <string.h>
@@ -55,7 +55,8 @@ bool column_is_taken(const table *t, int column) {
     return false;
 }
 
-/* Of two roles in one column, that with the better claim keeps it. */
+/* If roles `a` and `b` want the same column, one keeps it: the one that --columns named, or else
+ * the one that its heading matches better. */
 static bool share_out(text_block *head, table *t, int a, int b) {
     bool asked_a = table_asked_for(t, a).text, asked_b = table_asked_for(t, b).text;
     if (t->columns[a] < 0 || t->columns[a] != t->columns[b])
@@ -94,7 +95,8 @@ static bool is_row_number(field name) {
                              "index idx no nr rowid rownum rownumber edge edgeid link linkid");
 }
 
-/* As "child parent weight" is, or "vertex partner weight". */
+/* Whether the rows look like "child parent weight" or "vertex partner weight". There the first
+ * column counts the rows and is still a vertex. */
 static bool is_tree_or_matching(const table_sample *s) {
     bool is_tree = true, ascends = sample_trend(s, 1);
     for (int i = 0; i < s->rows; i++) {
@@ -127,7 +129,7 @@ static const char *doubt_about_first(const table *t) {
     return NULL;
 }
 
-/* As node_a and node_b are, or V1 and V2. */
+/* Whether two headings differ in only a character or two, like node_a and node_b, or V1 and V2. */
 static bool are_alike(field a, field b) {
     size_t differences = 0;
     for (size_t i = 0; a.length == b.length && i < a.length; i++)
@@ -135,7 +137,8 @@ static bool are_alike(field a, field b) {
     return a.length && a.length == b.length && differences <= (a.length > 4 ? 2U : 1U);
 }
 
-/* Whether a heading after the two from `start` has as good a claim to be an end. */
+/* Whether a later heading is as likely to name a source or target as those of columns `start` and
+ * `start` + 1. */
 static bool has_later_end(const table *t, int start) {
     for (int column = start + 2; !are_alike(t->names[start], t->names[start + 1]) &&
                                  column < LESSER(t->width, MAX_TABLE_COLUMNS);
@@ -180,7 +183,8 @@ static bool take_unnamed_ends(text_block *head, table *t) {
     return true;
 }
 
-/* Beside node1 and node2, a column headed "target" is something else. */
+/* If one end has only a vague heading, the other takes a vague one too, if there is one: beside
+ * node1 and node2, a column headed "target" is something else. */
 static void prefer_vague_pair(table *t) {
     for (int end = SOURCE; end <= TARGET && !t->asked; end++) {
         column_role vague = t->kind->roles[end];

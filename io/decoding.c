@@ -1,4 +1,4 @@
-/* A codec is stepped over the bytes below it; libarchive fetches its own. */
+/* Our own codecs are handed bytes from the layer below; libarchive pulls its input itself. */
 #include "io/decoding.h"
 
 #include "io/unpacker.h"
@@ -29,7 +29,8 @@ static size_t decode(stream *s, char *into, size_t bytes) {
     return bytes - step.out_bytes;
 }
 
-/* A compressed file is libarchive's only member, and its end is checked on moving past that. */
+/* libarchive treats a compressed file as an archive of one member. Asking for the next member is
+ * what checks the end of the file. */
 static size_t unpack(stream *s, char *into, size_t bytes) {
     size_t got = unpacker_read(s->state, into, bytes);
     if (!got)

@@ -6,6 +6,6 @@
 
 enum { MAX_LAYERS = 6 };
 
-/* Adds each that the bytes of `s` call for, and returns the new top. `archive` is set if what is
- * left is one. `is_raw` may be NULL. */
+/* Stacks a decoding layer on `s` for each compression or encoding found, and returns the top layer.
+ * If the decoded bytes are an archive, `archive` is set to its codec. `is_raw` may be NULL. */
 stream *decode_all(context *ctx, stream *s, raw_test *is_raw, const codec **archive);

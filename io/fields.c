@@ -8,7 +8,8 @@
 #include "base/text.h"
 
 size_t next_line_start(const char *text, size_t from, size_t end) {
-    /* A stretch at a time, since a file may have none of one kind of line end. */
+    /* Search a short stretch at a time. Otherwise, in a file with no LF, every line would search to
+     * the end of the text for one. */
     enum { STRETCH_BYTES = 512 };
     for (const char *found = NULL; !found && from < end;) {
         size_t bytes = LESSER(end - from, (size_t)STRETCH_BYTES);
@@ -102,7 +103,8 @@ bool row_is_blank(row line) {
     return skip_punctuation(line.at, &line, SPREADSHEET_PUNCTUATION) == line.end;
 }
 
-/* A spreadsheet's error value is a damaged cell, however much it looks like a comment. */
+/* A spreadsheet's error value, such as #N/A, begins like a comment but must be reported as a bad
+ * cell. */
 static bool is_error_value(const char *at, const row *line) {
     const char *values[] = {"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"};
     for (size_t i = 0; i < COUNT_OF(values); i++)
@@ -122,7 +124,8 @@ bool row_is_comment(row line) {
 }
 
 char row_guess_separator(row line) {
-    /* Only the first two numbers count: further on, a comma may be a decimal mark or a label's. */
+    /* Only what follows the first field counts: further on, a comma may be a decimal mark or part
+     * of a label. */
     line.separator = SEPARATOR_BLANK;
     const char *at = skip_punctuation(line.at, &line, "\"'");
     for (bool quoted = at > line.at && is_one_of(at[-1], "\"'"); at < line.end; at++) {
@@ -134,7 +137,7 @@ char row_guess_separator(row line) {
         if (after < line.end && is_one_of(*after, ";|"))
             return *after;
         if (after < line.end && *after == ',') {
-            /* The comma of "12,0;13,0" is part of an id. */
+            /* In "12,0;13,0" the comma is a decimal mark within an id, and no separator. */
             size_t zeros = strspn(after + 1, "0");
             const char *next = after + 1 + zeros;
             if (!zeros || !is_one_of(*next, "; \t") || !isdigit((unsigned char)next[1]))

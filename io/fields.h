@@ -6,11 +6,11 @@
 #include "base/compiler.h"
 #include "io/text_block.h"
 
-/* Any run of spaces and tabs. Any other separator is a single character, and may leave a field
- * empty. */
+/* Stands for any run of spaces and tabs. Every other separator is a single character, so two in a
+ * row make an empty field. */
 #define SEPARATOR_BLANK ' '
 
-/* What is left of one line, without its end. */
+/* The unread part of one line, without the line end. */
 typedef struct row {
     const char *at, *end;
     char separator;
@@ -29,10 +29,10 @@ static inline bool is_line_end(char c) {
     return c == '\n' || c == '\r';
 }
 
-/* A line ends with LF, CRLF or CR. The start of the line after the one that holds `from`, or `end`.
- */
+/* The start of the line after the one that holds `from`, or `end`. A line ends with LF, CRLF or
+ * CR. */
 size_t next_line_start(const char *text, size_t from, size_t end);
-/* The length of the lines that surely end within these bytes. */
+/* The length of the complete lines at the start of these bytes. */
 size_t whole_lines_bytes(const char *text, size_t bytes);
 /* Appends a line end if there is none, and returns the new length. */
 size_t end_last_line(char *text, size_t bytes);
@@ -53,7 +53,8 @@ bool row_next(row *line, field *next);
 int row_split(row line, field *fields, int capacity);
 /* The same count, with the empty ones. */
 int row_count_cells(row line);
-/* row_split for a header, whose words any punctuation of a spreadsheet may separate. */
+/* Like row_split, but for a header: blanks, commas, semicolons, bars and double quotes all separate
+ * words. */
 int row_split_words(row line, field *fields, int capacity);
 uint64_t row_hash(row line);
 
@@ -65,13 +66,14 @@ bool field_is_numeric(field f);
 /* A whole number from 0 to 2^63 - 1, or else -1. */
 int64_t field_whole_number(field f);
 
-/* These note a fault in the block. An integer is from 0 to 2^63 - 1, and may be written 12.0. */
+/* These return false after noting a fault in the block. An integer is from 0 to 2^63 - 1, and may
+ * be written 12.0. */
 bool field_to_integer(text_block *block, field f, const char *what, uint64_t *value);
 bool field_to_count(text_block *block, field f, const char *what, int64_t *value);
 /* A vertex counted from 1, turned into one counted from 0. */
 bool field_to_vertex(text_block *block, field f, int64_t vertices, uint64_t *vertex);
 bool field_to_weight(text_block *block, field f, decimal_mark mark, double *weight);
 
-/* The decimal mark of a column, or of all if that is -1, judged by the first rows and the
- * separator. */
+/* Guesses the decimal mark from the separator and the first rows of `weight_column`, or of all
+ * columns if that is -1. */
 decimal_mark fields_guess_decimal(text_block head, char separator, int weight_column);

@@ -1,4 +1,5 @@
-/* A heading is run together first, so FromNodeId, from_node_id and fromnodeid are one. */
+/* A heading's words are joined before matching, so FromNodeId, from_node_id and fromnodeid are the
+ * same. */
 #include "io/headings.h"
 
 #include <string.h>
@@ -6,7 +7,8 @@
 
 #include "base/text.h"
 
-/* Empty if it is too long to be a heading of ours. */
+/* Joins the heading's words, except those in `left_out`. Empty if it is too long to be a heading
+ * that we know. */
 static short_text run_together(field name, const char *left_out) {
     short_text joined = {""};
     const char *end = name.text + name.length;
@@ -31,7 +33,8 @@ bool headings_are_twins(field a, const column_role *of_a, field b, const column_
     return !strcasecmp(run_together(a, of_a->partial).text, run_together(b, of_b->partial).text);
 }
 
-/* Sets of positions in the text: where a run of fillers from one of `starts` can end. */
+/* `starts` and the result have a bit for each position in the text. Adds every position that a run
+ * of fillers can reach from one of `starts`. */
 static uint64_t after_fillers(const char *text, uint64_t starts, const char *fillers) {
     size_t length = strlen(text);
     for (size_t from = 0; fillers && from < length; from++)
@@ -40,7 +43,8 @@ static uint64_t after_fillers(const char *text, uint64_t starts, const char *fil
     return starts;
 }
 
-/* The place in `words` of one that makes up the text with fillers alone, or -1. */
+/* If the text is one of `words` with only fillers around it, returns that word's index; otherwise
+ * -1. */
 static int place_among(const char *text, const char *words, const char *fillers) {
     uint64_t starts = after_fillers(text, 1, fillers);
     size_t length = strlen(text);

@@ -1,17 +1,17 @@
-/* What a column's heading says that it holds. Only whole words count. */
+/* Matches a column's heading to a role, such as source or weight. Only whole words count. */
 #pragma once
 
 #include "io/fields.h"
 
-/* Each list has blanks between its words, and may be NULL. */
+/* The lists are words separated by blanks, and may be NULL. */
 typedef struct column_role {
-    const char *name;    /* as --columns has it */
-    const char *words;   /* that name it */
-    const char *vague;   /* that name it if no column has the former */
-    const char *fillers; /* that may stand beside either, with or without a gap */
-    const char *partial; /* that name it among any other words */
-    const char *unless;  /* that rule it out */
-    bool ranked; /* of two such columns, the word listed first wins, and there is no doubt */
+    const char *name;    /* the role's name in --columns */
+    const char *words;   /* headings that name the role */
+    const char *vague;   /* headings that name it if no column has one of `words` */
+    const char *fillers; /* may be attached to either, like "id" in source_id or sourceid */
+    const char *partial; /* words that name it even among unknown words */
+    const char *unless;  /* words that rule a heading out */
+    bool ranked;         /* if two columns match, the word listed first wins, so there is no tie */
 } column_role;
 
 typedef enum { MATCH_NONE, MATCH_PARTIAL, MATCH_VAGUE, MATCH_FILLED, MATCH_EXACT } heading_match;
@@ -27,5 +27,6 @@ found_heading headings_find(const column_role *role, const field *names, int cou
 /* Whether the heading's letters and digits, run together, are one of these words. */
 bool heading_is_one_of(field name, const char *words);
 
-/* Whether they differ only in the words of their roles, as from_stop and to_stop do. */
+/* Whether two headings are the same apart from their roles' `partial` words, like from_stop and
+ * to_stop. */
 bool headings_are_twins(field a, const column_role *of_a, field b, const column_role *of_b);

@@ -1,5 +1,5 @@
-/* Chooses a file from an archive in one pass: the first that is wanted is read, and the rest are
- * then looked through for a rival. */
+/* Chooses a member in one pass over the archive. The first wanted member is read; the rest are then
+ * checked, since a second wanted member makes the choice ambiguous. */
 #include "io/members.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ typedef struct chooser {
     unpacker *unpacker;
     content_rules rules;
     char wanted[MEMBER_NAME_BYTES];
-    bool is_sure; /* that a wanted member is more than possible */
+    bool is_sure; /* some member was graded MEMBER_WANTED, not just MEMBER_POSSIBLE */
     name_list all, graded[MEMBER_WANTED + 1];
 } chooser;
 
@@ -38,7 +38,7 @@ static const char *without_dot(const char *name) {
     return strncmp(name, "./", 2) ? name : name + 2;
 }
 
-/* macOS adds a hidden twin of each file. */
+/* Hidden files count as documents, since macOS adds a hidden twin of each file. */
 static bool is_document(const char *name) {
     const char *base = text_base_name(name);
     return base[0] == '.' ||
@@ -47,8 +47,8 @@ static bool is_document(const char *name) {
                          "png jpg jpeg gif svg bib");
 }
 
-/* The last part of a name will do, until a member has had the whole of it. Failing that, it may be
- * in an archive within this one. */
+/* A member matches --member by its whole path, or by its base name if none has yet matched the
+ * whole path. An inner archive is kept as a fallback, since the name may be inside it. */
 static member_grade grade_by_name(const chooser *c, const char *name) {
     const char *whole = without_dot(c->wanted), *base = text_base_name(name);
     if (!strcmp(without_dot(name), whole) ||
@@ -63,7 +63,8 @@ static size_t read_member(stream *s, char *into, size_t bytes) {
     return unpacker_read(c->unpacker, into, bytes);
 }
 
-/* Looks inside with a context of its own, since a fault in a file that is passed over is none. */
+/* Decodes and judges a member. That uses a scratch context, so that damage in a member that we skip
+ * does not fail the run. */
 static member_grade look_inside(chooser *c, stream **top) {
     stream *member = *top;
     context *ctx = member->ctx, aside = {.resources = ctx->resources};

@@ -67,8 +67,8 @@ bool field_is_numeric(field f) {
     return at == end;
 }
 
-/* "1,234" and "1.234" are a thousand and more in some countries, and a little over one in others.
- */
+/* Whether the mark could separate thousands: "1,234" and "1.234" mean 1234 in some countries, and a
+ * little over 1 in others. */
 static bool may_be_grouped(const decimal *number, char mark) {
     return number->mark == mark && !number->has_exponent && number->fraction.length == 3 &&
            number->whole.length >= 1 && number->whole.length <= 3 && number->whole.text[0] != '0';

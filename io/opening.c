@@ -6,8 +6,9 @@
 
 #include "io/decoding.h"
 
-/* `members` has a name for each archive within another, empty where the judge chooses. Returns
- * false if it learnt one too late, and the file can be read again. */
+/* `members` has the name to take at each level of nested archives, or "" to let the judge choose.
+ * Returns false if the caller should try again: a member was chosen only after it had been passed,
+ * its name is now in `members`, and the file can be reread. */
 static bool try_to_open(context *ctx, const char *path, content_rules rules,
                         char (*members)[MEMBER_NAME_BYTES], stream **opened) {
     stream *s = stream_of_file(ctx, path);

@@ -1,5 +1,5 @@
-/* Only a quote that both begins and ends a field counts, so one that stands for inches joins
- * nothing. */
+/* Only a pair of quotes that encloses a whole field counts, so a stray one, as in 12" for inches,
+ * joins nothing. */
 #include "io/quotes.h"
 
 #include <string.h>
@@ -36,7 +36,8 @@ bool row_has_open_quote(row line) {
     return false;
 }
 
-/* Returns where the closing quote is afterwards. */
+/* Moves the line breaks between the two quotes to the end of the row. Returns the closing quote's
+ * new position. */
 static size_t join(char *text, size_t opening, size_t closing, size_t bytes) {
     size_t kept = opening, breaks = 0, at = opening, moved = closing;
     for (; at < closing || (at < bytes && !is_line_end(text[at])); at++) {

@@ -90,7 +90,7 @@ int safe_file_try(context *ctx, const char *path, const char *input) {
             source.st_ino == target.st_ino)
             return context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: it is the input file",
                                 path);
-        /* Opening a pipe just to try it would end its reader. */
+        /* Opening and closing a FIFO as a test would give its reader an end of file. */
         if (S_ISFIFO(target.st_mode))
             return STATUS_OK;
     }

@@ -22,8 +22,8 @@ int safe_file_commit(context *ctx, safe_file *file);
 /* Leaves any earlier file as it was. Accepts a file that is not open. */
 void safe_file_discard(safe_file *file);
 
-/* For a process that is about to die: removes what it had begun to write for `path`, or inside it.
- */
+/* For a process that is about to die: removes its temporary file for `path` or, if `path` is a
+ * folder, those inside it. */
 void safe_file_abandon(const char *path);
 
 /* Fails now if writing `path` would fail later, or would replace the file `input`. */

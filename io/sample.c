@@ -50,7 +50,7 @@ int64_t sample_largest(const table_sample *s, int column, int from_row) {
 bool sample_holds_like_ids(const table_sample *s, int column, int from_row) {
     int64_t own = sample_largest(s, column, from_row),
             before = sample_largest(s, column - 1, from_row);
-    /* One vertex may have all of a long list's first rows. */
+    /* In a long list, all the sampled rows may be edges of one vertex. */
     bool is_hub = before >= 0 && !s->is_all && own >= 0 && !sample_has_repeats(s, column);
     if (own < 2 || (before < 2 && !is_hub) || own < before / 2)
         return false;

@@ -11,25 +11,25 @@ typedef struct stream {
     context *ctx;
     const char *path;
     struct stream *below;      /* NULL for the file */
-    const struct codec *codec; /* likewise */
+    const struct codec *codec; /* NULL for the file */
     void *state;
     /* Gives at least one byte, or 0 at the end. */
     size_t (*produce)(struct stream *s, char *into, size_t bytes);
     void (*release)(struct stream *s);
 
     int descriptor;
-    char member[MEMBER_NAME_BYTES]; /* its name in an archive, or "" */
-    int64_t size;                   /* of all that it will produce, or -1 */
-    int64_t produced, taken;        /* so far; the second is what that took from below */
-    bool may_end;                   /* the codec is between two of its own parts */
+    char member[MEMBER_NAME_BYTES]; /* the name within an archive, or "" */
+    int64_t size;                   /* the bytes that it will produce in all, or -1 if unknown */
+    int64_t produced, taken;        /* bytes made so far, and bytes used from the layer below */
+    bool may_end;                   /* the data could validly end here, as between gzip members */
 
     char *buffer; /* produced, and not yet read */
     size_t start, end;
     bool ended;
 } stream;
 
-/* Whether these first bytes are binary data that only resembles something encoded. `size` is that
- * of a plain file, or -1. */
+/* Whether these first bytes are raw binary data, and must not be decoded even if they look like a
+ * codec's signature. `size` is the file's size if it is a plain file, and otherwise -1. */
 typedef bool raw_test(const char *first, size_t bytes, int64_t size);
 
 /* Both give NULL on failure. "-" is standard input. */
@@ -47,12 +47,13 @@ static inline const char *stream_name(const stream *s) {
 
 /* The size of a regular file that needs no decoding, which ranks can read in shares; or -1. */
 int64_t stream_plain_bytes(const stream *s);
-/* The bytes read so far; and all that there will be, judged by how those expanded, or -1. */
+/* The bytes read so far, and an estimate of the total from the compression ratio so far, or -1 if
+ * there is none. */
 int64_t stream_position(const stream *s);
 double stream_expected_bytes(const stream *s);
 
-/* Both give fewer bytes than were asked for only at the end or after a failure. Peeked bytes stay
- * valid until the next call, and are read again by it. */
+/* Both give fewer bytes than were asked for only at the end or after a failure. Peeking consumes
+ * nothing, and `data` stays valid until the next call. */
 size_t stream_read(stream *s, void *into, size_t bytes);
 size_t stream_peek(stream *s, size_t bytes, char **data);
 void stream_skip_peeked(stream *s, size_t bytes);

@@ -5,7 +5,8 @@
 
 #include "base/text.h"
 
-/* More rows of text than this, each as wide as a row of numbers, are data with names for ids. */
+/* If more than MAX_ROW_LIKE_TITLES rows of text are as wide as a row of numbers, they are not
+ * titles but data with names for ids. */
 enum { MAX_TEXT_ROWS = 100, MAX_ROW_LIKE_TITLES = 2, NEAREST_COMMENTS = 8 };
 
 typedef enum { TEXT_ROW, DOUBTFUL_ROW, DATA_ROW } row_kind;
@@ -23,7 +24,8 @@ static int count_numeric(const field *fields, int count) {
     return numbers;
 }
 
-/* Columns of text may come first, if the heading and the next row are as wide. */
+/* Whether a row is data although it may begin with text: it has enough numbers, and its width
+ * agrees with the heading and the next row. */
 static bool fits_heading(const table *t, row next) {
     next.separator = t->separator;
     return t->heading.at && count_numeric(t->first, t->width) >= t->kind->keys &&
@@ -47,7 +49,8 @@ static row_kind classify(table *t, row line, row next) {
         (field_is_numeric(t->first[1]) ||
          (!t->first[1].length && (t->width > 1 || field_is_numeric(t->first[0])))))
         return DATA_ROW;
-    /* Prose may have a heading's words in it. */
+    /* The supposed heading may be a sentence that happens to contain "from" and "to". If the row
+     * begins with numbers, it is data all the same. */
     if (by_name && !t->asked && t->name_count > t->width &&
         table_numeric_keys(t, false) == t->kind->keys &&
         (t->in_comment || t->separator == SEPARATOR_BLANK))
@@ -59,8 +62,8 @@ static bool row_holds(row line, const char *text) {
     return line.at && memmem(line.at, (size_t)(line.end - line.at), text, strlen(text));
 }
 
-/* A first field with blanks in it hides the separator, which the heading then shows. Strict tabs
- * keep empty cells and such blanks in their place. */
+/* Blanks inside the first field make a row look blank-separated, so first try the separators that
+ * the heading has too. Splitting at tabs alone keeps empty cells, and blanks within a cell. */
 static row_kind find_separator(table *t, row line, row next) {
     const char *const marks[] = {"\t", ";", ",", "|"};
     char guess = row_guess_separator(line);
@@ -75,7 +78,8 @@ static row_kind find_separator(table *t, row line, row next) {
     return classify(t, line, next);
 }
 
-/* pandas and spreadsheets head the columns with numbers, after a corner above the rows' own. */
+/* Whether the line is a heading of column numbers, as pandas and spreadsheets write. The "corner"
+ * is any cells before those numbers, above the row labels. */
 static bool is_numbered_heading(const table *t, row line, row next) {
     int corner = 0, labels = 0;
     int64_t first = -1, last = -1;
@@ -106,7 +110,8 @@ static bool is_numbered_heading(const table *t, row line, row next) {
            (counts || (t->kind->may_be_square && (named_corner || below[1].length)));
 }
 
-/* A row above the first is a title, unless it could as well be a damaged row. */
+/* Lines above the first row are skipped as titles. Refuses one that could as well be a damaged row
+ * of data. */
 static bool check_titles(text_block *head, table *t, const title *titles, int count) {
     for (int i = 0, alike = 0; i < count; i++) {
         field fields[3];

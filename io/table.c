@@ -110,7 +110,7 @@ static bool names_are_known(const table *t) {
     return t->name_count >= 2;
 }
 
-/* "source -> target" and "from A to B" have the words of headings, and are none. */
+/* "source -> target" and "from A to B" contain the words of headings, but are only descriptions. */
 bool table_heading_is_prose(const table *t) {
     int a = t->columns[0], b = t->columns[t->kind->keys - 1];
     if (t->asked || !table_has_keys(t))
@@ -152,7 +152,7 @@ void table_offer_comment(table *t, row line) {
     t->in_comment = t->heading.at;
 }
 
-/* A rule, or a row of units, may come between a heading and its rows. */
+/* A ruled line such as "-----", or a row of units, may come between a heading and its rows. */
 void table_offer_title(table *t, row line, bool numbered) {
     row earlier = t->heading;
     int width = t->heading.at && !t->in_comment && table_names_keys(t) ? t->name_count : -1;
@@ -178,7 +178,8 @@ int table_numeric_keys(const table *t, bool by_name) {
     return numbers;
 }
 
-/* R and pandas may give the index no cell in the heading. R quotes it, and pandas indents. */
+/* Whether the heading lacks a cell for the index column, as R and pandas may write it. The signs
+ * are that R quotes the index, and that pandas indents the heading. */
 static bool lacks_corner(const table *t, row first) {
     if (t->in_comment || t->name_count + 1 != t->width || t->width <= t->kind->keys)
         return false;

@@ -1,5 +1,5 @@
-/* Only the one format that the signature showed is enabled, so libarchive never starts a program.
- */
+/* Only the format that the signature showed is enabled, so libarchive never falls back on running
+ * an external program. */
 #include "io/unpacker.h"
 
 #include <stdio.h>
@@ -125,8 +125,9 @@ void unpacker_move(unpacker *u, context *ctx) {
     u->ctx = ctx;
 }
 
-/* libarchive takes a tar cut between two members for whole, and so a compressed file cut just
- * after the start of a further part. Reading on also makes the layers below check their sums. */
+/* Catches two truncations that libarchive accepts: a tar cut between two members, and a compressed
+ * file cut just after the start of a further stream. Reading to the end also makes the layers below
+ * verify their checksums. */
 static void check_end(unpacker *u) {
     int64_t taken = unpacker_taken(u);
     for (const void *rest = NULL; give_input(u->archive, u, &rest);)

@@ -1,4 +1,4 @@
-/* Reads through a stream, so whatever wraps a graph may wrap these files too. */
+/* Reads through a stream, so these files may be compressed or archived just as a graph may. */
 #include "io/whole_text.h"
 
 #include <string.h>
@@ -8,7 +8,8 @@
 
 enum { PIECE_BYTES = 1 << 16, WEIGHED_FROM_BYTES = 1 << 22 };
 
-/* What a compressed file holds is only an estimate, and so is halved. */
+/* The expanded size of a compressed file is only an estimate, so refuse only if even half of the
+ * rest would not fit. */
 static void refuse_if_too_large(context *ctx, const stream *in) {
     double expected = stream_expected_bytes(in);
     if ((expected - (double)stream_position(in)) / 2 > alloc_available_bytes(&ctx->resources))

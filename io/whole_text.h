@@ -13,7 +13,8 @@ typedef struct whole_text {
     text_block rest;
 } whole_text;
 
-/* Close the text in any case. The second closes the stream, which is NULL after a failure. */
+/* Call whole_text_close even if these fail. whole_text_read closes `in`, which may be NULL if
+ * opening it failed. */
 bool whole_text_open(context *ctx, const char *path, whole_text *text);
 bool whole_text_read(context *ctx, const char *path, stream *in, whole_text *text);
 
