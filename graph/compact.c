@@ -29,7 +29,8 @@ CPU_TUNED static void collect_chunk(id_set *ids, int lane, const edge_chunk *chu
         collect_ends(ids, lane, chunk, false);
 }
 
-/* A number is never above its id, so it fits where the id was. A bitmap needs no `numbers`. */
+/* A new number is never above the old id, so it fits in the id's place. `numbers` is NULL for a
+ * bitmap, where an id's position is its number. */
 CPU_TUNED static void renumber_chunk(const id_set *ids, const uint64_t *numbers,
                                      edge_chunk *chunk) {
     size_t count = 2 * chunk->count;

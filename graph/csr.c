@@ -10,8 +10,8 @@
 #include "graph/room.h"
 #include "graph/route.h"
 
-/* A lane builds a run of buckets into arrays of its own, since nobody knows where its rows belong
- * until the repeats before them have been merged. */
+/* Each lane builds the rows of consecutive buckets in arrays of its own. Their place in the graph's
+ * arrays is known only once the earlier lanes have merged their repeated arcs. */
 typedef struct lane_rows {
     int first_bucket, end_bucket;
     int64_t first_row, end_row;
@@ -89,7 +89,8 @@ SPECIALISED size_t merge_repeats(char *records, size_t count, size_t width) {
 
 typedef enum { NO_GHOSTS, BITMAP_GHOSTS, HASHED_GHOSTS } ghost_lookup;
 
-/* Leaves the lane's count of arcs at the end of each row that has any. */
+/* For each row that has arcs, sets its end offset relative to the lane's own arrays. join_lane
+ * makes the offsets final, and fills in those of empty rows. */
 SPECIALISED void write_rows(const builder *b, lane_rows *lane, int bucket, const char *records,
                             size_t count, size_t width, ghost_lookup lookup) {
     const arc_layout layout = b->buckets.layout;
@@ -233,7 +234,8 @@ static void build_rows(builder *b) {
     graph *g = b->g;
     size_t *sizes = NEW(ctx, size_t, b->buckets.count);
     int64_t arcs = measure_buckets(&b->buckets, sizes);
-    /* Each rank's arrays could fit alone and still not fit together. */
+    /* The ranks of a host may each have room for their arrays and still not fit together, so they
+     * check collectively. */
     room_require(ctx, 8 * (double)g->owned + (b->weighted ? 12 : 4) * (double)arcs,
                  "building the graph");
     g->offsets = NEW(ctx, int64_t, ctx->failure.status ? 0 : g->owned + 1);

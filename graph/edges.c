@@ -1,4 +1,5 @@
-/* Edges live in chunks, so that nothing is copied to grow and each can be freed once used. */
+/* Edges are kept in chunks, so that growing copies nothing and each chunk can be freed once it is
+ * used. */
 #include "graph/edges.h"
 
 #include "base/text.h"

@@ -6,7 +6,8 @@
 #define MAX_VERTICES (((int64_t)1 << 40) - 1)
 #define MAX_RANK_VERTICES (((int64_t)1 << 31) - 2)
 
-/* Ids take 32 bits and weights take no room until an edge needs more. */
+/* A chunk has 32-bit ids and no weights. An edge that needs wider ids or a weight starts a new
+ * chunk. */
 typedef struct edge_chunk {
     struct edge_chunk *next;
     size_t count, capacity;
@@ -25,9 +26,10 @@ typedef struct edge_writer {
 } edge_writer;
 
 typedef struct edge_set {
-    int64_t vertices;       /* -1 while the ids are an edge list's own, and not 0..vertices-1 */
-    int64_t declared_edges; /* what the header promises after merging, or 0 */
-    bool one_way;           /* an edge is an arc from its first end, and has no reverse */
+    int64_t vertices; /* -1 while the ids are an edge list's own, and not 0..vertices-1 */
+    /* The edge count that the header promises once repeats are merged, or 0. */
+    int64_t declared_edges;
+    bool one_way; /* an edge is an arc from its first end, and has no reverse */
     int lanes;
     edge_writer *writers;
 

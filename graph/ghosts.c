@@ -30,7 +30,8 @@ static bool index_columns(context *ctx, const graph *g, ranges *columns) {
     return ranges_index(ctx, columns, -1);
 }
 
-/* Neighbouring arcs mostly share an owner, so they take turns among several counters. */
+/* Consecutive arcs mostly have the same owner. Spreading them over several counters keeps each
+ * increment from waiting for the last. */
 enum { COUNTERS = 4 };
 
 CPU_TUNED static void count_arcs(const ranges *by_owner, const uint32_t *columns, int64_t count,
@@ -62,7 +63,8 @@ static void count_cut_edges(context *ctx, graph *g) {
     alloc_free(counts);
 }
 
-/* In an undirected graph both lists hold the same ranks and the same cuts. */
+/* Sets the cut edges of each outgoing neighbour. In an undirected graph they equal the incoming
+ * ones; in a directed graph each receiver reports its count to the sender. */
 static void count_outgoing_cuts(context *ctx, graph *g) {
     const peer_list *in = &g->pattern.in, *out = &g->pattern.out;
     int64_t *cuts = NEW(ctx, int64_t, in->count);

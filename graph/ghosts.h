@@ -7,9 +7,9 @@
 int ghosts_derive_pattern(context *ctx, graph *g);
 
 /* Collective, and agrees on any earlier failure. `values` has 8 bytes for each owned vertex, then
- * each ghost; the ghosts' are fetched from their owners. */
+ * for each ghost. Fills the ghosts' values from their owners. */
 int ghosts_fetch(context *ctx, const graph *g, void *values);
 
-/* Local. For each cut arc in CSR order, the position of its owner among the neighbours; NULL on
- * failure. The caller frees it. */
+/* Local. For each cut arc in CSR order, the index in pattern.in of the neighbour that owns its
+ * target; NULL on failure. The caller frees it. */
 int *ghosts_walk_order(context *ctx, const graph *g);

@@ -13,21 +13,21 @@ typedef struct graph {
     ranges owners;    /* rank r owns the vertices of range r */
 
     int64_t first, owned; /* this rank's vertices */
-    int64_t *offsets;     /* owned + 1 */
-    /* Below `owned`, a vertex of this rank; from there on, a ghost. Each row is in ascending
-     * global order. */
+    int64_t *offsets;     /* owned + 1 entries */
+    /* A column below `owned` is a vertex of this rank; any other is ghost number column - owned.
+     * Each row is sorted by global id. */
     uint32_t *columns;
     double *weights; /* NULL on every rank when all are 1 */
 
     int64_t ghosts;
-    uint64_t *ghost_ids; /* ascending, so each owner's form one run */
+    uint64_t *ghost_ids; /* ascending, so each owner's ghosts are contiguous */
     pattern pattern;
 
     uint64_t *input_ids; /* each owned vertex's number in the input, if a partition changed it */
 } graph;
 
-/* Collective. Builds the graph from sealed, compact edges, and consumes them. The caller has
- * zeroed `g`, but for `directed`, and indexed its `owners`. */
+/* Collective. Builds the graph from sealed edges with ids 0..n-1, and frees them. The caller zeroes
+ * `g`, then sets `directed` and `owners`, the latter with ranges_index. */
 int graph_build(context *ctx, edge_set *edges, graph *g);
 
 /* Accepts a half-built graph. */

@@ -15,8 +15,8 @@ typedef struct ghost_lists {
     uint64_t *ids;
 } ghost_lists;
 
-/* Collective, and agrees on any earlier failure. Lists the ghosts that `p` has of `g`, thinned to
- * `keep_percent` of each neighbour's. Free them in any case. */
+/* Collective, and agrees on any earlier failure. Lists the ghosts of `g` that the pattern `p`
+ * receives, keeping `keep_percent` of each neighbour's. Free the lists even after a failure. */
 int halo_list_ghosts(context *ctx, const graph *g, const pattern *p, double keep_percent,
                      ghost_lists *lists);
 void halo_free_lists(ghost_lists *lists);
@@ -36,12 +36,13 @@ typedef struct halo_request {
  * limits. NULL after a failure, which is STATUS_UNAVAILABLE if the engine cannot run. */
 firn_halo *halo_create(context *ctx, const ghost_lists *lists, const halo_request *request);
 
-/* Notes what a collective call of the library gave, and returns the status. */
+/* Notes the code that a collective libfirn call returned, if it is a failure, and returns the
+ * status. */
 int halo_note(context *ctx, int code);
 
 void halo_break(context *ctx, int code);
 
-/* For the calls of an exchange, after which the ranks cannot confer. */
+/* For calls within an exchange, where the ranks cannot agree on a failure: see context_break. */
 static inline void halo_check(context *ctx, int code) {
     if (UNLIKELY(code != FIRN_SUCCESS))
         halo_break(ctx, code);

@@ -6,7 +6,7 @@
 #include "comm/context.h"
 
 typedef struct id_table {
-    _Alignas(CACHE_LINE_BYTES) uint64_t *slots; /* an id plus 1, or 0 */
+    _Alignas(CACHE_LINE_BYTES) uint64_t *slots; /* an id plus 1, or 0 if empty */
     size_t mask, count;
 } id_table;
 
@@ -15,7 +15,7 @@ typedef struct id_set {
     size_t count; /* once sealed */
 
     uint64_t *bits;
-    uint32_t *before; /* the members below each word */
+    uint32_t *before; /* for each word of `bits`, the members in all earlier words */
     size_t words;
 
     int lanes;
@@ -25,7 +25,8 @@ typedef struct id_set {
     size_t position_mask;
 } id_set;
 
-/* Whether a bitmap up to `bound` is small beside the `references` that will be added. */
+/* Whether a bitmap of ids below `bound` is small enough, given that ids will be added `references`
+ * times, repeats included. */
 static inline bool id_set_suits_bitmap(uint64_t bound, int64_t references) {
     return bound <= (uint64_t)1 << 32 && bound <= 16 * (uint64_t)references + (1 << 20);
 }

@@ -40,7 +40,8 @@ static int repartition(context *ctx, const partition_method *method,
     return ctx->failure.status;
 }
 
-/* The seconds from `*mark` until the slowest rank gets here. */
+/* Returns the seconds from `*mark` until the slowest rank gets here, and moves the mark on by that
+ * much. */
 static double lap(context *ctx, double *mark) {
     double seconds = collective_max_real(ctx, MPI_Wtime() - *mark);
     *mark += seconds;

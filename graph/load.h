@@ -9,7 +9,7 @@ typedef struct load_request {
     const char *partition;
     uint64_t seed;
     bool directed;
-    int ranks; /* for a generator whose size follows them; 0 for those running */
+    int ranks; /* scales a generator's per-rank size; 0 for the ranks that are running */
 } load_request;
 
 /* Seconds on the slowest rank. */
@@ -20,5 +20,6 @@ typedef struct load_report {
     int64_t peak_bytes; /* each rank's peak resident memory, summed */
 } load_report;
 
-/* Collective. The caller frees `g`, and closes what is still opened, in any case. */
+/* Collective. Even after a failure, the caller frees `g`, and closes request->file.opened if it is
+ * still set. */
 int graph_load(context *ctx, load_request *request, graph *g, load_report *report);

@@ -19,7 +19,8 @@ int partition_block_of(int64_t index, int64_t total, int parts) {
     return part;
 }
 
-/* A vertex goes to the part that holds its middle arc. */
+/* Balances arcs: all the arcs are cut into equal blocks, and a vertex goes to the block that holds
+ * its middle arc. */
 static int assign_edges(context *ctx, const graph *g, const partition_request *request,
                         int *parts) {
     int64_t below = graph_arcs(g), arcs = graph_total_arcs(g);
@@ -42,8 +43,8 @@ static int assign_random(context *ctx, const graph *g, const partition_request *
     return ctx->failure.status;
 }
 
-/* NEVE's -b. A part takes vertices until it has its share of the arcs, counting each vertex's only
- * at the next one, so the ranks go one after another. */
+/* NEVE's -b. A part takes vertices until it has at least its share of the arcs. Where one part ends
+ * depends on where the last did, so the ranks take turns, each passing its state to the next. */
 static int assign_as_neve(context *ctx, const graph *g, const partition_request *request,
                           int *parts) {
     struct {
@@ -121,7 +122,7 @@ static int renumber(context *ctx, const graph *g, const int *parts, ranges *owne
     return ghosts_fetch(ctx, g, numbers);
 }
 
-/* Arrivals come in rank order, which is the order of the new numbers. */
+/* The ids arrive in order of sending rank, which is also the order of the new numbers. */
 static int move_input_ids(context *ctx, const graph *g, const int *parts, graph *moved) {
     uint64_t *ids = NEW(ctx, uint64_t, g->owned);
     for (int64_t v = 0; ids && v < g->owned; v++)

@@ -12,7 +12,8 @@ typedef struct partition_request {
 
 typedef struct partition_method {
     const char *name; /* ends in ':' if it takes an argument */
-    /* Collective. Gives each owned vertex of a graph in blocks its part. NULL for blocks. */
+    /* Collective. Given a graph in blocks, fills in each owned vertex's part. NULL for the block
+     * method itself. */
     int (*assign)(context *ctx, const graph *g, const partition_request *request, int *parts);
 } partition_method;
 

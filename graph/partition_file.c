@@ -1,6 +1,6 @@
-/* The `file:` partition: a part number a line, as gpmetis and KaHIP write it; or a vertex and its
- * part, as Scotch and pandas do. The text reader does the work: each line yields a loop at its
- * vertex, with the part for a weight. */
+/* The `file:` partition. Each line has a part number, as gpmetis and KaHIP write it, or a vertex
+ * and its part, as Scotch and pandas do. To reuse the graph text reader, each line is read as a
+ * self-loop at its vertex, whose weight is the part. */
 #include "base/text.h"
 #include "comm/collective.h"
 #include "comm/sparse.h"
@@ -22,7 +22,8 @@ static const table_kind partition_table = {
                         "id no number"},
               [VERTEX] = {"vertex", "vertex node", "id v cell element", "id no number index"}}};
 
-/* An index stands for the vertex, since it keeps the order that the rows once had. */
+/* Without a vertex column, an index column is taken as the vertex, since it records the rows'
+ * original order. */
 static bool settle_columns(text_block *head, table *t) {
     int *part = &t->columns[PART], *vertex = &t->columns[VERTEX], last = t->width - 1;
     if (!columns_check(head, t))
@@ -40,7 +41,7 @@ static bool settle_columns(text_block *head, table *t) {
             return columns_ask(head, t, "no heading names the vertex");
     if (*vertex < 0 && (t->index_columns || t->width == 2))
         *vertex = t->matches[PART] ? 0 : GREATER(*part - 1, 0);
-    /* Vertices with names can only be taken in order. */
+    /* If the vertices have names instead of numbers, ignore them and take the rows in order. */
     if (*vertex >= 0 && (*vertex == *part || (!field_is_numeric(t->first[*vertex]) &&
                                               (*vertex >= SAMPLE_COLUMNS ||
                                                t->sample.cells[t->sample.rows - 1][*vertex] < 0))))
@@ -52,7 +53,7 @@ static bool read_header(text_block *head, text_layout *layout, const char *colum
     table t = {&partition_table, columns};
     if (!table_survey(head, &t))
         return false;
-    /* Scotch begins with the count. */
+    /* A Scotch file begins with a line that counts the vertices. */
     if (t.width == 1 && t.sample.rows > 1 && t.sample.widths[1] == 2) {
         layout->records = t.sample.cells[0][0];
         skip_rows(head, 1);
@@ -134,8 +135,8 @@ static uint64_t highest_vertex(context *ctx, const edge_set *lines) {
     return (uint64_t)collective_max(ctx, (int64_t)highest);
 }
 
-/* In ascending order the file's vertices are the graph's, whether it counts them from 0 or from 1
- * or has an edge list's own ids. */
+/* The file's k-th smallest vertex is the graph's vertex k. That holds whether the file counts from
+ * 0, counts from 1, or uses an edge list's own ids. */
 static int match_vertices(context *ctx, const graph *g, const read_request *file, edge_set *lines) {
     int64_t count = collective_sum(ctx, lines->count);
     uint64_t highest = highest_vertex(ctx, lines);

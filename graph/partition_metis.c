@@ -1,4 +1,5 @@
-/* The `metis` partition. METIS is serial, so this alone gathers the graph on one rank. */
+/* The `metis` partition. METIS is serial, so this is the only method that gathers the graph on one
+ * rank. */
 #include "graph/partition.h"
 #include "graph/room.h"
 

@@ -1,4 +1,5 @@
-/* A table over aligned blocks gives the range, or one just before it. */
+/* A table gives the range in which each aligned block of numbers starts, and a short scan goes on
+ * from there. */
 #include "graph/ranges.h"
 
 #include "base/random.h"

@@ -5,9 +5,9 @@
 
 typedef struct ranges {
     int count;
-    uint64_t *starts; /* count + 1, ascending; a range may be empty */
+    uint64_t *starts; /* count + 1 entries, ascending; a range may be empty */
     int shift;
-    int32_t *first; /* for each block of 2^shift numbers, the range of its lowest */
+    int32_t *first; /* for each block of 2^shift numbers, the range that holds its first number */
 } ranges;
 
 /* Local. Allocates `starts` for the caller to fill; ranges_index then makes it searchable. */

@@ -1,4 +1,4 @@
-/* Adds the way out to the estimate's refusal. */
+/* collective_would_fit, with advice added to its refusal. */
 #include "graph/room.h"
 
 #include "comm/collective.h"

@@ -11,8 +11,8 @@
 enum {
     BATCH_EDGES = 1 << 19,
     BUCKET_ARCS = 1 << 15,
-    USUAL_BUCKET_BITS = 12, /* more streams than this slow the scatter down */
-    MOST_BUCKET_BITS = 14   /* worth it only if that halves the records */
+    USUAL_BUCKET_BITS = 12, /* writing to more buckets at once slows the scatter down */
+    MOST_BUCKET_BITS = 14   /* allowed only if that shrinks a record from 8 bytes to 4 */
 };
 
 typedef struct batch {
@@ -57,7 +57,7 @@ static void cut_buckets(context *ctx, const ranges *owners, arc_buckets *buckets
     ranges_index(ctx, &buckets->all, shift);
 }
 
-/* With one rank no block is cut, and the search can be left out. */
+/* If one rank has all the buckets, no block is cut, so a shift replaces the search. */
 SPECIALISED size_t bucket_of(const ranges *all, uint64_t vertex, bool uncut) {
     return uncut ? vertex >> all->shift : (size_t)ranges_find(all, vertex);
 }
@@ -72,11 +72,11 @@ SPECIALISED void place_arc(char *place, arc_layout layout, size_t width, uint64_
         *(uint64_t *)place = key;
     if (width > sizeof key)
         *(double *)(place + sizeof key) = weight;
-    /* The hardware follows only a few streams. */
+    /* The hardware prefetcher follows only a few streams, and each bucket is one. */
     __builtin_prefetch(place + CACHE_LINE_BYTES, 1);
 }
 
-/* A `width` of 0 only counts. */
+/* With a `width` of 0 it only counts each bucket's arcs. */
 SPECIALISED void scatter_chunk(const arc_buckets *buckets, const edge_chunk *chunk, batch *b,
                                size_t width, bool wide, bool uncut, bool one_way) {
     const ranges all = buckets->all;
@@ -150,8 +150,9 @@ static void keep_batch(context *ctx, arc_buckets *buckets, batch *b) {
     b->ends = NULL;
 }
 
-/* Makes each rank's bucket ends count from its own first record, and drops those of a rank that
- * gets nothing, so that a local graph costs no messages to distant ranks. */
+/* Prepares a batch for sending: each destination's bucket ends become relative to its own first
+ * record. A rank that gets no arcs gets no ends either, so a graph with good locality sends nothing
+ * to distant ranks. */
 static void address_batch(context *ctx, batch *b, const int64_t *rank_firsts,
                           int64_t *record_starts, int64_t *end_starts) {
     for (int rank = 0; rank < ctx->ranks; rank++) {

@@ -10,7 +10,8 @@ static void reduce_shares(context *ctx, const int64_t *mine, int64_t *result, MP
     collective_reduce(ctx, result, SHARE_KINDS, MPI_INT64_T, op);
 }
 
-/* A vertex of a directed graph may have arcs only in other rows, here or on other ranks. */
+/* Counts the vertices with incoming arcs but no outgoing ones. Their rows are empty, but they are
+ * not isolated. */
 static int64_t count_only_reached(context *ctx, const graph *g) {
     bool *reached = NEW(ctx, bool, g->owned + g->ghosts);
     int64_t count = 0;

@@ -25,7 +25,7 @@ SPECIALISED const char *quick_integer(const char *at, uint64_t *value) {
     return at == start || at - start > 19 || sum > INT64_MAX ? NULL : at;
 }
 
-/* Two integers with one of two separators between them. Where both have at most 8 digits, one
+/* Two integers, separated by either of `separators`. If both have at most 8 digits, one SSE2
  * comparison finds their ends and three multiplications convert both. */
 SPECIALISED const char *quick_pair(const char *at, const char separators[2], uint64_t *u,
                                    uint64_t *v) {
@@ -59,7 +59,8 @@ SPECIALISED const char *quick_pair(const char *at, const char separators[2], uin
     return at && (*at == separators[0] || *at == separators[1]) ? quick_integer(at + 1, v) : NULL;
 }
 
-/* Up to 15 digits and a power of ten are both exact doubles, so one division rounds correctly. */
+/* With at most 15 digits, both the digits as an integer and the power of ten are exact doubles, so
+ * one division rounds correctly. */
 static inline const char *quick_real(const char *at, double *value) {
     static const double tens[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};

@@ -1,5 +1,6 @@
-/* Labels, coordinates and right-hand sides can look just like a graph, so their names count first.
- * The words are those of SuiteSparse, KONECT, Network Repository, DIMACS and SNAP. */
+/* Files of labels, coordinates or right-hand sides can look just like a graph, so they are ruled
+ * out by name first. The words are those of SuiteSparse, KONECT, Network Repository, DIMACS and
+ * SNAP. */
 #include "graph/formats/downloads.h"
 
 #include <string.h>
@@ -13,7 +14,8 @@
     "coordinates xyz xy co rhs nodes vertices names nodename types idx indicator part parts "  \
     "partition circles cmty communities target meta metadata info stats properties"
 
-/* The words that the folder has too are the graph's own name. */
+/* A prefix that repeats the folder's name is the graph's own name, and is not searched for those
+ * words. */
 static bool is_companion(const char *name) {
     const char *base = text_base_name(name), *folder = base - (base > name);
     while (folder > name && folder[-1] != '/')

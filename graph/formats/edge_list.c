@@ -92,7 +92,8 @@ static void place_weight(table *t, text_layout *layout) {
     layout->least_columns =
         *weight >= 0 && !t->heading.at && !t->asked ? t->width : GREATER(after, *weight + 1);
     layout->most_columns = headed && !blanks ? t->name_count : GREATER(t->name_count, t->width);
-    /* A label may have any number of blanks in it. */
+    /* Do not limit the number of fields if --columns picks from a table without a heading, or if a
+     * label follows the ids, since it may contain blanks. */
     if ((t->asked && !headed) ||
         (*weight < 0 && t->width > after && (!headed || blanks) &&
          !field_is_numeric(t->first[LESSER(after, MAX_TABLE_COLUMNS - 1)])))

@@ -6,11 +6,11 @@
 
 void layout_take_table(text_layout *layout, const table *t);
 
-/* False, with a fault that makes the reader start again, if a table's row goes on in the next line.
- */
+/* Returns false if a quoted field of a table's row goes on in the next line. That fault makes the
+ * text reader start again, reading in order and joining such rows. */
 bool row_is_whole(text_block *block, const text_layout *layout, row line);
 
 bool parse_edge_rows(text_block *block, const text_layout *layout);
 
-/* The weight of a row with these fields: 1 if there is none, and a complex number's modulus. */
+/* Reads a row's weight: 1 if there is none, or the modulus if it is complex. */
 bool row_weight(text_block *block, const field *fields, const text_layout *layout, double *weight);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 /* Each gives the rest of a sentence that begins with the file's name, or NULL. A name alone proves
- * nothing, so the second is for a file that could not be read. */
+ * nothing, so foreign_by_name is only for a file that could not be read. */
 const char *foreign_by_content(const char *first, size_t bytes);
 const char *foreign_by_name(const char *name, bool is_text);
 

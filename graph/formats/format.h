@@ -11,7 +11,7 @@ typedef struct open_input {
     const char *path;
     stream *stream;
     int descriptor;               /* -1 unless every rank can read its share directly */
-    int64_t bytes;                /* this and the rest are broadcast */
+    int64_t bytes;                /* this field and those below are broadcast from rank 0 */
     char name[MESSAGE_BYTES / 2]; /* for errors: the path, and any member */
     text_layout layout;
 } open_input;
@@ -19,16 +19,17 @@ typedef struct open_input {
 typedef struct graph_format {
     const char *name;
     const char *suffixes[4];
-    const struct table_kind *table; /* if it is one, and so takes --columns */
+    const struct table_kind *table; /* set if the format is a table, which takes --columns */
 
     /* Whether the first lines can only be this format. */
     bool (*recognise)(text_block head);
     /* Moves `head` to the first line of the body. On a fault, this and `parse` return false. */
     bool (*read_header)(text_block *head, text_layout *layout, const char *columns);
-    /* For positional layouts. */
+    /* Counts a block's records without parsing them; only for positional layouts. */
     int64_t (*count_records)(text_block block, const text_layout *layout);
     bool (*parse)(text_block *block, const text_layout *layout);
-    /* Given the whole file's counts, finds a file that ends early. NULL compares the records. */
+    /* Checks the whole file's counts, to catch a truncated file. If NULL, compare_records is
+     * used. */
     bool (*check_totals)(text_block *totals, const text_layout *layout);
     size_t max_line_bytes; /* 0 means MAX_LINE_BYTES */
     bool declares_merged_edges;
@@ -40,7 +41,7 @@ typedef struct graph_format {
 extern const graph_format matrix_market_format, metis_format, dimacs_format, edge_list_format,
     vite_format;
 
-/* What was read of a file that has a choice. */
+/* Which member of an archive, and which columns of a table, were read. */
 typedef struct file_choices {
     char member[MEMBER_NAME_BYTES];
     columns_taken columns;
@@ -54,15 +55,16 @@ typedef struct read_request {
     decimal_mark decimal;
     bool ignore_weights;
     int parts;
-    stream *opened; /* if rank 0 has looked into it already; reading closes it */
+    stream *opened; /* set if rank 0 has opened the file already; reading closes it */
 
     /* Set by reading. */
     file_choices found;
-    bool both_ways;     /* each entry stands for its mirror image too */
+    bool both_ways;     /* each entry also stands for the reverse arc */
     int64_t title_line; /* the last line of text above a table's rows, or 0 */
 } read_request;
 
-/* NULL past the last; and -1 for a format that is not a graph's. */
+/* format_at gives NULL past the last format. format_index gives -1 for one that is not in the
+ * table, such as that of partition files. */
 const graph_format *format_at(size_t index);
 int format_index(const graph_format *format);
 

@@ -1,5 +1,5 @@
-/* The head of a file is copied, so that it can end in a whole line, and grows until the header is
- * in it. */
+/* The header is parsed from a copy of the file's first lines, so that the text can be given a last
+ * line end. If the header is longer than the copy, a larger one is tried. */
 #include "graph/formats/header.h"
 
 #include <string.h>
@@ -29,7 +29,7 @@ static const graph_format *format_by_name(const char *name) {
     return NULL;
 }
 
-/* Content comes first, then the name. */
+/* Recognises the format by content or, failing that, by name. */
 static const graph_format *recognise(const stream *in, text_block head) {
     const graph_format *format = NULL;
     for (size_t i = 0; (format = format_at(i)); i++)
@@ -66,7 +66,8 @@ static text_layout blank_layout(const read_request *request) {
                          .parts = request->parts};
 }
 
-/* A table is taken for an edge list if it begins with two ids, whatever may be in doubt. */
+/* A table counts as a possible edge list if it has two columns of ids, even if reading it would
+ * raise doubts. */
 static glance glance_at_table(text_block head) {
     table t = {edge_list_format.table};
     if (!table_survey(&head, &t))

@@ -4,12 +4,12 @@
 #include "graph/formats/format.h"
 
 typedef struct glance {
-    const graph_format *format; /* that the lines show or the name suggests, or else NULL */
-    bool is_readable;           /* its header is in order; or without one, it begins with ids */
+    const graph_format *format; /* recognised from the content or the name, or NULL */
+    bool is_readable;           /* its header is valid or, without a format, it begins with ids */
     bool names_ends;            /* it is a table with headings for a source and a target */
 } glance;
 
-/* Looks at the first lines without reading them. */
+/* Peeks at the first lines, without consuming them. */
 glance header_glance(stream *in);
 
 /* Sets the request's format and the input's layout, and moves the stream to the body. */

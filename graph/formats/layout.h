@@ -12,26 +12,27 @@ typedef struct text_layout {
     decimal_mark decimal, asked_decimal;
     bool ignore_weights;
     bool positional;        /* a line's meaning depends on how many records come before it */
-    bool both_ways;         /* each entry stands for its mirror image too */
+    bool both_ways;         /* each entry also stands for the reverse arc */
     int parts;              /* for a partition file */
-    char note[FAULT_BYTES]; /* a guess that the user should hear of */
+    char note[FAULT_BYTES]; /* a warning about a guess that was made, or "" */
 
     /* Formats with one edge a line. */
     char line_prefix;
-    bool has_comment_letter;                         /* DIMACS's c */
+    bool has_comment_letter; /* lines that begin with c are comments, as in DIMACS */
     int source_column, target_column, weight_column; /* the last is -1 if there is none */
     int least_columns, most_columns;
     bool complex_weights;
 
     /* Tables. */
     columns_taken columns;
-    uint64_t heading_hash;       /* of a header row, which joined files repeat */
+    uint64_t heading_hash;       /* to skip the heading where concatenated files repeat it */
     int64_t title_line;          /* the last line of text above the rows, or 0 */
-    int64_t suspected_counts[3]; /* the first row's cells that may count the others, or 0 */
-    bool may_be_lists;           /* so that further fields may be vertices */
-    bool rows_are_joined;        /* a quote that is still open stands for itself */
+    int64_t suspected_counts[3]; /* first-row cells that may be a count of the other rows, or 0 */
+    bool may_be_lists;           /* it may be an adjacency list, so extra fields may be vertices */
+    bool rows_are_joined;        /* multi-line rows were joined, so an open quote is plain text */
 
-    /* A dense matrix holds all of each column, or the rows from the diagonal plus this on. */
+    /* A dense matrix is stored by columns. If triangular, each column starts `diagonal_gap` rows
+     * below the diagonal. */
     bool dense, triangular;
     int diagonal_gap;
 

@@ -81,7 +81,8 @@ SPECIALISED bool quick_neighbor(row *line, const text_layout *layout, uint64_t *
     return true;
 }
 
-/* The arcs among the first `vertices`. Their sum is 0 if each has its reverse. */
+/* A count and a sum of random_of_arc over the arcs among the first `vertices` vertices. The sum is
+ * 0 if each arc has its reverse. */
 typedef struct arc_balance {
     uint64_t vertices, sum, arcs;
 } arc_balance;
@@ -146,8 +147,8 @@ static bool parse(text_block *block, const text_layout *layout) {
     return parsed;
 }
 
-/* Editors drop blank last lines, so those may be missing if every arc is there. Some writers list
- * each edge once. */
+/* Editors drop blank last lines, so vertices may be missing at the end if every arc is there. Some
+ * writers list each edge once instead of twice, which is accepted too. */
 static bool check_totals(text_block *totals, const text_layout *layout) {
     bool all_rows = totals->records >= layout->vertices;
     if ((totals->entries == layout->entries && (all_rows || !layout->leading_numbers)) ||
@@ -165,9 +166,12 @@ static bool check_totals(text_block *totals, const text_layout *layout) {
                        text_count(totals->entries).text);
 }
 
-/* METIS has no signature. If the whole file is at hand, its counts add up and every arc has its
- * reverse. Otherwise its lines are of many lengths, where an edge list's are alike, or the arcs
- * among them have their reverses, or lines as long would add up. */
+/* METIS has no signature, so it is recognised by consistency. If the head is the whole file, the
+ * counts must match the header and every arc must have its reverse.
+ *
+ * Otherwise one sign is enough: the lines are longer or more varied than an edge list's; the arcs
+ * among the vertices seen so far all have their reverses; or, if there are no such arcs, the mean
+ * line length matches the header's counts. */
 static bool recognise(text_block head) {
     text_layout layout = {.ignore_weights = true};
     if (!read_header(&head, &layout, NULL))

@@ -3,7 +3,7 @@
 
 #include "graph/graph.h"
 
-/* No header, and no vertex or arc, takes more than this. */
+/* Upper bounds on the bytes printed for one vertex or arc, and for a header. */
 enum { PRINTED_ITEM_BYTES = 80, PRINTED_HEADER_BYTES = 256 };
 
 typedef struct printing {

@@ -30,7 +30,8 @@ stream *graph_file_open(context *ctx, const read_request *request) {
     return in;
 }
 
-/* Galois's and ParHIP's first bytes could also begin a Vite file. */
+/* Vite is tested first, since the signatures of Galois and ParHIP files could also begin a Vite
+ * file. */
 static void recognise_binary(context *ctx, read_request *request, open_input *input) {
     char *first = NULL;
     size_t got = stream_peek(input->stream, FOREIGN_HEAD_BYTES, &first);
@@ -88,7 +89,8 @@ static int share_findings(context *ctx, read_request *request, open_input *input
     return STATUS_OK;
 }
 
-/* Where some rank cannot see the same file, rank 0 deals it out as it would a compressed one. */
+/* If some rank cannot see the same file, the descriptor stays -1, and rank 0 reads and distributes
+ * the file as it does a compressed one. */
 static int open_everywhere(context *ctx, open_input *input) {
     if (input->bytes >= 0 && strcmp(input->path, "-") != 0)
         input->descriptor = same_file_open(ctx, input->path, input->bytes);

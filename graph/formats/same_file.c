@@ -20,7 +20,8 @@ typedef struct copy {
     int64_t bytes, identity;
 } copy;
 
-/* Without the device's number, which each host of a shared file system picks for itself. */
+/* Hashes the inode and times. The device number is left out, since each host of a shared file
+ * system picks its own. */
 static int64_t identity_of(const struct stat *s) {
     const int64_t marks[] = {(int64_t)s->st_ino, s->st_mtim.tv_sec, s->st_mtim.tv_nsec,
                              s->st_ctim.tv_sec, s->st_ctim.tv_nsec};
@@ -30,7 +31,8 @@ static int64_t identity_of(const struct stat *s) {
     return (int64_t)(hash >> 1);
 }
 
-/* Each word is hashed with its position, so the shares' sums add up however the file is cut. */
+/* Each word is hashed with its position and the hashes are added, so the total does not depend on
+ * how the file is shared out. */
 static uint64_t hash_pieces(context *ctx, const copy *c, int64_t first, int64_t end) {
     uint64_t sum = 0, *words = NEW(ctx, uint64_t, PIECE_WORDS);
     for (int64_t piece = first; words && piece < end; piece++) {

@@ -18,7 +18,8 @@ static int narrowest(const table_sample *s, int from_row) {
     return width;
 }
 
-/* `labels` is 1 if each row begins with its name. */
+/* Whether the table looks like a square matrix. `labels` is 1 if each row begins with a label, and
+ * otherwise 0. */
 static bool is_square(const table *t, int labels) {
     const table_sample *s = &t->sample;
     int side = GREATER(widest(s, 0), t->name_count) - labels;
@@ -61,7 +62,8 @@ static bool refuse_counts(text_block *head, int64_t last_line, bool may_be_edge)
                        may_be_edge ? ", or if it is an edge, put 'source target' above it" : "");
 }
 
-/* Its first edge has the highest ids, and in a path or a tree those are the counts as well. */
+/* In a list sorted in descending order the first edge has the highest ids. For a path or a tree
+ * those equal the vertex and edge counts, so that edge would be mistaken for a line of counts. */
 static bool begins_a_descending_list(const table_sample *s) {
     bool descends = s->widths[0] == s->widths[1] && s->cells[0][1] < s->cells[0][0];
     for (int i = 1; i < s->rows; i++)
@@ -69,8 +71,9 @@ static bool begins_a_descending_list(const table_sample *s) {
     return descends;
 }
 
-/* For each cell of the first row, whether it could count the other rows while another bounds their
- * ids. */
+/* Notes each cell of the first row that could be a count of the other rows, because another cell is
+ * large enough to be the vertex count. The shapes are "nets vertices", "vertices edges" and "rows
+ * columns entries". */
 static void suspect_counts(const table_sample *s, text_layout *layout) {
     const int64_t *first = s->cells[0];
     int64_t sources = sample_largest(s, 0, 1), targets = sample_largest(s, 1, 1),
@@ -116,7 +119,8 @@ static bool refuse_lists(text_block *head, const table *t) {
         "NetworkX's read_adjlist and write_edgelist, or METIS's m2gmetis");
 }
 
-/* Lines above the first row, or a first row unlike the rest. */
+/* Looks for a line of counts: a lone number above the first row, or a first row whose width differs
+ * from the rest. */
 static bool check_counts_above(text_block *head, const table *t, const text_layout *layout) {
     const table_sample *s = &t->sample;
     int from = t->count_line ? 0 : 1, width = widest(s, from);
@@ -168,7 +172,8 @@ static bool check_traffic(text_block *head, const table *t) {
     return true;
 }
 
-/* pandas heads unnamed columns 0, 1, 2. As an edge, that would have one of few whole weights. */
+/* pandas heads unnamed columns "0,1,2", which also reads as an edge of weight 2. It is taken for a
+ * heading if few of the other weights are whole numbers. */
 static bool begins_with_numbered_columns(const table *t) {
     const table_sample *s = &t->sample;
     bool counts = !t->heading.at && t->separator != SEPARATOR_BLANK && s->rows >= 8 &&
@@ -205,7 +210,7 @@ bool shape_is_edge_list(text_block *head, const table *t, text_layout *layout) {
                            "save the graph with one pair a line");
     if (!check_square(head, t))
         return false;
-    /* KONECT and SNAP say what they are. */
+    /* A KONECT or SNAP comment that gives the edge count shows that this is an edge list. */
     return layout->records >= 0 || t->index_columns || !looks_like_lists(s) ||
            refuse_lists(head, t);
 }

@@ -4,7 +4,8 @@
 #include "graph/formats/layout.h"
 #include "io/table.h"
 
-/* Notes a fault for one that its first rows give away. For a first line that may be the counts, it
- * leaves in the layout what the second needs. */
+/* shape_is_edge_list notes a fault if the first rows show such a table. A first line that may hold
+ * counts can be judged only once all rows are counted, so it is noted in the layout for
+ * shape_check_counts. */
 bool shape_is_edge_list(text_block *head, const table *t, text_layout *layout);
 bool shape_check_counts(text_block *totals, const text_layout *layout);

@@ -1,6 +1,6 @@
 /* Shares a text file's lines among ranks and threads. A line belongs to the block in which it
- * begins. A plain file is one batch, of which each rank reads its own bytes; anything that must be
- * decoded is dealt out by rank 0, a batch at a time. */
+ * begins. A plain file is one batch, of which each rank reads its own byte range. Anything that
+ * must be decoded is read by rank 0, which deals it out to the ranks a batch at a time. */
 #include <string.h>
 
 #include "base/text.h"
@@ -15,12 +15,13 @@ enum {
     DEALT_BLOCKS_PER_LANE = 8,
     LINE_END_SEARCH_BYTES = 256,
     WEIGHED_FROM_BYTES = 8 << 20,
-    LEAST_EDGE_BYTES = 16 /* while the graph is built */
+    LEAST_EDGE_BYTES = 16 /* the least memory that an edge takes while the graph is built */
 };
 
-/* This rank's bytes `first`..`end`, out of lines that lie in `floor`..`limit`. */
+/* This rank parses the lines that begin in `first`..`end`. To find where lines begin and end, it
+ * may read anywhere in `floor`..`limit`. */
 typedef struct text_share {
-    const char *memory; /* NULL for the file itself */
+    const char *memory; /* NULL to read from the file */
     int64_t floor, first, end, limit;
 } text_share;
 
@@ -185,7 +186,8 @@ static size_t peek_lines(text_reader *r, char **data) {
     }
 }
 
-/* A rank that finds no room says so, since a send to it would never end. */
+/* Rank 0 sends each rank its next lines. A receiver first says whether it could allocate room,
+ * since otherwise the send would never complete. */
 static size_t deal_piece(text_reader *r, char **piece) {
     context *ctx = r->ctx;
     size_t mine = 0;
@@ -212,8 +214,8 @@ static size_t deal_piece(text_reader *r, char **piece) {
     return mine;
 }
 
-/* Each time the bytes read have doubled, refuses a file whose rest could not fit. That is an
- * estimate, and so is halved. */
+/* Each time the bytes read have doubled, extrapolates the edges still to come, and refuses the file
+ * if they cannot fit in memory. That is only an estimate, so it is halved. */
 static int weigh_the_rest(text_reader *r, int64_t *weighed) {
     const stream *in = r->input->stream;
     double sizes[2] = {in ? (double)stream_position(in) : 0, in ? stream_expected_bytes(in) : 0};
@@ -247,7 +249,8 @@ static void read_dealt(text_reader *r) {
     alloc_free(piece);
 }
 
-/* Only a reader that starts at the top can tell which lines are inside quotes. */
+/* A quoted field spans lines. Only a reader that starts at the top can tell which lines are inside
+ * quotes, so start again with rank 0 dealing the file out. */
 static void start_again_in_order(text_reader *r) {
     context_recover(r->ctx);
     edges_free(r->edges);

@@ -51,7 +51,8 @@ static vite_header header_of_width(const char *first, size_t bytes, int64_t word
                : (vite_header){0};
 }
 
-/* The size tells the widths apart. Without it, the zero that is the first offset does. */
+/* The file's size tells 4-byte numbers from 8-byte ones. If it is unknown, the width is the one at
+ * which the first offset reads as 0. */
 static vite_header read_header(const char *first, size_t bytes, int64_t size) {
     vite_header narrow = header_of_width(first, bytes, 4), wide = header_of_width(first, bytes, 8);
     return !narrow.word || (wide.word && file_bytes(wide) == (double)size) ? wide : narrow;

@@ -73,7 +73,8 @@ static int check_fits(context *ctx, const graph *g, const graph_printer *printer
     return collective_agree(ctx);
 }
 
-/* An empty piece ends a rank's turn. */
+/* Compresses a piece if asked to, and writes it or sends it to rank 0. An empty piece tells rank 0
+ * that this rank has finished. */
 static void emit(writer *w, size_t bytes) {
     const char *data = w->piece;
     if (w->codec && bytes) {

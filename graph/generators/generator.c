@@ -72,7 +72,8 @@ static void check_key(generation *job, const generator *model, const char *key) 
         generation_refuse(job, "%s is given twice", key);
 }
 
-/* Any later item without a value is a switch that is on, as "wrap" is. */
+/* An item without "=" is a switch that is on, such as "wrap". The exception is a leading number,
+ * which is the value of the generator's first key. */
 static void split_settings(generation *job, const generator *model, const char *text) {
     while (*text && !job->ctx->failure.status) {
         size_t length = strcspn(text, ","), key_length = strcspn(text, ",=");
@@ -87,7 +88,7 @@ static void split_settings(generation *job, const generator *model, const char *
             item.value_length = length;
         }
         check_key(job, model, item.key);
-        /* Keys are known and distinct, so they cannot outnumber the settings. */
+        /* check_key stops the loop at an unknown or repeated key, so this cannot overflow. */
         job->settings[job->setting_count++] = item;
         text += length + (text[length] == ',');
     }

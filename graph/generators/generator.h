@@ -21,11 +21,11 @@ typedef struct generation {
     int setting_count;
     uint64_t key; /* of the graph's random streams */
     edge_set *edges;
-    int copies; /* the ranks if the size is per-rank, or else 1 */
+    int copies; /* multiplies the size: the rank count with per-rank, or else 1 */
 
     bool weighted;
     uint64_t weight_key;
-    int64_t least_weight, weight_choices; /* no choices: a real number in (0, 1] */
+    int64_t least_weight, weight_choices; /* with 0 choices, a weight is a real in (0, 1] */
 } generation;
 
 typedef struct generator {

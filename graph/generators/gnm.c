@@ -21,7 +21,8 @@ static void run(generation *job) {
     for (int lane = 0; lane < job->edges->lanes; lane++) {
         index_range own = generation_share(job, edges, lane);
         for (int64_t edge = own.first; edge < own.end; edge++) {
-            /* Pairs are listed by their distance round a circle, which needs no square root. */
+            /* Pair number p joins vertex p % n to the vertex 1 + p / n places further round a
+             * circle. Unlike the usual triangular numbering, that needs no square root. */
             uint64_t pair = permutation_apply(&order, (uint64_t)edge);
             uint64_t u = pair % n, v = u + 1 + pair / n;
             generation_add(job, lane, u, v < n ? v : v - n);

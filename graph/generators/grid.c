@@ -5,7 +5,7 @@
 
 enum { MAX_SIDES = 3 };
 
-/* Returns the vertex count, or the largest count if it overflows. */
+/* Returns the vertex count, or INT64_MAX if it overflows. */
 static int64_t read_sides(generation *job, int64_t sides[MAX_SIDES], int *count) {
     const setting *size = generation_find(job, "size");
     const char *text = size ? size->value : "";

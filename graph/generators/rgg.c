@@ -23,7 +23,8 @@ typedef struct point {
     int64_t previous; /* the latest earlier point of its cell, or 0 */
 } point;
 
-/* With 2^22 steps to the mean gap, the sum of 2^40 gaps still fits. */
+/* An exponential gap in fixed point. Its mean is 2^22, so the sum of 2^40 gaps still fits in 63
+ * bits. */
 static int64_t gap_before(const geometry *space, int64_t vertex) {
     return (int64_t)(-log(random_unit(random_at(space->gap_key, (uint64_t)vertex))) * 0x1p22);
 }
@@ -35,7 +36,8 @@ static double default_radius(int64_t vertices, int dimensions) {
     return dimensions == 2 ? radius : cbrt(0.75 * radius * radius);
 }
 
-/* Cells have an empty border, so that every cell has neighbours. Returns the cell. */
+/* Draws a point's other coordinates, and returns its cell. The grid has a border of empty cells, so
+ * that looking at a cell's neighbours needs no bounds check. */
 static int64_t place_across(const geometry *space, int64_t vertex, point *p) {
     int64_t cell = 0;
     for (int axis = 0; axis < space->dimensions - 1; axis++) {
@@ -46,7 +48,8 @@ static int64_t place_across(const geometry *space, int64_t vertex, point *p) {
     return cell;
 }
 
-/* A lane yields the edges whose lower end is its own, so it sweeps one radius past its last. */
+/* A lane yields the edges whose lower-numbered end is in its share, so it sweeps one radius past
+ * its last point. */
 CPU_TUNED static void sweep(const generation *job, const geometry *space, int lane, int64_t sum) {
     index_range own = generation_share(job, space->vertices, lane);
     int64_t side = space->cells + 2, reach = space->dimensions - 2;

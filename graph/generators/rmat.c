@@ -6,7 +6,7 @@
 
 enum { LEVELS = 5, PATHS = 1 << 2 * LEVELS, CHANCE_BITS = 32 - 2 * LEVELS };
 
-/* A path holds the source's bits above the target's. */
+/* A path is LEVELS choices of quadrant, packed as the source's bits above the target's. */
 typedef struct alias_table {
     uint32_t threshold[PATHS];
     uint16_t alias[PATHS];
@@ -20,7 +20,7 @@ static double path_chance(int path) {
     return chance;
 }
 
-/* Vose's method: each light path is topped up from a heavy one. */
+/* Vose's alias method: each path of less than average probability is topped up from one of more. */
 static void fill_table(alias_table *table) {
     double mass[PATHS];
     uint16_t light[PATHS], heavy[PATHS];
@@ -48,7 +48,8 @@ SPECIALISED void descend(const alias_table *table, uint32_t bits, uint64_t *u, u
     *v = *v << LEVELS | (path & ((1 << LEVELS) - 1));
 }
 
-/* Levels are independent and alike, so surplus ones can simply be masked off. */
+/* Levels are independent and identically distributed, so any drawn beyond `scale` can be masked
+ * off. */
 CPU_TUNED static void draw_edges(const generation *job, const alias_table *table, int scale,
                                  int64_t edges, int lane) {
     const permutation scramble = permutation_of((uint64_t)1 << scale, random_at(job->key, 0));
