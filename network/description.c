@@ -1,5 +1,5 @@
-/* Every form is a list of settings. They are applied in the table's order, so `bandwidth` and
- * `global-bandwidth` mean the same in either order. */
+/* Every form of description is a list of settings. They are applied in the order of the table in
+ * keys.c, so `global-bandwidth` overrides `bandwidth` whichever is written first. */
 #include "network/description.h"
 
 #include <ctype.h>
@@ -57,7 +57,8 @@ static bool refuse_key(text_block *faults, const network *n, const char *name) {
         if (network_has_key(n, key) && key->kinds && !key->follows)
             text_append(shape, sizeof shape, "%s%s", shape[0] ? ", " : "", key->name);
     }
-    /* Another kind's key is no slip of the finger. */
+    /* Suggest a spelling only for an unknown key. A key of another kind of network is not a
+     * typo. */
     if (!network_key_named(name) && strchr(name_hint_text(&hint), '?'))
         return block_fault(faults, "a %s has no key '%s'; %s", network_kind_name(n->kind), name,
                            hint.text);
@@ -135,7 +136,7 @@ static bool read_heading(text_block *text) {
                        (long long)version, NETWORK_FILE_VERSION);
 }
 
-/* The kind decides which keys there are, and may stand anywhere. */
+/* The kind decides which keys are valid, so it is read first, wherever it stands in the file. */
 static bool read_kind(text_block *text, network *n) {
     text_block start = *text;
     char name[KEY_BYTES], kind[KEY_BYTES];
@@ -195,7 +196,8 @@ static bool find_built_in(const char *name, settings *list, network *n) {
     return find_kind(name, n);
 }
 
-/* A file's name may hold commas, so the keys begin at the first comma that one follows. */
+/* The length of the file name in "FILE,key=value,...". The name may itself contain commas, so it
+ * ends only at a comma that "key=" follows, and not even there if the whole text names a file. */
 static size_t path_length(const char *text) {
     const char *comma = text;
     while ((comma = strchr(comma, ','))) {
@@ -216,7 +218,7 @@ static void refuse_name(context *ctx, const char *name) {
                  name_hint_text(&hint));
 }
 
-/* Returns the keys that follow. */
+/* Reads the kind, preset or file that the text begins with. Returns the rest, which is its keys. */
 static const char *read_base(context *ctx, const char *text, settings *list, network *n) {
     char name[KEY_BYTES], path[4096];
     size_t length = strcspn(text, ":,");

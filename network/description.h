@@ -7,22 +7,24 @@
 
 enum { NETWORK_FILE_VERSION = 1 };
 
-/* Whatever --network takes. */
+/* Reads the value of --network. */
 int network_read(context *ctx, const char *text, network *n);
 
-/* Changes one key, and those that follow it. */
+/* Sets one key, and with it the keys that default to it. */
 int network_set(context *ctx, network *n, const char *key, const char *text);
 
-/* Call it before `option` sets that key, since those that follow it lose their own values. */
+/* Warns if setting `key` would overwrite explicit values of the keys that default to it. Call it
+ * before `option` sets the key. */
 void network_warn_if_replaced(context *ctx, const network *n, const network_key *key,
                               const char *option);
 
-/* A .network file. */
+/* Writes a .network file. */
 void network_write(FILE *out, const network *n);
 
 typedef struct network_line {
     char text[4096];
 } network_line;
 
-/* The shortest line that reads back as this network, less its name and source. */
+/* The shortest one-line description that reads back as this network, apart from its name and
+ * source. */
 network_line network_to_line(const network *n);

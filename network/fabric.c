@@ -1,4 +1,5 @@
-/* The nodes' own links, which every kind has, and the crossbar, which has no others. */
+/* What all kinds of network share, including the links between nodes and their switches; and the
+ * crossbar, which has only those links. */
 #include "network/fabric.h"
 
 #include "network/shapes/shape.h"

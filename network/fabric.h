@@ -1,17 +1,17 @@
-/* A network's wiring and routes, worked out from its shape when asked: a fabric holds no tables,
- * and may be copied.
+/* A network's wiring and routes. They are computed from its shape on demand, so a fabric holds no
+ * tables and may be copied.
  *
- * Switches are joined by cables, from port to port. A *link* is what flows share: one direction of
- * a cable, or of several over which every flow is spread evenly. Those are a node's NICs, and
- * unless routing is static, all the cables out of one subtree of a fat tree. */
+ * Cables join switches, port to port. A *link* is what flows share: one direction of a cable, or of
+ * a bundle of cables over which every flow is spread evenly. A node's NICs are such a bundle. So
+ * are all the cables out of one subtree of a fat tree, unless routing is static. */
 #pragma once
 
 #include "base/text.h"
 #include "comm/context.h"
 #include "network/wiring.h"
 
-/* Local. Sizes what the description leaves out so that `nodes` fit. Fails if they cannot, or if the
- * shape is impossible. */
+/* Local. Whatever the description leaves out of the shape is sized so that `nodes` nodes fit. Fails
+ * if they cannot, or if the shape is impossible. */
 int fabric_open(context *ctx, const network *n, int nodes, fabric *f);
 
 fabric_text fabric_describe(const fabric *f);
@@ -32,15 +32,16 @@ static inline int fabric_link_to_node(int node) {
 
 /* Routes, between two different nodes. */
 
-/* The shortest paths, as fabric_next_ports takes them. If every share is 1 there is one path, and
- * the links are in its order. Only a dragonfly whose routing is not static may have several. */
+/* The links of the shortest paths, the same that fabric_next_ports follows. If every share is 1
+ * there is one path, and its links are listed in order. Only a dragonfly without static routing may
+ * have several. */
 void fabric_route(const fabric *f, int from, int to, route *r);
 
 void fabric_route_with_detour(const fabric *f, int from, int to, detour aside, route *r);
 
 /* Cables, for a simulator that moves packets. */
 
-/* Those to other switches. */
+/* How many ports of switch `at` are for other switches. */
 int fabric_ports(const fabric *f, int at);
 fabric_port fabric_port_at(const fabric *f, int at, int outlet);
 

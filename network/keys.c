@@ -82,7 +82,8 @@ bool network_has_key(const network *n, const network_key *key) {
     return !key->kinds || key->kinds >> n->kind & 1;
 }
 
-/* A key stands in the table after the one that it follows. */
+/* Copies a key's new value to those that default to it, directly or through others. One pass is
+ * enough, since each comes later in the table than the key that it defaults to. */
 static void pass_on(network *n, const network_key *key) {
     bool changed[COUNT_OF(table)] = {false};
     changed[key - table] = true;

@@ -9,12 +9,13 @@ typedef struct network_key {
     size_t offset;
     const char *otherwise; /* the default as it would be typed, or NULL */
     unsigned kinds;        /* a bit for each network_kind that has it; 0 for all */
-    /* Such as `bandwidth` for `global-bandwidth`: setting that key sets this one too. */
+    /* The key that this one defaults to, such as `bandwidth` for `global-bandwidth`. Setting that
+     * key sets this one too. */
     const char *follows;
     bool file_only; /* free text, which may hold commas */
 } network_key;
 
-/* NULL past the last. A key comes before those that follow it. */
+/* NULL past the last. A key comes before those that default to it. */
 const network_key *network_key_at(size_t index);
 /* Ignores case, and takes _ for -. NULL if there is none. */
 const network_key *network_key_named(const char *name);

@@ -22,10 +22,11 @@ typedef enum {
     ROUTING_ADAPTIVE, /* dragonfly: through other groups where that helps; fat tree: as minimal */
 } routing;
 
-/* Global links join a dragonfly's groups, and a fat tree's pods. */
+/* A node link joins a node to its switch. Global links join a dragonfly's groups, or a fat tree's
+ * pods. All others are local. */
 typedef enum { LINK_NODE, LINK_LOCAL, LINK_GLOBAL, LINK_CLASSES } link_class;
 
-/* Where a message's two ranks are. */
+/* Whether a message's two ranks are on the same node. */
 typedef enum { BETWEEN_NODES, WITHIN_NODE, REACHES } reach;
 
 /* A rate that falls as the data outgrows the caches. With no points it has no limit. */
@@ -38,8 +39,8 @@ typedef struct torus_sides {
     int dimensions, length[MOST_DIMENSIONS]; /* the first varies fastest */
 } torus_sides;
 
-/* Times are in seconds, and rates in bytes a second. A figure of the shape is 0 until
- * fabric_open sizes it to the job. */
+/* Times are in seconds, and rates in bytes a second. Any part of the shape that was left out is 0
+ * until fabric_open sizes it to the job. */
 typedef struct network {
     network_kind kind;
     int routing;
@@ -55,18 +56,20 @@ typedef struct network {
     double two_way_loss;                                   /* percent; see node_pair */
 
     double overhead[REACHES];    /* a rank's time to send one message, or to receive one */
-    double eager_limit[REACHES]; /* bytes; INFINITY for none */
-    double shared_overhead;      /* the same, through shared memory */
-    double put_overhead;         /* and for one-sided MPI within a node */
+    double eager_limit[REACHES]; /* bytes; INFINITY for no limit */
+    double shared_overhead;      /* like `overhead`, through shared memory */
+    double put_overhead;         /* like `overhead`, by one-sided MPI within a node */
     double node_bandwidth, node_latency;
-    double node_handshake;  /* more overhead, for a message past the node's eager limit */
+    double node_handshake;  /* extra overhead above the eager limit within a node */
     double vertex_overhead; /* to pack one vertex of a halo */
     rate_curve copy_bandwidth, mpi_copy_bandwidth, put_copy_bandwidth, shared_copy_bandwidth;
-    double sender_share; /* percent of the receiver's copying, where only the receiver copies */
+    /* Where only the receiver copies, the percentage of that time that the sender spends too. */
+    double sender_share;
 
     char name[NETWORK_TEXT_BYTES], source[NETWORK_TEXT_BYTES];
     double error, worst_error; /* of the calibration, in percent; negative if there was none */
 } network;
 
-/* Straight between the points, for the time of a byte against the logarithm of the size. */
+/* The cost of copying one byte at this working set. Between the curve's points, it is linear in the
+ * logarithm of the size. */
 double curve_seconds_per_byte(const rate_curve *curve, double working_set_bytes);

@@ -1,4 +1,4 @@
-/* Networks after real machines. */
+/* Networks modelled on real machines. */
 #pragma once
 
 #include "network/network.h"

@@ -6,7 +6,8 @@
 
 #define PRINT(out, ...) text_append((out)->text, sizeof(out)->text, __VA_ARGS__)
 
-/* So that 100ns is one number however it was typed, and is written as it was typed. */
+/* Twelve digits hide rounding error, so 100ns and 0.1us are written alike, and without a tail of
+ * stray digits. */
 #define DIGITS "%.12g"
 
 enum { WORD_BYTES = 64 };
@@ -84,8 +85,8 @@ static void write_routing(const void *field, quantity_text *out) {
     PRINT(out, "%s", routing_names[*(const int *)field]);
 }
 
-/* Such as GB/s, Gb/s, GiB/s, Gbit/s or Gbps. A prefix alone could mean bits or bytes, and gives 0.
- */
+/* The bytes a second of a unit such as GB/s, Gb/s, GiB/s, Gbit/s or Gbps. A bare prefix such as G
+ * could mean bits or bytes, so it gives 0, like any unknown unit. */
 static double rate_unit_bytes(const char *unit) {
     const char *prefixes = "KMGTP", *prefix = *unit == 'k' ? prefixes : strchr(prefixes, *unit);
     if (!*unit)

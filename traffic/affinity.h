@@ -10,10 +10,12 @@ typedef struct affinity {
     int32_t *neighbors;
 } affinity;
 
-/* From the messages of a round, all on this process. Free it in any case. */
+/* Builds it from a round's messages, which must all be on this process. Free it even after a
+ * failure. */
 bool affinity_of(context *ctx, const traffic_matrix *sent, affinity *a);
 
-/* Among the `members` only, numbered as they are listed. `scratch` has a 0 for each rank. */
+/* The subgraph of `members`, renumbered in the order listed. `scratch` has an int for each rank,
+ * all 0 before and after. */
 bool affinity_among(context *ctx, const affinity *whole, const int *members, int count,
                     int *scratch, affinity *part);
 

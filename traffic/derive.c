@@ -1,6 +1,6 @@
-/* A flow counts its source's own arcs and vertices, so what different processes find simply adds
- * up. A lane takes one source at a time, and tallies into an array over all targets. Values
- * flow against a directed graph's arcs, so its reverse is tallied. */
+/* A flow counts only its source's own arcs and vertices, so the counts of different processes
+ * simply add up. Each lane takes one source rank at a time, and tallies into an array over all
+ * targets. In a directed graph values flow against the arcs, so the reversed graph is tallied. */
 #include "traffic/derive.h"
 
 #include <stdio.h>
@@ -19,15 +19,15 @@ typedef struct derivation {
     context *ctx;
     const graph *g;
     traffic_matrix *p;
-    int *parts;        /* for each column */
-    const int *nodes;  /* each part's, if flows are to lead to nodes; or else NULL */
+    int *parts;        /* the part of each owned vertex and ghost */
+    const int *nodes;  /* each part's node, if flows are to lead to nodes; else NULL */
     uint32_t *members; /* the owned vertices, part by part */
     int64_t *starts;
 } derivation;
 
 typedef struct tally {
     int64_t edges;
-    uint32_t vertices, last_vertex; /* the second is 1 more than the vertex */
+    uint32_t vertices, last_vertex; /* `last_vertex` is the last one counted, plus 1 */
 } tally;
 
 typedef struct lane_flows {
@@ -77,7 +77,8 @@ static void count_loads(const graph *g, const int *parts, rank_load *loads) {
     }
 }
 
-/* Also cuts the parts into a run for each lane, of about equal arcs. */
+/* Groups the owned vertices by part, and gives each lane a run of parts with about the same number
+ * of arcs. */
 static void group_vertices(derivation *d, lane_flows *lanes) {
     const graph *g = d->g;
     rank_load *loads = d->p->loads;
@@ -93,7 +94,8 @@ static void group_vertices(derivation *d, lane_flows *lanes) {
     group_members(d->parts, g->owned, d->p->ranks, d->starts, d->members);
 }
 
-/* Lists each target in `met` when it first comes up, and returns how many did. */
+/* Tallies one part's arcs by target. Lists the distinct targets in `met`, and returns their
+ * number. */
 static size_t tally_part(const derivation *d, int part, tally *tallies, uint32_t *met) {
     const graph g = *d->g;
     const int *parts = d->parts, *nodes = d->nodes;
@@ -177,7 +179,7 @@ static int combine(context *ctx, traffic_matrix *p) {
     return collective_agree(ctx);
 }
 
-/* The parts are assigned, unless a failure was noted. */
+/* Expects d.parts to be filled in, unless a failure has been noted. */
 static void tally_rows(derivation d) {
     context *ctx = d.ctx;
     d.members = NEW(ctx, uint32_t, d.g->owned);

@@ -4,7 +4,8 @@
 #include "graph/partition.h"
 #include "traffic/matrix.h"
 
-/* Collective. `g` is in blocks, and `request` has the rank count. The flows end up spread. */
+/* Collective. `g` must be partitioned in blocks, and request->parts is the rank count to derive
+ * traffic for. The flows end up spread over the processes. */
 int traffic_derive(context *ctx, const graph *g, const partition_method *method,
                    const partition_request *request, traffic_matrix *p);
 

@@ -10,5 +10,5 @@ typedef struct flow {
     int64_t count, amount;
 } flow;
 
-/* So that no sum of bytes or of messages can overflow. */
+/* The most bytes or messages that a pattern may have in all, so that no sum overflows. */
 #define MAX_PATTERN_TOTAL 0x1p61

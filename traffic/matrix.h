@@ -17,14 +17,14 @@ typedef struct traffic_matrix {
     int ranks;
     int64_t max_degree, isolated_vertices;
     char partition[32];
-    int exchange_count; /* of its recording; 0 for traffic without one */
-    bool directed;      /* of its graph */
+    int exchange_count; /* if it is a recording; otherwise 0 */
+    bool directed;      /* it came from a directed graph */
 
     rank_load *loads; /* from a graph: one for each rank, at least on process 0 */
     flow *flows;      /* by source, then target */
     int64_t count;
-    bool spread; /* the flows go on from process to process; or else process 0 has them all */
-    int *parts;  /* if it was derived: the rank of each of the graph's columns on this process */
+    bool spread;          /* each process has a run of the flows; otherwise process 0 has all */
+    int *parts;           /* if derived from a graph: the rank of each local vertex and ghost */
     recording *recording; /* on process 0, if the exchanges were kept; the flows are their totals */
 } traffic_matrix;
 
@@ -44,14 +44,16 @@ static inline bool flows_share_pair(const flow *a, const flow *b) {
     return a->source == b->source && a->target == b->target;
 }
 
-/* The usual way is a halo of 8 bytes a vertex for a graph, and the recorded sizes otherwise. */
+/* SEND_USUAL is a halo of 8 bytes a vertex for a graph, and the recorded sizes for anything
+ * else. */
 typedef enum { SEND_USUAL, SEND_LATENCY, SEND_BANDWIDTH, SEND_HALO } sending;
 
-/* Turns the flows into the messages of one round. A recording keeps its steps only the usual way.
- */
+/* Turns the flows into the messages of one round. A recording keeps its separate exchanges only
+ * with SEND_USUAL. */
 void traffic_matrix_as_sent(context *ctx, traffic_matrix *p, sending way, int64_t size_bytes);
 
-/* Messages that are in flight together, and how often they are. The flows stay the whole's. */
+/* Messages that are in flight together, and how many times that happens. `sent` borrows its flows
+ * from the whole matrix. */
 typedef struct traffic_step {
     traffic_matrix sent;
     int64_t repeats;
@@ -64,11 +66,11 @@ static inline int traffic_matrix_steps(const traffic_matrix *p) {
 traffic_step traffic_matrix_step(const traffic_matrix *p, int index);
 
 typedef struct traffic_totals {
-    graph_stats stats; /* without a graph, messages stand for cut edges and for ghosts */
+    graph_stats stats; /* without a graph, cut edges and ghosts both count messages */
     int64_t bytes;
 } traffic_totals;
 
-/* Collective if the flows are spread; otherwise for process 0 alone. Gives each rank's shares,
- * which the caller frees. */
+/* Collective if the flows are spread; otherwise for process 0 alone. Returns an array of each
+ * rank's SHARE_KINDS counts, which the caller frees. */
 int64_t (*traffic_matrix_count(context *ctx, const traffic_matrix *p,
                                traffic_totals *totals))[SHARE_KINDS];

@@ -10,8 +10,8 @@ bool traffic_is_monitoring(const char *first, size_t bytes);
 
 /* The rest is collective. */
 
-/* Process 0 gets the loads and the flows, and all get the rest. The caller frees `p`, and closes
- * what is still opened, in any case. */
+/* Process 0 gets the loads and the flows; every process gets the fields before those. Even after a
+ * failure, the caller frees `p`, and closes file->opened if it is still set. */
 int pattern_read(context *ctx, read_request *file, traffic_matrix *p);
 int traffic_table_read(context *ctx, read_request *file, traffic_matrix *p);
 

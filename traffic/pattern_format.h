@@ -7,7 +7,7 @@
 
 #define PATTERN_MAGIC "firn-pattern"
 
-/* A recording keeps its exchanges, in the second version. Flows alone are written in the first. */
+/* Version 1 has only flows. Version 2 is for recordings, and keeps their exchanges apart. */
 #define PATTERN_VERSION 1
 #define RECORDING_VERSION 2
 
@@ -16,7 +16,7 @@
 #define PATTERN_GRAPH_COLUMNS "# source target cut-edges vertices\n"
 #define PATTERN_SIZED_COLUMNS "# source target messages bytes-each\n"
 
-/* The calls that a recording only counts. The one-sided ones come last. */
+/* The calls that a recording counts, but does not turn into flows. The one-sided ones come last. */
 typedef enum {
     LEFT_OUT_BARRIER,
     LEFT_OUT_BCAST,

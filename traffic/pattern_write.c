@@ -1,4 +1,4 @@
-/* Every lane of every process spells its own flows; process 0 only writes. */
+/* Each lane of each process formats its own flows as text; process 0 writes the text out. */
 #include "base/text.h"
 #include "base/threads.h"
 #include "comm/collective.h"
@@ -14,7 +14,8 @@ typedef struct spelling {
 } spelling;
 
 static void spell_flows(context *ctx, const flow *flows, int64_t count, spelling *out) {
-    /* Pages that the text does not reach are never touched. */
+    /* Room for the worst case costs little, since pages that the text does not reach are never
+     * touched. */
     char *at = out->text = context_allocate(ctx, (size_t)count, LONGEST_FLOW_BYTES);
     for (const flow *f = flows; at && f < flows + count; f++) {
         at = text_put_integer(at, (uint64_t)f->source, ' ');

@@ -31,7 +31,8 @@ static void measure_shares(const traffic_matrix *p, share_sizes *sizes) {
     }
 }
 
-/* Leaves each `start` at its share's end. */
+/* Lists each rank's outgoing flows, then its incoming ones. Afterwards each `start` is the end of
+ * that rank's share. */
 static void lay_out(const traffic_matrix *p, share_sizes *sizes, shared_flow *all) {
     for (int pass = 0; pass < 2; pass++)
         for (const flow *f = p->flows; f < p->flows + p->count; f++)

@@ -4,14 +4,14 @@
 #include "traffic/matrix.h"
 
 typedef struct traffic_share {
-    /* It has no arcs. A pattern does not say which vertices go to whom, so those of each neighbour
-     * are spread evenly over the rank's own. */
+    /* A graph without arcs. A pattern does not say which vertices go to whom, so those sent to each
+     * neighbour are spaced evenly over the rank's own. */
     graph stand_in;
     int64_t arcs;
     message_run *runs;
 } traffic_share;
 
-/* Collective. The pattern is on process 0, and has as many ranks as the context. The stand-in gets
- * vertices only `for_halo`. The caller frees the share in any case. */
+/* Collective. The pattern is on process 0, and has as many ranks as the context. The stand-in's
+ * vertex lists are made only if `for_halo`. The caller frees the share even after a failure. */
 int traffic_share_out(context *ctx, const traffic_matrix *p, bool for_halo, traffic_share *share);
 void traffic_share_free(traffic_share *share);

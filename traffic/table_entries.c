@@ -10,7 +10,7 @@ bool is_byte_count(double bytes) {
     return bytes >= 0 && bytes <= 0x1p53 && bytes == floor(bytes);
 }
 
-/* The words of "KiB" are "Ki" and "B". */
+/* text_has_word splits "KiB" into "Ki" and "B", so the lists have "ki" as well as "kib". */
 bool entry_read_unit(text_block *block, field heading, double *unit) {
     const char *const powers[] = {"ki kib", "mi mib", "gi gib", "ti tib"};
     *unit = 1;

@@ -19,19 +19,20 @@ typedef struct entry_sink {
 
 bool is_byte_count(double bytes);
 
-/* The bytes that 1 stands for under this heading. */
+/* Finds a heading's unit in bytes, such as 1024 for "size (KiB)". An ambiguous unit is a fault. */
 bool entry_read_unit(text_block *block, field heading, double *unit);
 
-/* An empty field is 0, and so is R's NA. `unit` is the bytes that 1 stands for. */
+/* An empty field is 0, and so is R's NA. The number is multiplied by `unit`. */
 bool entry_read_bytes(const entry_sink *to, field f, double unit, int64_t *bytes);
 bool entry_read_rank(const entry_sink *to, field f, const char *what, int64_t *rank);
 
-/* Shares the bytes among the messages. What a rank sends to itself crosses no network. */
+/* Adds `messages` messages with `bytes` in all, split as evenly as possible. What a rank sends to
+ * itself crosses no network, and is dropped. */
 void entry_add(const entry_sink *to, int64_t source, int64_t target, int64_t messages,
                int64_t bytes);
 
-/* The bytes that each row's rank sends to each column's. */
+/* Reads a square table of the bytes that each row's rank sends to each column's. */
 bool square_read(const entry_sink *to, const table *t);
 
-/* What Open MPI's pml_monitoring writes, for all ranks together. */
+/* Reads the output of Open MPI's pml_monitoring, with all ranks' files concatenated. */
 bool monitoring_read(const entry_sink *to, const char *path);

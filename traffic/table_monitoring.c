@@ -1,6 +1,7 @@
-/* Each rank's part has lines "E source target N bytes M msgs sent" for the program's messages, and
- * I for the library's own if those are kept apart. S and R are one-sided, and C repeats what is in
- * I or E. The lines of each communicator name its ranks and the writer. */
+/* Each rank's file has lines "E source target N bytes M msgs sent" for the program's messages, and
+ * I lines for the MPI library's own if those are kept apart. Only those two are read: S and R lines
+ * are one-sided, and C lines repeat what is in I or E. Each rank also writes a D line that lists
+ * the ranks of MPI_COMM_WORLD, which shows whether a file is missing. */
 #include "base/text.h"
 #include "traffic/table_entries.h"
 

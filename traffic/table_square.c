@@ -1,5 +1,6 @@
-/* A square table of traffic. Its labels give the ranks where they can, since a pivot table leaves
- * out those that send or receive nothing; otherwise the positions do. */
+/* A square table of traffic. Ranks are taken from the row and column labels where possible, since a
+ * pivot table leaves out ranks that send or receive nothing. Otherwise they are taken from the
+ * positions. */
 #include <string.h>
 
 #include "base/text.h"
@@ -88,7 +89,7 @@ static bool collect_labels(square *q) {
     return true;
 }
 
-/* Returns the largest, or -1 if a label has no number. */
+/* Reads a rank from each label. Returns the largest, or -1 if a label has no number. */
 static int64_t number_labels(side *s, int64_t *least) {
     int64_t most = 0;
     for (int i = 0; s->labels && i < s->count && most >= 0; i++) {
@@ -108,7 +109,8 @@ static bool is_same(field a, field b) {
     return a.length == b.length && !memcmp(a.text, b.text, a.length);
 }
 
-/* Names may stand for positions only if both sides have them in one order. */
+/* If ranks are taken from positions, the rows and the columns must have their labels in the same
+ * order. */
 static bool check_order(const square *q) {
     const field *rows = q->rows.labels, *columns = q->columns.labels;
     int i = 0;
@@ -187,7 +189,8 @@ static bool read_rows(const square *q) {
     return true;
 }
 
-/* The corner may give a unit, or say that the rows are the receivers. */
+/* The top left cell may give a unit. It may also show that the rows are the receivers, which is
+ * refused. */
 static bool read_corner(square *q) {
     field corner = q->skipped ? q->t->names[0] : (field){"", 0};
     if (heading_is_one_of(corner, "dst dest destination target to receiver dstrank destrank"))

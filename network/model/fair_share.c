@@ -6,19 +6,19 @@
 #include <stdlib.h>
 
 typedef struct channel_state {
-    int first, count;       /* its members */
+    int first, count;       /* its streams, in `members` */
     double start;           /* when its first stream is ready, within the step */
-    double room, left;      /* bytes in this step */
-    double weight, waiting; /* of all its streams, and of those not yet granted */
+    double room, left;      /* the bytes that it can carry in this step, and those unused */
+    double weight, waiting; /* summed weights of all its streams, and of the undecided */
 } channel_state;
 
 typedef struct active_stream {
     byte_stream *stream;
-    double sent, wanted, granted; /* the last is negative until it is decided */
+    double sent, wanted, granted; /* `granted` is negative until it is decided */
 } active_stream;
 
 typedef struct level {
-    double bytes; /* that each waiting stream could get; it only rises, so this may be too low */
+    double bytes; /* each undecided stream's share; may be stale, and then too low */
     int channel;
 } level;
 
@@ -95,8 +95,9 @@ static void grant(filling *f, active_stream *a, double bytes) {
     }
 }
 
-/* No channel offers less than `bytes`, so a stream that wants no more can have all that it wants.
- * Drops the members that are decided, and returns whether there was such a stream. */
+/* `bytes` is the smallest share that any channel offers, so a stream that wants no more than that
+ * gets all it wants. Returns whether there was such a stream, and drops the decided ones from the
+ * channel's members. */
 static bool satisfy_modest(filling *f, channel_state *c, double bytes) {
     int *members = f->members + c->first, kept = 0;
     bool any = false;
@@ -165,7 +166,8 @@ static int by_release(const void *first, const void *second) {
                                     : (a > b) - (a < b);
 }
 
-/* Streams that are not yet released wait, in order, at the far end of the active ones' array. */
+/* One array holds the active streams at its front and, from `next` on, those not yet released, in
+ * order of release. */
 static void run_steps(filling *f, int count, int endless, double step) {
     double now = 0;
     for (int next = 0, ended = 0; ended < count - endless;) {

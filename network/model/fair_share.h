@@ -1,4 +1,5 @@
-/* Streams of bytes that share channels by max-min fairness, as they come and go. */
+/* Simulates byte streams that start and end at different times, and share channels by max-min
+ * fairness. */
 #pragma once
 
 #include "comm/context.h"
@@ -13,8 +14,8 @@ typedef struct byte_stream {
     const crossing *path, *path_end;
     /* The first bytes are ready at `release`, and the rest at an even rate until `last_release`. */
     double first_bytes, bytes, release, last_release;
-    double endless_rate; /* above 0 for a stream that never ends, and takes no more than this */
-    double done;         /* the answer: when its last byte has left */
+    double endless_rate; /* if above 0, the stream never ends, and this is its top rate */
+    double done;         /* output: when its last byte has left */
 } byte_stream;
 
 /* Local. Time advances by `step`, and no answer is off by much more than that. */

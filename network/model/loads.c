@@ -1,5 +1,5 @@
-/* Routes are found again whenever they are needed, which takes less time than storing them takes
- * memory. */
+/* Routes are recomputed whenever they are needed, since that is cheap and storing them would take
+ * much memory. */
 #include "network/model/loads.h"
 
 #include <math.h>
@@ -73,7 +73,8 @@ double load_seconds(const load *l, double bytes) {
            fmax(l->capacity * l->flows / (l->flows + l->other_flows), l->capacity - l->other_rate);
 }
 
-/* Returns the time of the busiest link, plus the longest latency. */
+/* Puts the pairs' bytes on their routes' links. Returns the time of the busiest link, plus the
+ * longest latency. */
 static double lay_pairs(load_table *t, node_pair *pairs, int64_t count) {
     double latency = 0, busiest = 0;
     for (load *l = t->loads; l < t->loads + t->count; l++)
@@ -98,7 +99,8 @@ static double lay_pairs(load_table *t, node_pair *pairs, int64_t count) {
     return busiest + latency;
 }
 
-/* Takes the worst of the links from number `first` up. */
+/* Sets each pair's drain, crowded, alone and rival. Links numbered below `first` count only for
+ * `alone`. */
 static void survey_some(load_table *t, node_pair *pairs, int64_t count, int first) {
     for (node_pair *pair = pairs; pair < pairs + count; pair++) {
         double drain = 0, crowded = 0, alone = 0;
@@ -117,7 +119,8 @@ static void survey_some(load_table *t, node_pair *pairs, int64_t count, int firs
     }
 }
 
-/* The pairs have been laid, so their links have their loads, and the table is only read. */
+/* Threads can share the table here: lay_pairs has already made an entry for every link of these
+ * routes, so it is only read. */
 static void survey_routes(load_table *t, node_pair *pairs, int64_t count, int first) {
     enum { MANY_PAIRS = 1 << 16, MOST_LANES = 16 };
     int lanes = t->ctx->failure.status ? 0 : count > MANY_PAIRS ? MOST_LANES : 1;
@@ -134,15 +137,16 @@ static void survey_routes(load_table *t, node_pair *pairs, int64_t count, int fi
     alloc_free(routes);
 }
 
-/* A pair sends round whatever would keep its shortest route busy for longer than `limit`. */
+/* Each pair detours the fraction of its bytes by which its shortest route's `drain` exceeds
+ * `limit`. */
 static double lay_with_limit(load_table *t, node_pair *pairs, int64_t count, double limit) {
     for (node_pair *pair = pairs; pair < pairs + count; pair++)
         pair->detour.share = pair->drain > limit ? (float)(1 - limit / pair->drain) : 0;
     return lay_pairs(t, pairs, count);
 }
 
-/* Routers that watch their queues detour only as much as shortens them. So this lowers the limit
- * for as long as that relieves the busiest link by more than the longer paths cost. */
+/* Adaptive routers detour only as much traffic as shortens their queues. To model that, this lowers
+ * the limit for as long as the busiest link gains more than the longer paths cost. */
 static void adapt(load_table *t, node_pair *pairs, int64_t count, double minimal_seconds) {
     enum { MOST_TRIES = 16 };
     const double factor = 0.7;

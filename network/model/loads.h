@@ -1,4 +1,4 @@
-/* The bytes on each link, and in each node's memory. Only those in use take any room. */
+/* The bytes that cross each link, and each node's memory. Only those in use get an entry. */
 #pragma once
 
 #include "network/fabric.h"
@@ -6,35 +6,36 @@
 /* All of one stage's messages from one node to another, or within one. */
 typedef struct node_pair {
     int from, to;
-    /* A handshake queues behind the data that goes the other way. So the two nodes' links in that
-     * direction are held too, for this share of the pair's bytes. */
+    /* A handshake queues behind data that goes the other way. To model that, this fraction of the
+     * pair's bytes is also charged to the two nodes' links in the reverse direction. */
     float held;
     double bytes, latency;
-    float flows;   /* its batches that have any bytes; each takes an equal share of a link */
-    float largest; /* the bytes of one */
+    float flows;   /* its non-empty batches; each gets an equal share of a link */
+    float largest; /* the bytes of its largest batch */
     detour detour;
-    /* The worst along its route, in seconds: to carry all that the link has, and for each byte of
-     * a flow while all the others last, and while the flow is alone. */
+    /* In seconds, each the worst over the links of its route. `drain` is the time to carry all of a
+     * link's bytes. The others are the time per byte of one flow: `crowded` while all the link's
+     * flows are active, and `alone` with the link to itself. */
     float drain, crowded, alone;
     float rival; /* the largest flow on the link that takes longest to drain */
 } node_pair;
 
 typedef struct load {
-    int link; /* from the fabric's count of links on, that number plus a node: its memory */
+    int link; /* a link, or fabric->links + n for the memory of node n */
     float flows, largest;
-    float round_seconds; /* of all stages */
+    float round_seconds; /* its busy time, summed over all stages */
     double capacity, bytes, round_bytes;
     float other_flows, other_rate; /* of a background job */
-    double held_bytes;             /* those of `bytes` that only stand for time; see node_pair */
+    double held_bytes;             /* the part of `bytes` charged by node_pair's `held` */
 } load;
 
 typedef struct load_table {
     context *ctx;
     const fabric *fabric;
-    int *places; /* for each link, 1 more than its place among the loads, or 0 */
+    int *places; /* for each link, its index in `loads` plus 1, or 0 */
     load *loads;
     int count, room;
-    route *route; /* the last that was found, with places for its links */
+    route *route; /* the last one found; its links are indices into `loads` */
 } load_table;
 
 /* All local; a failure is noted in the context. Close a table in any case. */
@@ -50,5 +51,6 @@ void load_table_add_background(load_table *t, const node_pair *pairs, int64_t co
 /* Replaces the last stage's loads, chooses the detours, and fills in the rest of each pair. */
 void load_table_set_stage(load_table *t, node_pair *pairs, int64_t count);
 
-/* To carry `bytes`, beside the background. That takes its fair share or its rate, if less. */
+/* The time to carry `bytes` beside the background traffic, which takes its fair share of the link
+ * or its own rate, whichever is less. */
 double load_seconds(const load *l, double bytes);

@@ -78,7 +78,7 @@ static void survey(const routed_job *job, const timeline *t, prediction *p) {
              t->farthest.target);
 }
 
-/* The network as it is comes last. */
+/* The last entry is the unchanged network. */
 static const adjustment adjustments[UPGRADES + 1] = {[DOUBLE_BANDWIDTH] = {2, 1, 1, 1},
                                                      [DOUBLE_NODE_BANDWIDTH] = {1, 2, 1, 1},
                                                      [HALF_LATENCY] = {1, 1, 0.5, 1},
@@ -125,14 +125,15 @@ static void predict_round(context *ctx, const prediction_request *request, predi
         survey(&job, played, result);
         for (int i = 0; i < UPGRADES; i++)
             result->upgraded_seconds[i] = result->seconds;
-        /* The steps differ from play to play, which must not show as a loss. */
+        /* Each run uses a different time step. That error must not make an upgrade look slower. */
         for (int i = 1; i < count; i++)
             result->upgraded_seconds[chosen[i]] = LESSER(played[i].seconds, result->seconds);
     }
     routed_job_close(&job);
 }
 
-/* `most` is the time of the round that has given the sum its name. */
+/* Adds one round's limit to the sum, which is named after the round that contributes most. `most`
+ * is that contribution. */
 static void add_limit(limit *sum, double *most, const limit *l, double repeats) {
     if (repeats * l->seconds > *most) {
         *most = repeats * l->seconds;

@@ -4,7 +4,7 @@
 
 #include "network/model/routed.h"
 
-/* The links' classes keep their order. */
+/* The first three have the values of link_class, so one can be cast to the other. */
 typedef enum {
     LIMIT_NODE_LINK = LINK_NODE,
     LIMIT_LOCAL_LINK,
@@ -39,7 +39,7 @@ enum { LISTED_LINKS = 5 };
 typedef struct prediction {
     double seconds;
     int last_rank;
-    bool stepped; /* false if a stage was so large that each link was taken alone */
+    bool stepped; /* false if a stage was too large to simulate step by step */
     limit_kind bottleneck;
     limit busiest[LIMIT_KINDS];
     int link_count;
@@ -52,11 +52,12 @@ typedef struct prediction {
 typedef struct prediction_request {
     job_layout layout;
     background background; /* may be empty */
-    bool upgrades;         /* they hold the background at its rate */
-    bool rough;            /* takes each link alone, however small the round; many times faster */
+    bool upgrades;         /* also predict each upgrade; the background keeps its rate */
+    bool rough;            /* never simulate step by step; many times faster */
 } prediction_request;
 
-/* Over several rounds, each kind of part is busy for the sum of its busiest in each. */
+/* With several rounds, the busy time of each kind of part is the sum, over the rounds, of the
+ * busiest part of that kind in each. */
 int predict(context *ctx, const prediction_request *request, prediction *sum);
 
 /* The traffic of a job that repeats its round for ever. The caller frees the pairs. */

@@ -1,6 +1,7 @@
-/* A NIC moves bytes without the processor. Within a node, MPI copies an eager message in and out of
- * a buffer of its own, and a longer one straight across. That may still cost the sender a share,
- * since it must take the lines back from the receiver's cache before it can write them again. */
+/* Between nodes, a NIC moves the bytes without the processor. Within a node, MPI copies an eager
+ * message into and out of a buffer of its own, and the receiver copies a longer one directly. Even
+ * that may cost the sender something, since it must take its cache lines back from the receiver
+ * before it can write them again. */
 #include "network/model/rank_cost.h"
 
 rank_pace rank_pace_of(const network *n, const schedule *s, int rank) {
@@ -9,7 +10,8 @@ rank_pace rank_pace_of(const network *n, const schedule *s, int rank) {
     double copy = curve_seconds_per_byte(&n->copy_bandwidth, working_set);
     double by_mpi = curve_seconds_per_byte(&n->mpi_copy_bandwidth, working_set);
     double by_put = curve_seconds_per_byte(&n->put_copy_bandwidth, working_set);
-    /* Where nothing is read, shared memory costs no more than the sender's copy. */
+    /* Only halos and recordings read what arrives. In other modes, shared memory costs just the
+     * sender's copy. */
     if (!s->vertex_bytes && !s->is_recorded)
         return (rank_pace){.by_mpi = by_mpi, .by_put = by_put, .into_shared = copy};
     double shared = curve_seconds_per_byte(&n->shared_copy_bandwidth, working_set);

@@ -56,7 +56,8 @@ static void find_pairs(context *ctx, const job_layout *layout, const stage *s, r
     alloc_free(latest);
 }
 
-/* A link that this stage leaves alone cannot slow the background, which fits when it is alone. */
+/* Appends a pair's path. Links that this stage does not use are left out: they carry only
+ * background traffic, which fits on them by itself. */
 static bool add_path(load_table *t, const node_pair *pair, float flows, routed_stage *r,
                      int64_t *count) {
     const route *found = load_table_route(t, pair);

@@ -1,11 +1,13 @@
-/* A schedule laid on a fabric: all that stays the same when links or hosts only get faster. */
+/* A schedule routed over a fabric. This is the part of a prediction that stays the same when links
+ * or hosts only get faster. */
 #pragma once
 
 #include "network/model/fair_share.h"
 #include "network/model/loads.h"
 #include "network/model/rank_cost.h"
 
-/* Up to here, a stage's links are shared out step by step. */
+/* A stage within these limits is simulated step by step, by fair_share.h. A larger one is estimated
+ * from each link's load alone. */
 enum { MOST_STEPPED_BATCHES = 1 << 17, MOST_STEPPED_CROSSINGS = 1 << 21 };
 
 typedef struct job_layout {
@@ -14,7 +16,7 @@ typedef struct job_layout {
     const int *node_of; /* each rank's node in the fabric */
 } job_layout;
 
-/* Another job's traffic, which never ends: each pair's `bytes` are those of a second. */
+/* Another job's traffic, which never ends. Each pair's `bytes` is per second. */
 typedef struct background {
     node_pair *pairs;
     int64_t count;
@@ -23,13 +25,13 @@ typedef struct background {
 typedef struct routed_stage {
     node_pair *pairs;
     int64_t pair_count;
-    uint32_t *pair_of;   /* each batch's */
-    uint32_t *by_target; /* the batches, rank after rank */
+    uint32_t *pair_of;   /* for each batch, its index in `pairs` */
+    uint32_t *by_target; /* batch indices, grouped by target rank */
     int64_t *target_starts;
     int64_t most_received;
 
-    /* For a stepped stage, the path of each pair, and then of each of the background's. A channel
-     * is a place among the loads. */
+    /* If the stage is stepped, the path of each pair, and then of each background pair; otherwise
+     * NULL. A channel is an index into the table's loads. */
     crossing *crossings;
     int64_t *path_starts;
 } routed_stage;

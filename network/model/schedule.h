@@ -15,7 +15,7 @@ typedef struct batch {
 
 typedef enum {
     STAGE_DATA,
-    STAGE_NOTICES, /* an empty message for each of the batches' */
+    STAGE_NOTICES, /* an empty message for each message of the batches */
     STAGE_REPLIES, /* the same, from target to source */
     STAGE_BARRIER  /* of all ranks; it has no batches */
 } stage_kind;
@@ -24,12 +24,12 @@ typedef struct stage {
     stage_kind kind;
     const batch *batches; /* each rank posts its own in this order */
     int64_t count;
-    bool shares_memory; /* within a node, messages do without MPI */
-    bool one_sided;     /* they are puts, or what synchronises those */
-    int per_wave;       /* a pair's messages between two waits; 0 for no limit */
+    bool shares_memory; /* within a node, messages bypass MPI */
+    bool one_sided;     /* they are puts, or the messages that synchronise puts */
+    int per_wave;       /* messages that a pair sends between two waits; 0 for no limit */
 } stage;
 
-/* What the mode has a rank send and receive, however the engine carries it. */
+/* The bytes that a rank sends and receives in the chosen mode, however the engine carries them. */
 typedef struct rank_payload {
     double sent_bytes, received_bytes;
 } rank_payload;
@@ -38,15 +38,16 @@ typedef struct schedule {
     int ranks, stage_count;
     stage stages[MOST_STAGES];
     rank_payload *payloads;
-    int64_t vertex_bytes; /* of a halo, which is packed before and read after; or else 0 */
-    bool is_recorded;     /* a program has packed it, and reads it after */
+    int64_t vertex_bytes; /* for a halo, which is packed first and read afterwards; else 0 */
+    bool is_recorded;     /* recorded: the program packed the data, and reads it afterwards */
 
-    /* A recording has a round for each exchange, and none overlaps another. */
+    /* A recording has one schedule for each exchange, linked by `next`. They are taken not to
+     * overlap. */
     int64_t repeats;
     const struct schedule *next;
 } schedule;
 
-/* As in a measured row. */
+/* The same counts as a measured result has. */
 typedef struct round_totals {
     int64_t messages, bytes, off_node_bytes, wire_bytes;
     bool merged;

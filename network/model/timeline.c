@@ -14,7 +14,7 @@ typedef struct passage_times {
 typedef struct rank_clock {
     double now, busy;
     double first_release;
-    double held; /* until when its own sends hold it */
+    double held; /* when its last send that needed a handshake completes */
 } rank_clock;
 
 typedef struct player {
@@ -51,7 +51,8 @@ static void post_sends(player *p) {
                                          passage_of(p->stage, pair_of(p, i)), b.bytes);
         double each = cost.overhead * p->by.overhead + cost.copying;
         rank_clock *clock = &p->clocks[b.source];
-        /* The bytes of a copy cross the node's memory while it is made. */
+        /* A copy's bytes cross the node's memory during the copy, so they are released when it
+         * begins. */
         p->times[i].release = clock->now + each - cost.copying;
         clock->now += (double)b.count * each;
         clock->busy += (double)b.count * each;
@@ -68,9 +69,9 @@ static void note_wait(player *p, batch b, double seconds, double *longest_of_sta
     }
 }
 
-/* A receiver answers a request once it has posted its own sends. A pair's next wave follows the
- * arrival of the one before. Afterwards `done` is the soonest that a batch could be, were it alone.
- */
+/* Delays each batch for handshakes and waves. A receiver answers a handshake only once it has
+ * posted its own sends, and a pair's next wave waits for the one before to arrive. Afterwards
+ * `done` is the earliest that the batch could finish with the links to itself. */
 static void release_sends(player *p) {
     double longest = 0;
     for (int64_t i = 0; i < p->stage->count; i++) {
@@ -99,9 +100,9 @@ static void release_sends(player *p) {
     p->result.latency_seconds += longest;
 }
 
-/* As if each link served its flows in equal shares, and none were slowed elsewhere. The smallest
- * flows then share it with all the others, and the largest ends when it is drained. Those between
- * are put on a curve that is right at both ends. */
+/* Estimates a flow's time as if each link served its flows in equal shares, and none were slowed
+ * elsewhere. A very small flow then shares the link with all the others throughout, and the largest
+ * ends when the link is drained. Sizes in between are put on a curve that is right at both ends. */
 static double seconds_among_others(const node_pair *pair, double bytes) {
     double part = pair->drain > 0 ? bytes / pair->rival : 1;
     if (part > 0.999999)
@@ -196,7 +197,8 @@ static void sort_chores(chore *chores, int64_t count) {
     }
 }
 
-/* Only a batch's last overhead must wait for its last byte. The rest can be done as it comes. */
+/* Plays a rank's receiving. Only the overhead of a batch's last message must wait for the last
+ * byte; the rest of the work can start when the first byte arrives. */
 static void take_in(player *p, int rank, chore *chores) {
     const routed_stage *r = p->routed;
     int64_t count = 0;
@@ -275,8 +277,9 @@ static void play_barrier(player *p) {
     alloc_free(r);
 }
 
-/* Stages are shared out one at a time, though they may overlap. Together they still cannot beat
- * the time that a link or a node's memory needs for all their bytes. */
+/* Each stage is simulated as if it had the links to itself, though stages may overlap. This lower
+ * bound corrects for that: no round is shorter than the time that one link, or one node's memory,
+ * needs for the bytes of all stages. */
 static double busiest_load_seconds(const load_table *t, adjustment by) {
     double most = 0;
     for (const load *l = t->loads; l < t->loads + t->count; l++) {

@@ -3,7 +3,7 @@
 
 #include "network/model/routed.h"
 
-/* Factors on the network's own figures. */
+/* Factors that scale the network's own figures. */
 typedef struct adjustment {
     double link_bandwidth, node_bandwidth, latency, overhead;
 } adjustment;
@@ -12,8 +12,8 @@ typedef struct timeline {
     double seconds;
     int last_rank, busiest_rank;
     double busiest_seconds; /* of that rank's own work */
-    double latency_seconds; /* the longest wait for a wire in each stage, added up */
-    batch farthest;         /* the batch with the longest of those waits */
+    double latency_seconds; /* the sum over the stages of each one's longest latency */
+    batch farthest;         /* the batch with the longest latency */
 } timeline;
 
 /* Local and thread-safe; a failure is noted in the context. */

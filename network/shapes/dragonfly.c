@@ -1,10 +1,12 @@
-/* A dragonfly. Port k of a router leads to router k of its group, and its global ports follow.
+/* A dragonfly. Port k of a router leads to router k of its group, and its global ports come after
+ * those.
  *
- * As far as they go round, a router's global ports lead to its own counterpart in every other
- * group. The group's remaining ports are numbered router after router and used in pairs, as in a
- * circulant graph: the first pair leads one group ahead and one behind, the second two, and so on.
+ * Global ports are used in complete sets, each with one port to the same-numbered router of every
+ * other group. The ports left over are numbered through the group, router after router, and used in
+ * pairs as in a circulant graph: the first pair leads one group ahead and one behind, the second
+ * pair two ahead and two behind, and so on.
  *
- * A router uses its own links to the destination's group if it has any, and else those of the
+ * A router uses its own links to the destination's group if it has any, and otherwise those of the
  * routers in its group that do. */
 #include <math.h>
 
@@ -92,7 +94,8 @@ static fabric_port port_at(const fabric *f, int at, int outlet) {
     int slot = router * spare + outlet - first_spare, far_slot = slot ^ 1;
     int ahead = slot / 2 % others + 1;
     if (far_slot == n->routers * spare) {
-        /* An odd one out can only lead halfway round. */
+        /* With an odd number of leftover ports, the last has no partner. It can only lead to the
+         * group halfway round, if there is one. */
         if (n->groups % 2)
             return found;
         far_slot = slot, ahead = n->groups / 2;
@@ -126,7 +129,8 @@ static int lowest_first(int *found, int count, int outlet) {
     return count + 1;
 }
 
-/* The ports of `at` that lead to another group, or else to the routers that have such ports. */
+/* The ports of `at` that lead to group `far` or, if it has none, to the routers that have such
+ * ports. */
 static int ports_to_group(const fabric *f, int at, int far, int *found) {
     const network *n = &f->network;
     int router = at % n->routers, group = at / n->routers, others = n->groups - 1, count = 0;
@@ -151,7 +155,7 @@ static int ports_to_group(const fabric *f, int at, int far, int *found) {
     return count;
 }
 
-/* `choice` keeps one of several ports, and -1 all. */
+/* A `choice` of 0 or more keeps just one of those ports; -1 keeps all. */
 static int ports_toward(const fabric *f, int at, int far, int choice, int *found) {
     int count = ports_to_group(f, at, far, found);
     if (choice < 0 || count < 2)
@@ -217,8 +221,9 @@ static double enter_group(const fabric *f, int *at, int far, int choice, double 
     return latency;
 }
 
-/* Through every other group, or in a large network through a run of them. Neighbouring nodes take
- * neighbouring runs, and so load the links more evenly than chance would. */
+/* Spreads a detour over all other groups or, in a large network, over a run of consecutive ones.
+ * Neighbouring nodes take neighbouring runs, which loads the links more evenly than a random choice
+ * would. */
 static double spread_through_others(const fabric *f, int from, int to, detour aside, route *r) {
     const network *n = &f->network;
     int start = from / n->nodes, goal = to / n->nodes, between = n->groups - 2;

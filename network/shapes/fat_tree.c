@@ -1,9 +1,9 @@
-/* A folded Clos network. Only the leaves are tapered; the switches above have as many ports up as
- * down, and the top ones all theirs down. A switch's up ports come first.
+/* A folded Clos network. Only the leaves are tapered: the switches above have as many ports up as
+ * down, except that the top ones have only ports down. A switch's up ports are numbered first.
  *
- * A subtree has `width` switches at its top, and up port k of switch i leads to switch
- * i + k * width of the subtree above. Static routing is D-mod-k: it climbs to the switch whose
- * number is the destination's, modulo the width. */
+ * A subtree has `width` switches at its top, and up port k of switch i leads to switch i + k *
+ * width of the subtree above. Static routing is D-mod-k: at each level it climbs to the switch
+ * numbered destination modulo width. */
 #include <math.h>
 
 #include "network/shapes/shape.h"
@@ -16,12 +16,13 @@ static int leaf_nodes(const network *n) {
     return (n->levels > 1 ? (int)lround(leaf_up_ports(n) * n->taper) : n->radix) / n->nics;
 }
 
-/* Below one port of a top switch. */
+/* The nodes of a pod, which is the subtree below one port of a top switch. */
 static double pod_nodes(const network *n) {
     return leaf_nodes(n) * pow(n->radix >> 1, n->levels - 2);
 }
 
-/* A tree that is sized to the job keeps to half of its top ports, and so has several pods. */
+/* Finds the smallest radix that holds the job. Unless `pods` is given, at most half of a top
+ * switch's ports are used, so that the tree has several pods. */
 static void choose_radix(network *n, int nodes) {
     for (n->radix = 4; n->radix < MOST_PORTS; n->radix += 2) {
         double room =
@@ -59,7 +60,8 @@ static bool is_possible(context *ctx, const network *n) {
     return !ctx->failure.status;
 }
 
-/* The links out of a subtree. */
+/* How many links lead up from a subtree: one for each cable with static routing, and otherwise one
+ * bundle. */
 static int lanes(const fabric *f, int level) {
     return f->network.routing == ROUTING_STATIC ? f->tree[level + 1].width : 1;
 }

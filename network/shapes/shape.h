@@ -1,4 +1,5 @@
-/* What each kind of network supplies. Its links are numbered from 0, after the nodes' own. */
+/* What each kind of network supplies. Its links are numbered from 0; in the fabric's numbering they
+ * come after the 2 * nodes node links. */
 #pragma once
 
 #include "base/text.h"
@@ -11,7 +12,8 @@ typedef struct shape {
     void (*describe)(const fabric *f, fabric_text *out);
     /* Gives the class and the cables, and the name if `name` is not NULL. */
     fabric_link (*link_at)(const fabric *f, int link, fabric_text *name);
-    /* Adds the links between the switches of two nodes, which differ, and their latency. */
+    /* Adds the links between two nodes' switches, and their latency. The switches are not the
+     * same. */
     void (*route)(const fabric *f, int from, int to, detour aside, route *r);
     int (*ports)(const fabric *f, int at);
     fabric_port (*port_at)(const fabric *f, int at, int outlet);

@@ -66,7 +66,7 @@ static fabric_link link_at(const fabric *f, int link, fabric_text *name) {
     return (fabric_link){LINK_LOCAL, peer >= 0};
 }
 
-/* Negative for downwards. */
+/* The steps from `here` to `there` by the shorter way round the ring; negative for downwards. */
 static int steps_along(int side, int here, int there) {
     int up = there - here + (there < here ? side : 0);
     return 2 * up <= side ? up : up - side;

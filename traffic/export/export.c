@@ -1,4 +1,5 @@
-/* What all simulators are asked before anything is written, and the order of a round's sends. */
+/* The checks made for every simulator before anything is written, and the order of a round's
+ * sends. */
 #include "traffic/export/export.h"
 
 #include <string.h>
@@ -7,7 +8,8 @@
 
 enum { USUAL_MOST_RANKS = 1 << 14 };
 
-/* What every simulator is told, or is refused for. */
+/* The keys that a simulator either expresses or refuses the export for, unless they are in its
+ * `lacks`. Any other key is dropped. */
 static const char expressed_keys[] =
     " name source radix levels taper pods groups routers sides nodes global routing nics bandwidth "
     "nic-bandwidth local-bandwidth global-bandwidth latency nic-latency local-latency "
@@ -37,7 +39,7 @@ static void leave_out_keys(export_job *job, const simulator *s) {
         return;
     context_warn(job->ctx, "%s has no place for these keys, so only 'predict' counts them: %s",
                  s->name, left_out);
-    /* The calibration's error was that of the whole description. */
+    /* The calibration's error was measured with those keys, so it no longer applies. */
     n->error = n->worst_error = -1;
 }
 
@@ -86,7 +88,8 @@ int export_admit(export_job *job, const simulator *s) {
     return STATUS_OK;
 }
 
-/* Nodes are filled in order, so the last one is as far from the first as any two are. */
+/* Nodes are filled in order, so the route from the first to the last reaches the highest class of
+ * link that any route does. */
 unsigned export_link_classes(const export_job *job) {
     const fabric *f = &job->fabric;
     int last = placement_nodes(job->placement) - 1;

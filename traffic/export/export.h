@@ -1,5 +1,5 @@
-/* A folder that a network simulator can run as it is. None of it is collective; a failure is noted
- * in the context. */
+/* Writes a folder that a network simulator can run as it is. None of it is collective; a failure is
+ * noted in the context. */
 #pragma once
 
 #include "network/fabric.h"
@@ -13,12 +13,12 @@ enum { TO_SST, TO_SIMGRID, TO_GOAL, MOST_TRACED_MESSAGES = 1 << 25 };
 typedef struct export_job {
     context *ctx;
     const traffic_matrix *sent; /* the messages of a round, or of a recording's steps */
-    bool staggered;             /* a rank's sends start after itself, as a halo's do */
+    bool staggered;             /* each rank sends to higher ranks first, as a halo does */
     const placement *placement;
     fabric fabric;
-    const char *arguments; /* that make Firn send them; no text of the user's */
-    const char *program;   /* where the simulator's build of Firn may be */
-    const char *suffix;    /* in the name of a step's files, such as "-2" */
+    const char *arguments; /* Firn's arguments for this traffic; never the user's text */
+    const char *program;   /* the likely path of Firn's build for the simulator */
+    const char *suffix;    /* added to the names of one step's files, such as "-2" */
 } export_job;
 
 typedef struct export_file {
@@ -33,19 +33,20 @@ typedef struct simulator {
     const export_file *files; /* ends with a NULL name */
     /* Refuses what it cannot express or hold. */
     void (*check)(const export_job *job);
-    /* The keys that it has no place for, between blanks. They only refine a message's cost. */
+    /* The network keys that it cannot express, with a blank on each side of each. They only refine
+     * a message's cost, so they are dropped with a warning. */
     const char *lacks;
-    double bytes_per_rank; /* the least memory that it takes */
+    double bytes_per_rank; /* a lower bound on its memory for each rank */
     bool traces;           /* its files list every message */
 } simulator;
 
 extern const simulator sst_simulator, simgrid_simulator, goal_simulator;
 
 /* Fails if the simulator cannot run this job on this network. Otherwise it warns of the keys that
- * will be left out, and takes them from the job's network. */
+ * the simulator cannot express, and resets them in the job's network. */
 int export_admit(export_job *job, const simulator *s);
 
-/* Of the largest step. */
+/* The number of messages in the largest step. */
 int64_t export_messages(const export_job *job);
 
 /* The classes of link that the job's nodes have between them, a bit for each. */
@@ -76,8 +77,9 @@ static inline double export_least_overhead(const network *n) {
  * $program to what `variable` names, or else to `program`. */
 void export_write_opening(FILE *out, const char *variable, const char *program);
 
-/* Then, for one that runs Firn's simulator build: leaves the arguments in $@, and tells the build
- * its network. The simulator itself charges `send_seconds` for each send. */
+/* Continues a script that runs Firn's simulator build: leaves Firn's arguments in $@, and exports
+ * the network and the message costs. `send_seconds` is what the simulator itself charges for a
+ * send, so Firn adds only the rest. */
 void export_write_arguments(FILE *out, const export_job *job, double send_seconds);
 
 /* Prints the time of all steps. The script has defined `time_round SUFFIX [ARGUMENTS]`, which

@@ -1,5 +1,6 @@
-/* GOAL: one round's schedule, which LogGOPSim and ATLAHS read, and a script for LogGOPSim. That has
- * no topology: every rank has a link of its own, and every message the same latency. */
+/* Writes one round's schedule in GOAL, which LogGOPSim and ATLAHS read, and a script for LogGOPSim.
+ * LogGOPSim has no topology: every rank has a link of its own, and every message has the same
+ * latency. */
 #include <math.h>
 
 #include "base/groups.h"
@@ -9,7 +10,7 @@ typedef struct schedule {
     FILE *out;
     const traffic_matrix *sent;
     int64_t *starts, *by_target; /* each rank's incoming flows */
-    int rank;                    /* whose block is open */
+    int rank;                    /* the rank whose block is being written */
     int64_t label;
 } schedule;
 
@@ -21,8 +22,8 @@ static void place_flow(void *data, int64_t index, int64_t position) {
     ((schedule *)data)->by_target[position] = index;
 }
 
-/* LogGOPSim charges for all bytes but the first, so an empty message has one. Each send starts
- * after the one before, which keeps their order. */
+/* LogGOPSim charges for every byte but the first, so an empty message is written as one byte. Each
+ * send depends on the start of the one before, which keeps them in order. */
 static void write_messages(schedule *s, const flow *f, bool sends) {
     for (int64_t i = 0; i < f->count; i++) {
         fprintf(s->out, "l%lld: %s %lldb %s %d tag 0\n", (long long)++s->label,
@@ -81,7 +82,7 @@ static double mean_latency(const export_job *job) {
     return sum / fmax(messages, 1);
 }
 
-/* A rank's share of its node's links. */
+/* The time for one byte at a rank's share of its node's bandwidth. */
 static double byte_seconds(const export_job *job) {
     const network *n = &job->fabric.network;
     return LESSER(job->placement->per_node, job->placement->ranks) /
@@ -105,8 +106,8 @@ static void check(const export_job *job) {
                      text_seconds(mean_latency(job)).text);
 }
 
-/* Its parameters are integers, so the unit of time divides that of a byte, and is near 1 ps if the
- * others then fit. */
+/* LogGOPSim's parameters are 32-bit integers. The unit of time is chosen so that a byte takes a
+ * whole number of units, and is near 1 ps unless the other parameters would then overflow. */
 static void write_script(FILE *out, const export_job *job) {
     const network *n = &job->fabric.network;
     double finest = fmax(1e-12, fmax(longest_parameter(job), byte_seconds(job)) / INT32_MAX);

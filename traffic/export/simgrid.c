@@ -3,7 +3,7 @@
 
 #include "traffic/export/simgrid_platform.h"
 
-/* SMPI adds it to every message. */
+/* The bytes that SMPI adds to every message. */
 enum { ENVELOPE_BYTES = 16 };
 
 static void write_hosts(FILE *out, const export_job *job) {
@@ -15,7 +15,8 @@ typedef struct trace {
     const export_job *job;
 } trace;
 
-/* SimGrid charges every message alike, so the dearer kind sleeps for the rest. */
+/* SimGrid has one overhead for all messages, so it is given the smaller of those within and between
+ * nodes. The dearer kind of message sleeps for the difference. */
 static double surcharge(const export_job *job, const flow *f) {
     const network *n = &job->fabric.network;
     return n->overhead[export_reach(job, f)] - export_least_overhead(n);
@@ -30,7 +31,8 @@ static void write_sends(void *data, const flow *f) {
     }
 }
 
-/* A rank's lines need not be adjacent, so all receives can go before all sends. */
+/* A rank's lines need not be adjacent in the trace, so all receives can be written before all
+ * sends. */
 static void write_trace(FILE *out, const export_job *job) {
     const traffic_matrix *sent = job->sent;
     trace t = {out, job};
@@ -52,8 +54,9 @@ static void write_index(FILE *out, const export_job *job) {
     fprintf(out, "round%s.trace\n", job->suffix);
 }
 
-/* SimGrid keeps a copy of each eager message, even of a hollow one. Where the network has no limit,
- * those copies are held to 1 GiB; a longer message waits for its receive, but has no handshake. */
+/* SimGrid keeps a copy of each eager message, even if its buffer is only simulated. If the network
+ * has no eager limit, one is chosen that holds those copies to about 1 GiB. A longer message then
+ * waits for its receive, but pays for no handshake. */
 static double first_size_that_waits(const export_job *job) {
     double limit = job->fabric.network.eager_limit[BETWEEN_NODES];
     if (isinf(limit))
@@ -77,21 +80,24 @@ static void write_simulate(FILE *out, const export_job *job) {
         "--cfg=smpi/privatization:no \\\n"
         "        --cfg=smpi/wtime:0 --cfg=smpi/test:0 --cfg=contexts/stack-size:512 \\\n",
         job->sent->ranks);
-    /* Each guard page is a mapping of its own, and Linux allows a process 65,530. */
+    /* Each stack's guard page is a memory mapping of its own, and by default Linux allows a process
+     * 65,530. */
     if (job->sent->ranks > 1 << 14)
         fputs("        --cfg=contexts/guard-size:0 \\\n", out);
-    /* Above the limit a request, its answer and the data each cross the path. */
+    /* Above the eager limit, a message pays the latency three times: request, answer and data. */
     fputs("        --cfg=smpi/bw-factor:0:1 --cfg=smpi/lat-factor:'0:1", out);
     if (limit < INT32_MAX)
         fprintf(out, ";%.0f:3", limit + ENVELOPE_BYTES);
     fputs("' \\\n", out);
-    /* At its default, rounding in the sum over a link's thousands of flows aborts the solver. */
+    /* At the default precision, rounding in the sum over a link's thousands of flows aborts the
+     * solver. */
     fputs("        --cfg=maxmin/precision:1e-3 \\\n", out);
     fputs("        --cfg=surf/precision:\"${SIMGRID_PRECISION:-1e-9}\" \"$@\"\n}\n", out);
 }
 
-/* SimGrid charges a receive only if its send was detached, which in a replay costs no memory. It
- * logs a time whenever no rank is left running, as when the first rank has nothing to do. */
+/* SimGrid charges the receive overhead only if the send was detached, so all sends are; in a replay
+ * that costs no memory. It logs a time whenever no rank is left running, which also happens if the
+ * first rank has nothing to do, so the script takes the last time logged. */
 static void write_replay(FILE *out, const export_job *job) {
     double overhead = export_least_overhead(&job->fabric.network);
     fprintf(out,

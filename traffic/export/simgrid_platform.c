@@ -1,5 +1,6 @@
-/* The zone is a crossbar, and a bypass gives each pair of nodes its real route. That leaves a way
- * for the messages that only steer a run, without a route for every pair of a large network. */
+/* The zone is a crossbar, and a bypassRoute gives a pair of nodes its real route. Control messages
+ * between other pairs can then take the crossbar, so a large network needs no route for every
+ * pair. */
 #include "traffic/export/simgrid_platform.h"
 
 #include "base/radix.h"
@@ -12,7 +13,7 @@ bool simgrid_routes_all_pairs(const export_job *job) {
 }
 
 typedef struct node_pairs {
-    uint64_t *keys; /* the source, and then the target */
+    uint64_t *keys; /* the source in the high 32 bits, the target in the low */
     size_t count;
 } node_pairs;
 
@@ -21,8 +22,8 @@ static void add_both_ways(node_pairs *pairs, int a, int b) {
     pairs->keys[pairs->count++] = (uint64_t)b << 32 | (uint64_t)a;
 }
 
-/* Acknowledgements and reductions run backwards, and the barrier of `nbx` joins ranks that are a
- * power of two apart. */
+/* The pairs of nodes that need a route. Each is listed both ways, since acknowledgements and
+ * reductions run backwards. Ranks a power of two apart are added for the barrier of `nbx`. */
 static node_pairs list_pairs(const export_job *job) {
     const placement *p = job->placement;
     const traffic_matrix *sent = job->sent;

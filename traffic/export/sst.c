@@ -5,7 +5,7 @@
 
 enum { PACKET_BYTES = 4096, REQUEST_BYTES = 64, LEAST_CREDITS = 64 << 10 };
 
-/* A node's NICs are one link to SST/macro. */
+/* SST/macro has one link for each node, so it gets the bandwidth of all the node's NICs. */
 static double link_bandwidth(const network *n) {
     return n->nics * n->bandwidth[LINK_NODE];
 }
@@ -15,12 +15,13 @@ static double switch_latency(const export_job *job) {
         .latency[export_link_classes(job) >> LINK_LOCAL & 1 ? LINK_LOCAL : LINK_GLOBAL];
 }
 
-/* Twice what is on its way during a link's round trip, so that a lone flow never waits. */
+/* Twice the bytes in flight during a link's round trip, so that a lone flow never waits for
+ * credits. */
 static double window_bytes(const network *n, double latency) {
     return ceil(2 * (link_bandwidth(n) * 2 * latency + PACKET_BYTES));
 }
 
-/* For each virtual channel. */
+/* The credits of one virtual channel. */
 static double credit_bytes(const export_job *job) {
     const network *n = &job->fabric.network;
     return fmax(window_bytes(n, fmax(n->latency[LINK_NODE], switch_latency(job))), LEAST_CREDITS);

@@ -5,7 +5,7 @@
 
 enum { MOST_TABLE_ENTRIES = 1 << 24, MOST_SST_PORTS = UINT16_MAX };
 
-/* The name of SST/macro's way to join the groups, if it has this one. */
+/* SST/macro's name for this wiring between groups, or NULL if it has no such wiring. */
 static const char *group_wiring(const network *n) {
     if (n->groups > 1 && n->global == n->groups - 1)
         return "alltoall";
@@ -22,9 +22,10 @@ static bool is_built_in(const fabric *f) {
     return n->kind == NETWORK_TORUS && f->switches > 1;
 }
 
-/* A built-in shape is simulated whole, however little of it the job takes. The built-in fat tree
- * deals all packets of a switch to its ports in turn, so flows that arrive in step each keep to one
- * port, and are not spread. It serves only where tables would be too large. */
+/* Tables can be better even where SST/macro has the shape built in. A built-in shape is simulated
+ * whole, however little of it the job takes. And the built-in fat tree deals a switch's packets to
+ * its ports in turn, so flows that arrive in step each stay on one port instead of being spread.
+ * That tree is used only where tables would be too large. */
 bool sst_needs_tables(const export_job *job) {
     const fabric *f = &job->fabric;
     const network *n = &f->network;
@@ -36,7 +37,8 @@ bool sst_needs_tables(const export_job *job) {
            (n->kind == NETWORK_FAT_TREE || f->nodes > 4 * nodes);
 }
 
-/* A dragonfly's paths form cycles, so each of their up to 4 switches takes the next channel. */
+/* A dragonfly's paths form cycles, which could deadlock. So a packet moves to the next virtual
+ * channel at each switch of its path, of which there are up to 4. */
 int sst_virtual_channels(const export_job *job) {
     const network *n = &job->fabric.network;
     if (n->kind == NETWORK_DRAGONFLY)
@@ -107,7 +109,8 @@ void sst_check_wiring(const export_job *job) {
 
 static void write_torus(FILE *out, const network *n) {
     fputs("switch.router.name = torus_minimal\ntopology {\n  name = torus\n  geometry = ", out);
-    /* It crashes on a side of one router, which changes no router's number. */
+    /* SST/macro crashes on a side of length 1. Leaving such a side out changes no router's
+     * number. */
     for (int d = 0, written = 0; d < n->sides.dimensions; d++)
         if (n->sides.length[d] > 1)
             fprintf(out, "%c%d", written++ ? ',' : '[', n->sides.length[d]);
@@ -158,10 +161,10 @@ void sst_write_topology(FILE *out, const export_job *job) {
 #define NODE_NAME "\"n%08d\""
 #define SWITCH_NAME "\"s%09d\""
 
-/* It counts on a switch's ports to other switches coming first, and none being left out. */
+/* SST/macro needs a switch's ports numbered without gaps, with those to other switches first. */
 typedef struct switch_ports {
-    int used;                      /* the nodes' follow */
-    int number[MOST_SWITCH_PORTS]; /* of each of the fabric's, or -1 */
+    int used;                      /* ports to other switches; the nodes' come next */
+    int number[MOST_SWITCH_PORTS]; /* SST/macro's for each fabric port, or -1 */
 } switch_ports;
 
 static void number_ports(const fabric *f, const reached *r, int at, switch_ports *ports) {
@@ -172,7 +175,8 @@ static void number_ports(const fabric *f, const reached *r, int at, switch_ports
     }
 }
 
-/* The ports toward one node after another. Each new set of several gets the next number. */
+/* Walks through the destinations of one switch. Whenever a destination has several ports, and they
+ * differ from the last such set, they become a new numbered set. */
 typedef struct port_walk {
     int count, next[MOST_SWITCH_PORTS];
     int sets, set_count, set[MOST_SWITCH_PORTS];
@@ -189,8 +193,8 @@ static bool walk_finds_new_set(port_walk *w, const fabric *f, int at, int node) 
     return true;
 }
 
-/* The packets for a node are dealt in turn to the ports of a channel. A set has a channel that
- * begins at each of its ports, so that short messages do not all take the first. */
+/* SST/macro deals a node's packets to the ports of a port channel in turn. Each set of ports gets
+ * one channel for each starting port, so that short messages do not all take the first. */
 #define CHANNEL_NAME "\"%d+%d\""
 
 static void write_channels(FILE *out, const export_job *job, int at, const switch_ports *ports) {

@@ -9,7 +9,7 @@ void sst_check_wiring(const export_job *job);
 
 bool sst_needs_tables(const export_job *job);
 
-/* The router shares a port's credits among so many. */
+/* The number of virtual channels, among which the router shares a port's credits. */
 int sst_virtual_channels(const export_job *job);
 
 /* The keys for the .ini. */

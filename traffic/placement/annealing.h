@@ -1,5 +1,6 @@
-/* Simulated annealing's choices. The temperature is steered by the share of worsening moves that
- * are taken, so it needs no scale. Effort is counted and not timed, so a seed gives one result. */
+/* Simulated annealing. The temperature is steered so that a target share of the worsening moves is
+ * accepted, so it works at any scale of cost. Effort is counted rather than timed, so a seed always
+ * gives the same result. */
 #pragma once
 
 #include <math.h>
@@ -10,13 +11,13 @@
 typedef struct annealing {
     uint64_t seed;
     double heat;           /* the share of worsening moves to take at first */
-    int64_t moves, effort; /* it ends when either is used up; the second is in arcs visited */
+    int64_t moves, effort; /* it ends when either is used up; effort is in arcs visited */
 } annealing;
 
 typedef struct annealer {
     annealing plan;
     uint64_t draws;
-    int64_t moves, effort; /* so far; the caller adds to the second */
+    int64_t moves, effort; /* so far; the caller adds to `effort` */
     double share, temperature;
 } annealer;
 
@@ -26,13 +27,13 @@ static inline int annealer_draw(annealer *n, int64_t bound) {
     return (int)((random_at(n->plan.seed, n->draws++) >> 32) * (uint64_t)bound >> 32);
 }
 
-/* Whether this step has another move. */
+/* Counts a move, and returns whether this cooling step still has the budget for it. */
 static inline bool annealer_goes_on(annealer *n, int step) {
     return n->moves++ * ANNEALING_STEPS < n->plan.moves * (step + 1) &&
            n->effort * ANNEALING_STEPS < n->plan.effort * (step + 1);
 }
 
-/* The last step only descends. */
+/* Lowers the target share step by step. The last step accepts no worsening moves. */
 static inline void annealer_begin_step(annealer *n, int step) {
     const double coolest = 0.02;
     n->share = step + 1 < ANNEALING_STEPS

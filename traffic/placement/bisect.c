@@ -14,8 +14,8 @@ typedef struct refiner {
     const int64_t *pulls;
     int *sides;
     int64_t *gains;
-    int *heaps[2], sizes[2]; /* of the ranks that have not yet moved */
-    int *places;             /* in its heap, or -1 */
+    int *heaps[2], sizes[2]; /* each side's unmoved ranks, by gain */
+    int *places;             /* each rank's position in its heap, or -1 */
     int *moves;
 } refiner;
 
@@ -87,7 +87,8 @@ static bool run_pass(refiner *r, int wanted) {
     return kept;
 }
 
-/* With the sides as they are, or turned round. */
+/* The total pull of the ranks that are on the wrong side; with `turned`, as if the sides were
+ * swapped. */
 static int64_t unmet_pulls(const affinity *a, const int64_t *pulls, const int *sides, bool turned) {
     int64_t sum = 0;
     for (int rank = 0; pulls && rank < a->ranks; rank++)

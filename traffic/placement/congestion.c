@@ -1,14 +1,16 @@
-/* A soft maximum is softness · log Σ exp(x / softness). A link's x is its time, and a message's is
- * when it leaves plus its route's latency. A swap is between two nodes, so all that it changes is
- * first summed by the node at the other end, and only then routed. */
+/* A soft maximum is softness · log Σ exp(x / softness). For a link, x is its busy time; for a
+ * message, its departure time plus its route's latency.
+ *
+ * A swap involves just two nodes. So its changes are first summed for each node at the other end,
+ * and each sum is routed once. */
 #include "traffic/placement/congestion.h"
 
 #include "base/groups.h"
 #include "traffic/placement/route_cache.h"
 
-/* What adds up over the flows between two nodes. */
+/* The quantities that can be summed over the flows between two nodes. */
 typedef struct weight {
-    double bytes, urgency; /* the second is the exponential of when each leaves */
+    double bytes, urgency; /* urgency is exp((departure - latest departure) / softness) */
 } weight;
 
 typedef struct arc {
@@ -22,7 +24,8 @@ typedef struct link_state {
     bool listed;
 } link_state;
 
-/* A change is from or to one of the swap's two nodes. */
+/* Each node has four slots for changes: traffic from, and traffic to, each of the swap's two
+ * nodes. */
 enum { CHANGES_A_NODE = 4 };
 
 typedef struct reliever {
@@ -38,7 +41,7 @@ typedef struct reliever {
     double busiest, link_sum, message_sum; /* the links' terms are relative to the busiest */
 
     int ends[2];
-    bool *moves; /* for each rank */
+    bool *moves; /* whether each rank is part of the present swap */
     weight *changes;
     bool *is_changed;
     int *changed, changed_count, *touched, touched_count;
@@ -71,8 +74,8 @@ static double bytes_of(const reliever *r, const batch *b) {
     return (double)b->count * ((double)b->bytes + r->routes.fabric->network.header_bytes);
 }
 
-/* When each batch has left in the present order, as if each link served its flows in equal shares.
- * It is kept as the urgency. Returns the latest. */
+/* Estimates when each batch has left under the present order, as if each link served its flows in
+ * equal shares. Stores that time in `urgency` for the caller to convert, and returns the latest. */
 static double find_departures(reliever *r, const stage *messages, double *clocks, int *flows,
                               weight *weights) {
     const batch *first = messages->batches, *last = first + messages->count;
@@ -118,8 +121,8 @@ static double term_of(const reliever *r, double seconds) {
     return exp(fmin(seconds / r->softness, 200));
 }
 
-/* Sums of exponentials lose digits as they are updated, so they are worked out afresh now and then.
- */
+/* Recomputes all sums from scratch. That is done now and then, since sums of exponentials lose
+ * digits as they are updated. */
 static void lay_all(reliever *r) {
     for (int link = 0; link < r->routes.links_met; link++)
         r->links[link].seconds = 0;
@@ -184,7 +187,7 @@ static double route_changes(reliever *r) {
     return change;
 }
 
-/* Weighs the changes that were noted, and keeps or forgets them. */
+/* Accepts or rejects the swap whose changes were noted. Returns whether it was accepted. */
 static bool settle(reliever *r) {
     double message_sum = r->message_sum + route_changes(r), link_sum = r->link_sum;
     for (int i = 0; i < r->touched_count; i++) {
@@ -193,7 +196,7 @@ static bool settle(reliever *r) {
             l->change != 0 ? term_of(r, l->seconds + l->change - r->busiest) : l->term;
         link_sum += l->changed_term - l->term;
     }
-    /* Rounding can take a sum past 0 when its one large term goes. */
+    /* When a sum loses its one large term, rounding can leave it at 0 or below. */
     link_sum = fmax(link_sum, 1e-12 * r->link_sum);
     message_sum = fmax(message_sum, 1e-12 * r->message_sum);
     bool kept =
@@ -219,7 +222,7 @@ static void exchange(reliever *r, const int places[2], int count) {
     }
 }
 
-/* Of `count` ranks from each of two places on. */
+/* Tries swapping the `count` ranks that start at one place with those that start at the other. */
 static void try_swap(reliever *r, const int places[2], int count) {
     const int *order = r->p->order;
     for (int i = 0; i < 2 * count; i++)
@@ -235,8 +238,9 @@ static void try_swap(reliever *r, const int places[2], int count) {
         exchange(r, places, count);
 }
 
-/* Whole nodes change places too, less often for being dearer. Some moves go anywhere, since a link
- * may be relieved by sending its ranks further apart. */
+/* Most moves swap two ranks. Whole nodes are swapped too, but less often, since that costs more.
+ * Some moves go to a random place, since a link may be relieved by moving its ranks further
+ * apart. */
 static void try_move(reliever *r, const affinity *a) {
     annealer *n = &r->annealer;
     const placement *p = r->p;

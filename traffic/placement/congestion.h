@@ -1,6 +1,6 @@
-/* Refines an order on the network's real routes. A round ends with its busiest link and its latest
- * message, so this lowers a soft maximum of each, which a swap can update from the few flows that
- * it moves. Local; a failure is noted in the context. */
+/* Refines an order on the network's real routes. A round lasts as long as its busiest link and its
+ * latest message, so this lowers a soft maximum of each. Unlike a true maximum, that can be updated
+ * from just the few flows that a swap moves. Local; a failure is noted in the context. */
 #pragma once
 
 #include "network/model/schedule.h"
@@ -8,11 +8,11 @@
 
 typedef struct relief {
     annealing plan;
-    double softness; /* seconds: what is this much short of the maximum counts 1/e as much */
+    double softness; /* in seconds: a time this far below the maximum weighs 1/e as much */
     detour aside;
 } relief;
 
-/* The ranks send `messages` in their order. The result may be worse by the model, which is the
- * caller's to ask. */
+/* Each rank sends its `messages` in the order listed. The full model may rate the result worse than
+ * the start, so the caller must check it. */
 void placement_relieve(context *ctx, placement *p, const affinity *a, const stage *messages,
                        const fabric *f, relief how);

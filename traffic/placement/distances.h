@@ -10,7 +10,7 @@ typedef struct node_address {
     int rings[MOST_DIMENSIONS]; /* on a torus */
 } node_address;
 
-/* With none of this set, all nodes are equally far apart. */
+/* If this is all zero, all nodes are equally far apart. */
 typedef struct distances {
     int tiers, tier_costs[MOST_LEVELS];
     torus_sides rings;

@@ -1,5 +1,5 @@
-/* Domains are cut level by level. On a torus, each rank is then pulled towards the half that is
- * nearer to where its other peers have gone, which keeps the pieces of a mesh in line. */
+/* Domains are cut breadth first. On a torus, each rank is pulled towards the half that is nearer to
+ * its peers in other domains, which keeps the pieces of a mesh lined up. */
 #include "traffic/placement/divide.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ typedef struct divider {
     const affinity *a;
     const distances *d;
     division how;
-    domain *domains; /* each is followed in time by its halves */
+    domain *domains; /* a queue: cutting a domain appends its two halves */
     int count, tries;
     int *nodes, *ranks, *domain_of;
     int *zeros, *sides, *spare; /* scratch, each for all ranks */
@@ -34,7 +34,8 @@ static int first_share(const divider *v, int parts) {
     return parts / 2;
 }
 
-/* The axes are the rings, then the tiers from the top, and last the nodes' own numbers. */
+/* A node's coordinate on an axis. The axes are the torus's rings, then the tiers from the top down,
+ * and last the node's own number. */
 static int position(const distances *d, int node, int axis) {
     int tier = d->tiers - 1 - (axis - d->rings.dimensions);
     return axis < d->rings.dimensions ? d->addresses[node].rings[axis]
@@ -42,7 +43,8 @@ static int position(const distances *d, int node, int axis) {
                                       : node;
 }
 
-/* The longest ring, or else the highest tier that has several parts. Marks the nodes' sides. */
+/* Cuts a domain's nodes across the longest ring, or else across the highest tier that has several
+ * parts. Marks each node's side, and returns the axis. */
 static int cut_nodes(const divider *v, const domain *m) {
     const int *nodes = v->nodes + m->first_node, rings = v->d->rings.dimensions;
     int chosen = 0, longest = 1, border = 0;
@@ -82,14 +84,16 @@ static domain *add_domain(divider *v, int first_node, int nodes, int first_rank)
     return m;
 }
 
-/* The straight distance also settles the ties between the two ways round. */
+/* The distance between two domains' centres along a ring. Mixing in a little of the unwrapped
+ * distance breaks ties between the two ways round. */
 static double along_ring(const divider *v, const domain *from, const domain *to, int axis) {
     double straight = fabsf(from->centre[axis] - to->centre[axis]);
     double around = fmin(straight, v->d->rings.length[axis] - straight);
     return v->how.wraps ? 0.9 * around + 0.1 * straight : straight;
 }
 
-/* In bytes of a cut between the halves. */
+/* Finds each rank's pull towards the first half, scaled to be comparable with bytes cut between the
+ * halves. */
 static void find_pulls(const divider *v, int index, const domain *halves, int axis) {
     const domain *m = &v->domains[index];
     const affinity *a = v->a;

@@ -7,8 +7,10 @@
 
 typedef struct division {
     uint64_t seed;
-    bool by_factors; /* a grid of 3 by 3 nodes has a straight cut after 3, but none after 4 */
-    bool wraps;      /* on a torus, whether the links that close the rings count */
+    /* Cut at a factor of the count: 9 nodes in a 3 x 3 grid split cleanly after 3, but not after
+     * 4. */
+    bool by_factors;
+    bool wraps; /* on a torus, whether the links that close the rings count */
 } division;
 
 /* Replaces the order. */

@@ -10,7 +10,7 @@
 #include "io/whole_text.h"
 #include "traffic/placement/placement.h"
 
-/* A range that repeats its names must still end. */
+/* Repeated names do not fill the list, so a huge range of them needs a limit of its own. */
 enum { MOST_NAMES = 1 << 24 };
 
 static const column_role host_role = {
@@ -26,8 +26,8 @@ typedef struct host_reader {
     text_block *block;
     host_list *hosts;
     int needed, met;
-    bool has_words; /* so that a plain number is an index or a count, and no name */
-    bool has_lines; /* so that unlike words on one of them are columns */
+    bool has_words; /* some word is not a number, so numbers are indices or counts */
+    bool has_lines; /* several lines: unlike words on one line may be columns */
     void *seen;     /* a tree of the names in `hosts` */
     char name[HOST_NAME_BYTES];
 } host_reader;
@@ -63,8 +63,8 @@ static bool read_digits(const char **at, const char *end, int64_t *number, int *
     return *width < 19 && (*number = field_whole_number((field){start, (size_t)*width})) >= 0;
 }
 
-/* Adds each name that `used` bytes of r->name and the rest of the word make. Each range uses up a
- * byte, which bounds the depth. */
+/* Expands the ranges in the rest of the word, after the `used` bytes already in r->name, and adds
+ * each name. Each range adds at least a byte to the name, which bounds the recursion. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool expand(host_reader *r, size_t used, const char *at, const char *end) {
     for (; at < end && *at != '['; at++) {
@@ -153,7 +153,8 @@ static bool read_words(host_reader *r, row line) {
     return true;
 }
 
-/* Passes over a heading or a title with a heading's word. Returns its column, or -1. */
+/* Skips a first line that has a word such as "hostname". Returns the column of the names, or -1 if
+ * the lines are not in columns. */
 static int read_heading(text_block *block, char *separator) {
     text_block rest = *block;
     field names[MAX_TABLE_COLUMNS];

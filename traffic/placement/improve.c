@@ -14,14 +14,16 @@ typedef struct search {
     int *zeros, *sides, *members; /* scratch, each for all ranks */
 } search;
 
-/* Side 0 fills the order from `first` on, and side 1 from `second` on. */
+/* Writes the members back into the order: side 0 from place `first` on, and side 1 from `second`
+ * on. */
 static void deal(const search *s, int count, int first, int second) {
     int next[] = {first, second};
     for (int i = 0; i < count; i++)
         placement_put(s->p, s->members[i], next[s->sides[i]]++);
 }
 
-/* The first node is the lower, and so is full. Returns the bytes saved. */
+/* Refines the cut between two nodes. `node` is below `other`, and so is full: only the last node
+ * may be short. Returns the bytes saved. */
 static int64_t refine_pair(const search *s, int node, int other, int64_t *budget) {
     int size = s->p->per_node, count = size + LESSER(size, s->p->ranks - other * size);
     for (int i = 0; i < count; i++) {

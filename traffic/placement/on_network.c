@@ -1,5 +1,5 @@
-/* Orders are drawn up by the nodes' distances, and the best are then relieved on the real routes.
- * The model judges every one. */
+/* Candidate orders are built from the distances between nodes, and the best is then refined on the
+ * real routes by congestion.h. The full model judges every candidate. */
 #include "traffic/placement/on_network.h"
 
 #include "traffic/placement/bisect.h"
@@ -54,12 +54,13 @@ static void draw_up(contest *c, const distances *d) {
     }
 }
 
-/* A soft maximum sees further, and a hard one is nearer to the truth. Heat escapes a poor order,
- * but melts a regular one, so cold passes come between. */
+/* The passes vary both settings. A softer maximum also sees what is nearly the worst, while a
+ * harder one is nearer to the true time. Heat escapes a poor order but destroys a regular one, so
+ * cold passes come in between. */
 static void relieve(contest *c) {
     enum { MOVES_A_RANK = 100, EFFORT = 1 << 23, DETOUR_GROUPS = 8 };
     static const struct {
-        double softness, heat; /* the first as a share of the round */
+        double softness, heat; /* softness is a fraction of the round's time */
         int length;
     } passes[] = {{0.03, 0, 2},  {0.01, 0, 1},      {0.05, 0.05, 8},   {0.02, 0.01, 8},
                   {0.01, 0, 2},  {0.01, 0.02, 8},   {0.005, 0.003, 4}, {0.005, 0, 1},

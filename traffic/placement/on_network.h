@@ -5,11 +5,11 @@
 #include "network/model/prediction.h"
 #include "traffic/placement/placement.h"
 
-/* The round is one whose messages do not depend on the placement. */
+/* A round whose messages must not depend on the placement. */
 typedef struct placed_round {
     const fabric *fabric;
     const schedule *schedule;
-    const stage *all_messages; /* as if they were one round, which guides the search */
+    const stage *all_messages; /* all merged into one round, to guide the search */
 } placed_round;
 
 prediction placement_predict(context *ctx, const placement *p, placed_round round);

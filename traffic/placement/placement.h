@@ -12,7 +12,7 @@ typedef struct placement {
     int *place; /* each rank's position in the order */
 } placement;
 
-/* The ranks in ascending order. Free it in any case. */
+/* Starts with the ranks in ascending order. Free it even after a failure. */
 bool placement_open(context *ctx, placement *p, int ranks, int per_node);
 void placement_free(placement *p);
 
@@ -28,7 +28,7 @@ static inline void placement_put(placement *p, int rank, int place) {
     p->place[p->order[place] = rank] = place;
 }
 
-/* Between two of the same sizes. */
+/* Both must have the same `ranks` and `per_node`. */
 void placement_copy(placement *p, const placement *from);
 
 /* Puts each node's ranks in ascending order. */
@@ -47,12 +47,12 @@ int placement_read(context *ctx, placement *p, const char *path);
 
 /* How an order fits the nodes that a job is really on. */
 typedef struct seating {
-    int place;    /* of this process in an order */
-    int per_node; /* on the largest node */
-    bool even;    /* all nodes but one are of that size, as an order assumes */
+    int place;    /* this process's position in an order */
+    int per_node; /* the ranks on the largest node */
+    bool even;    /* at most one node is smaller, as an order assumes */
 } seating;
 
-/* The nodes take their runs of an order largest first, whichever way they were launched. */
+/* The largest nodes take the first places of an order, in whatever order the job was launched. */
 seating placement_seating(context *ctx);
 
 typedef struct host_list {

@@ -1,4 +1,4 @@
-/* When the hops have filled their room, everything is forgotten. */
+/* When `hops` is full, the whole cache is emptied. */
 #include "traffic/placement/route_cache.h"
 
 #include <string.h>

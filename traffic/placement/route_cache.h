@@ -1,4 +1,5 @@
-/* The routes that a search asks for again and again. A node's route to itself is its memory. */
+/* Caches the routes that a search asks for again and again. A node's route to itself is a single
+ * hop through its memory. */
 #pragma once
 
 #include "network/fabric.h"
@@ -6,12 +7,12 @@
 /* Links are numbered as they are met, so that a small job in a large network needs few. */
 typedef struct hop {
     int link;
-    float seconds_per_byte; /* of the whole flow */
+    float seconds_per_byte; /* per byte of the flow, allowing for this link's share */
 } hop;
 
 typedef struct cached_route {
     int from, to;
-    int first, count; /* among the hops; no hops for an empty slot */
+    int first, count; /* its part of `hops`; `count` is 0 in an empty slot */
     float latency;
 } cached_route;
 
@@ -19,7 +20,7 @@ typedef struct route_cache {
     const fabric *fabric;
     detour aside;
     int nodes, most_links, links_met;
-    int *numbers; /* 1 more than each link's, or 0 */
+    int *numbers; /* each fabric link's number here plus 1, or 0 */
     cached_route *slots;
     int64_t slot_count;
     hop *hops;

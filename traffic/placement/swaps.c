@@ -1,4 +1,4 @@
-/* Each step's end is compared with the best so far, since annealing may end above its start. */
+/* Annealing may end worse than it began, so the best order at the end of any step is kept. */
 #include "traffic/placement/swaps.h"
 
 static int draw_peer(annealer *n, const affinity *a, int rank) {
@@ -40,7 +40,7 @@ static double loss_of_move(swapper *s, int rank, int partner) {
     return loss;
 }
 
-/* Returns the loss, if the swap is made. */
+/* Returns the change in cost, or 0 if the swap was not made. */
 static double try_swap(swapper *s) {
     enum { EFFORT_OF_A_MOVE = 8 };
     int rank = annealer_draw(&s->annealer, s->p->ranks);

@@ -1,14 +1,14 @@
-/* A *turn* is a rank's single sends and then its single receives, in the order in which they first
- * came. Messages link turns. Where they link nothing but turns, every rank sends before it
- * receives, and so all are in flight together. In a ping-pong or a pipeline some rank begins with a
- * receive. */
+/* A *turn* is a run of one rank's single sends followed by its single receives, in the order in
+ * which they first occurred. Messages link turns into groups. If every message of a group has both
+ * ends in turns, each rank sends before it receives, so all the messages are in flight together. A
+ * ping-pong or a pipeline fails that test, since some rank begins with a receive. */
 #include "traffic/recording/crossing.h"
 
 #include <stdlib.h>
 
 typedef struct member {
     int64_t turn;  /* the turn's first share, or -1 */
-    int64_t group; /* of linked shares, by union and find */
+    int64_t group; /* its parent in a union-find of linked shares */
     bool waits;    /* for a group: one of its messages has an end outside any turn */
 } member;
 
@@ -20,7 +20,8 @@ static const share_leg *only_leg(const sections *s, int64_t index) {
                                                                                          : NULL;
 }
 
-/* A window or a signal may cut off one turn's receives. */
+/* The end of a run of single sends, or receives, that were each made `count` times. A receive's
+ * count may be off by one, since the recording window or a signal may cut a turn short. */
 static int64_t end_of_run(const sections *s, int64_t at, int64_t end, int64_t count, bool sends) {
     for (const share_leg *leg; at < end && (leg = only_leg(s, at)); at++)
         if ((leg->messages > 0) != sends || llabs(s->shares[at].count - count) > (sends ? 0 : 1))

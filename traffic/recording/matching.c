@@ -1,8 +1,9 @@
-/* An exchange has at most one share of each rank. It grows from the most frequent share along the
- * messages, and takes in groups that have no message in common with it but are as frequent, such as
- * the other rows in a shift along one axis. It then counts as often as its rarest share, and what
- * is left of the others goes into later ones. So a wrong match may group messages wrongly, but
- * loses none. */
+/* An exchange has at most one share of each rank. It starts from the most frequent share, and grows
+ * by following that share's messages to its peers. It also takes in groups that have no message in
+ * common with it but are just as frequent, such as the other rows in a shift along one axis.
+ *
+ * The exchange's count is that of its rarest share, and what is left of the other shares' counts
+ * goes into later exchanges. So a wrong match may group messages wrongly, but loses none. */
 #include "traffic/recording/matching.h"
 
 #include <math.h>
@@ -19,7 +20,7 @@ enum { MOST_ATTEMPTS = 4 * MOST_DISTINCT_EXCHANGES };
 typedef struct matcher {
     context *ctx;
     const sections *s;
-    int64_t *left;   /* of each share's count */
+    int64_t *left;   /* how much of each share's count is still unmatched */
     int64_t *chosen; /* each rank's share in this exchange, or -1 */
     int *members, member_count;
 } matcher;
@@ -33,7 +34,7 @@ static const share_leg *legs_of(const matcher *m, int64_t share, const share_leg
     return m->s->legs + m->s->shares[share].first_leg;
 }
 
-/* Empty if the share has no such messages. */
+/* The sequence numbers of the share's messages to, or from, `peer`. Empty if it has none. */
 static number_range numbers_of(const matcher *m, int64_t share, int peer, bool sent) {
     number_range range = {INT64_MAX, -1};
     for (const share_leg *end, *leg = legs_of(m, share, &end); leg < end; leg++)
@@ -46,7 +47,9 @@ static bool is_open(const matcher *m, int64_t share) {
     return m->left[share] && !m->s->shares[share].mixed;
 }
 
-/* The peer's share that has the other ends of these messages, or -1. Equal numbers prove it. */
+/* The peer's share that has the other ends of these messages, or -1. Its sequence numbers must
+ * overlap ours. Equal first and last numbers are the best evidence, and the nearest first number
+ * breaks a tie. */
 static int64_t counterpart(const matcher *m, int64_t share, const share_leg *leg) {
     bool sent = leg->messages > 0;
     number_range own = numbers_of(m, share, leg->peer, sent);
@@ -115,7 +118,8 @@ static int64_t gather_members(matcher *m) {
     return count;
 }
 
-/* Moves `times` of a share into the exchange. Each of its messages stands for `repeats`. */
+/* Moves `times` of a share's count into the exchange, with each of its messages repeated `repeats`
+ * times. */
 static void take(matcher *m, int64_t index, int64_t times, int64_t repeats, recorded_exchange *e) {
     const exchange_share *share = &m->s->shares[index];
     for (const share_leg *end, *leg = legs_of(m, index, &end); leg < end; leg++)
@@ -148,8 +152,9 @@ static bool are_alike(const recorded_exchange *a, const recorded_exchange *b) {
     return alike;
 }
 
-/* Takes over the exchange's flows. One that only receives, from a rank that was not recorded or at
- * the edge of a window, has none. */
+/* Adds the exchange, or merges it into a similar one, and takes ownership of its flows. One without
+ * flows is dropped; it has only receives, from a rank that was not recorded or at the edge of the
+ * recording window. */
 static void keep(recording *r, recorded_exchange e) {
     qsort(e.flows, (size_t)e.flow_count, sizeof *e.flows, compare_flows);
     recorded_exchange *same = r->exchanges;

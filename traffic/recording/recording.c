@@ -1,4 +1,4 @@
-/* Sums. */
+/* Frees a recording, and adds up its totals. */
 #include "traffic/recording/recording.h"
 
 #include "base/alloc.h"

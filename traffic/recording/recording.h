@@ -12,10 +12,10 @@ enum { MOST_DISTINCT_EXCHANGES = 128, SITE_TEXT_BYTES = 160 };
 /* Seconds are means over all recorded ranks, so that they add up to a share of the run. */
 typedef struct recorded_exchange {
     int64_t count;
-    double seconds; /* in all of them together */
+    double seconds; /* for all `count` of them together */
     bool mixed;     /* it holds whatever was too irregular to tell apart */
     char site[SITE_TEXT_BYTES];
-    flow *flows; /* of one, by source and target; where sizes drift, the mean */
+    flow *flows; /* of one occurrence, by source and target; varying sizes are averaged */
     int64_t flow_count, messages, bytes;
 } recorded_exchange;
 
@@ -25,7 +25,7 @@ typedef struct call_totals {
 } call_totals;
 
 typedef struct recording {
-    char *text; /* as it was read; only the ranks' own sections say all of it */
+    char *text; /* the file as read, kept since the fields below only summarise it */
     size_t text_bytes;
     bool unfinished;
     int recorded_ranks;
@@ -38,6 +38,6 @@ typedef struct recording {
 /* `r` may be NULL. */
 void recording_free(recording *r);
 
-/* The count is that of the exchanges. */
+/* Totals over all exchanges. `count` counts exchanges, not messages. */
 call_totals recording_exchanged(const recording *r);
 call_totals recording_left_out(const recording *r);

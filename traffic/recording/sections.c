@@ -12,7 +12,7 @@ typedef struct reader {
     text_block *block;
     sections *s;
     recording *r;
-    int most_ranks, rank; /* the second is -1 between sections */
+    int most_ranks, rank; /* `rank` is -1 between sections */
     bool has_kind, ended;
     double total;            /* of all counts and bytes, so that no sum of them can overflow */
     call_totals sent, sized; /* this section's messages, by its exchanges and by its sizes */
@@ -163,7 +163,8 @@ static bool read_mixed_time(reader *in) {
     return share;
 }
 
-/* These are counted apart from the flows, which they repeat or have no part in. */
+/* For `size` and `left-out` lines. They are totalled apart from the flows, since the first repeat
+ * the flows and the second are no part of them. */
 static bool add_calls(reader *in, call_totals *kind, int64_t ns) {
     if (!add_to_total(in, ((double)in->n[1] + (double)in->n[2]) / 2))
         return false;

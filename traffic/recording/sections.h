@@ -9,9 +9,9 @@
 /* A `to` or a `from` line. */
 typedef struct share_leg {
     int peer;
-    int64_t messages;    /* in one exchange; 0 for a source */
-    int64_t bytes;       /* in all */
-    int64_t first, last; /* the numbers of the pair's first and last message in any of them */
+    int64_t messages;    /* sent in one exchange; 0 for a `from` line */
+    int64_t bytes;       /* over all the share's exchanges */
+    int64_t first, last; /* sequence numbers of the pair's first and last message here */
 } share_leg;
 
 /* One rank's share in an exchange that it made `count` times. */

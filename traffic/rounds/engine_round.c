@@ -16,7 +16,8 @@ static bool on_one_node(const placement *p, int source, int target) {
     return placement_node(p, source) == placement_node(p, target);
 }
 
-/* Returns the mode's count of messages. */
+/* Adds up the payloads, and sets the wave size. Returns the number of messages before any
+ * merging. */
 static int64_t count_payload(builder *b) {
     const traffic_matrix *sent = b->request->sent;
     rank_payload *payloads = b->round->schedule.payloads;
@@ -42,8 +43,8 @@ static int64_t count_payload(builder *b) {
 
 typedef enum { MERGE_NONE, MERGE_WITHIN_NODES, MERGE_ALL } merging;
 
-/* Each rank sends from `first` and then from `second`, which may be NULL. Where a halo is packed,
- * it starts with the next rank up. */
+/* Each rank sends its flows of `first` and then those of `second`, which may be NULL. In a halo it
+ * sends to the higher ranks first, starting with the next one up. */
 static stage list_batches(builder *b, const traffic_matrix *first, const traffic_matrix *second,
                           merging merge) {
     const traffic_matrix *parts[] = {first, second};
@@ -76,7 +77,8 @@ static void add(builder *b, stage s, stage_kind kind) {
     whole->stages[whole->stage_count++] = s;
 }
 
-/* A halo's three stages are those of forwarding.c, with its first two begun together. */
+/* forwarding.c has three stages for a halo. Its local and crossing stages begin together, so here
+ * they are one. */
 static void add_forwarded(builder *b) {
     const round_request *q = b->request;
     forwarded_flows flows;

@@ -1,5 +1,6 @@
-/* Messages are gathered, merged and spread. A halo's values cross to a gateway, once for each node,
- * and are spread. */
+/* Messages take three hops: to a gateway on their own node, merged to a gateway on the target's
+ * node, and on to the target. A halo takes two: each value crosses once to a gateway on each node
+ * that needs it, and is spread from there. */
 #include "traffic/rounds/forwarded.h"
 
 #include <stdlib.h>
@@ -57,8 +58,8 @@ static int by_node(const void *first, const void *second) {
     return a->node != b->node ? a->node - b->node : a->rank - b->rank;
 }
 
-/* As traffic/share.c does, takes each neighbour's vertices to be evenly spaced among the owner's.
- */
+/* Counts the distinct vertices that these ranks need from one owner. Like traffic/share.c, it takes
+ * each one's vertices to be evenly spaced among the owner's. */
 static int64_t count_invented(forwarder *f, int64_t owned, const needer *first, const needer *end) {
     size_t count = 0;
     for (const needer *n = first; n < end; n++)
@@ -118,7 +119,7 @@ static void forward_halo(forwarder *f) {
     alloc_free(needers);
 }
 
-/* A graph's flows are the kind that sorting adds up. */
+/* traffic_matrix_sort adds up a pair's flows only for FROM_GRAPH, so the hop poses as that. */
 static void merge_hop(context *ctx, traffic_matrix *hop) {
     hop->kind = FROM_GRAPH;
     traffic_matrix_sort(ctx, hop);
