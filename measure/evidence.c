@@ -1,5 +1,5 @@
-/* Turns are paired by Wilcoxon's signed ranks. Launches go by Student's test, and by Yuen's, which
- * one disturbed launch cannot blind. */
+/* Turns are compared in pairs, by Wilcoxon's signed-rank test. Launches are compared by Student's
+ * t-test, and by Yuen's trimmed test, in which one disturbed launch cannot hide a difference. */
 #include "measure/evidence.h"
 
 #include <math.h>
@@ -7,7 +7,8 @@
 #include "base/compiler.h"
 #include "measure/samples.h"
 
-/* One-sided 1%, since the turns are looked at again and again. */
+/* The z-score for a one-sided 1%. It is that strict because the test is repeated as turns are
+ * added. */
 #define CLEAR_SCORE 2.33
 #define WORTH_TELLING_RATIO 1.07
 /* For each of the two tests. */
@@ -19,7 +20,8 @@ bool turns_show_slower(const turn_times *a, const turn_times *b, double ratio) {
     for (int turn = 0; a->group == b->group && turn < MOST_TURNS; turn++)
         if (a->seconds[turn] > 0 && b->seconds[turn] > 0)
             gaps[count++] = log((double)a->seconds[turn] / (double)b->seconds[turn] / ratio);
-    /* The pairs whose sum is above 0 are as many as the signed ranks add up to. */
+    /* The sum of the positive signed ranks equals the number of pairs i <= j whose gaps have a
+     * positive sum, so no sorting is needed. */
     for (int i = 0; i < count; i++)
         for (int j = i; j < count; j++)
             above += gaps[i] + gaps[j] > 0;
@@ -50,7 +52,8 @@ static double t_at_95(int freedom) {
     return high;
 }
 
-/* Leaves `trim` out of the mean at each end. For the variance they count as their neighbours. */
+/* The mean of the logarithms, leaving out `trim` values at each end. For the variance, those are
+ * replaced by the nearest kept value (winsorised). */
 static mean_estimate estimate_mean(const double *sorted, int count, int trim) {
     double kept = count - 2 * trim, sum = 0, all = 0, squares = 0, origin = log(sorted[count / 2]);
     for (int i = 0; i < count; i++) {

@@ -42,7 +42,8 @@ void series_keep_tail(context *ctx, series *s, size_t total) {
     alloc_free(space);
 }
 
-/* Positions count from 1, and are held within the series. */
+/* The sample at a position counted from 1, dropped samples included. It is clamped to those that
+ * were kept. */
 static double at_position(const series *s, const float *sorted, double position) {
     return sorted[(size_t)fmin(fmax(position - (double)s->dropped, 1), (double)s->count) - 1];
 }

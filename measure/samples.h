@@ -12,8 +12,9 @@ typedef struct series {
 void series_append(context *ctx, series *s, const double *seconds, size_t count);
 void series_free(series *s);
 
-/* Keeps only what the 99th percentile and the maximum of `total` samples can need, so that a long
- * run does not grow. The order is lost, and the rest of a summary is no longer right. */
+/* Keeps only the largest samples, enough for the 99th percentile and the maximum of `total`
+ * samples, so that a long run's memory stays bounded. The order is lost, and the other figures of a
+ * summary are no longer right. */
 void series_keep_tail(context *ctx, series *s, size_t total);
 
 typedef struct summary {

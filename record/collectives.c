@@ -1,5 +1,6 @@
-/* Collective and one-sided calls. Those in which ranks send each other their own data are flows;
- * the rest are counted by kind, as left out. */
+/* Wraps collective and one-sided calls. Neighbourhood and all-to-all calls, in which ranks send
+ * each other their own data, are recorded as messages. The rest are only counted by kind, as left
+ * out. */
 #include "record/intercept.h"
 
 #if defined(OPEN_MPI) && !defined(HAS_MPI_4_CALLS)
@@ -56,7 +57,7 @@ static bool has_bytes(MPI_Count count, MPI_Datatype type) {
     for (int i = 0; known && i < known->source_count; i++) \
         tally_receive(comm, known->sources[i])
 
-/* Programs use zero counts for the ranks that are no neighbours. */
+/* Zero counts are skipped, since programs use them for the ranks that are not neighbours. */
 #define WITH_ALL(count, type, room, into_type) \
     const communicator *known = tally_communicator(comm); \
     for (int i = 0; known && i < known->size; i++) { \
@@ -77,7 +78,8 @@ static bool has_bytes(MPI_Count count, MPI_Datatype type) {
     EVERY_FORM(Alltoallv, alltoallv, suffix, UNEVEN(Count, Place, MPI_Datatype), UNEVEN_ARGUMENTS, WITH_ALL(counts[i], type, rooms[i], into_type)) \
     EVERY_FORM(Alltoallw, alltoallw, suffix, UNEVEN(Count, Place, const MPI_Datatype *), UNEVEN_ARGUMENTS, WITH_ALL(counts[i], type[i], rooms[i], into_type[i]))
 
-/* The bytes are this rank's own block. Between two groups, ranks with a negative root have none. */
+/* The bytes are this rank's own block. On an intercommunicator, ranks that pass a negative root
+ * (MPI_ROOT or MPI_PROC_NULL) have none. */
 #define LEFT_OUT(Name, name, suffix, parameters, arguments, KIND, bytes) \
     EVERY_FORM(Name, name, suffix, parameters, arguments, tally_left_out(LEFT_OUT_##KIND, bytes))
 #define SENT_OR(otherwise) (IN_PLACE ? tally_bytes(otherwise, into_type) : tally_bytes(count, type))

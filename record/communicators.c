@@ -1,5 +1,5 @@
-/* The facts hang on the communicator as an attribute, so they go when it does, however it is freed.
- */
+/* What we know is cached as an attribute of the communicator, so that MPI tells us when it is
+ * freed, however that happens. */
 #include "record/communicators.h"
 
 #include <stdlib.h>
@@ -8,7 +8,8 @@ static struct {
     int key;
     MPI_Group job;
     bool threads;
-    /* Asking MPI for an attribute would cost as much as the rest of a message's counting. */
+    /* The last lookup. Asking MPI for the attribute each time would cost as much as all the rest of
+     * counting a message. */
     MPI_Comm last;
     communicator *last_known;
 } facts;

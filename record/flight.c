@@ -1,9 +1,11 @@
-/* Gathers an exchange's legs. Pages that they do not reach take no memory. */
+/* Collects the legs of one exchange. The arrays are large, but pages that are never touched take no
+ * memory. */
 #include "record/flight.h"
 
 #include <stdlib.h>
 
-/* A walk takes microseconds, so only so many are made for each exchange that lacks a site. */
+/* A stack walk takes microseconds, so only this many are made for each exchange that still lacks a
+ * call site. */
 enum { WALKS_FOR_A_SITE = 256 };
 
 bool flight_open(flight *f, history *h) {

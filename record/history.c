@@ -1,6 +1,6 @@
-/* Exchanges with the same peers are a family. Within one, those of about the same sizes are counted
- * together. A family that grows too large is one whose sizes drift, and is regrouped more coarsely.
- */
+/* Exchanges with the same peers form a family. Within a family, those of about the same sizes are
+ * counted together. If a family gets too many members its sizes must be drifting, so it is
+ * regrouped with a looser tolerance. */
 #include "record/history.h"
 
 #include <stdlib.h>
@@ -38,7 +38,8 @@ static int compare_legs(const void *first, const void *second) {
                               : (a->size > b->size) - (a->size < b->size);
 }
 
-/* qsort alone would take most of the time that a message may cost. */
+/* Insertion sort for a few legs, since qsort would use up most of the overhead that a message may
+ * add. */
 static void sort_legs(leg *legs, int count) {
     if (count > FEW_LEGS)
         qsort(legs, (size_t)count, sizeof *legs, compare_legs);
@@ -57,7 +58,8 @@ static void widen(leg *into, const leg *other) {
     into->last = GREATER(into->last, other->last);
 }
 
-/* Returns its family's key. */
+/* Sorts the legs and merges those from one source. Returns the family's key, a hash of the
+ * peers. */
 static uint64_t put_in_order(local_exchange *one) {
     sort_legs(one->sends, one->send_count);
     sort_legs(one->sources, one->source_count);
@@ -108,7 +110,7 @@ static void join(local_exchange *into, const local_exchange *one) {
         site_describe(into->address, into->site);
 }
 
-/* Where `member` is linked into the history; for NULL, its end. */
+/* The list pointer that points to `member`; for NULL, the end of the list. */
 static local_exchange **place_of(history *h, const local_exchange *member) {
     local_exchange **place = &h->first;
     while (*place != member)
@@ -134,7 +136,7 @@ static void regroup(history *h, family *f) {
     }
 }
 
-/* An empty copy of `one`, or NULL if there is no room. */
+/* Adds a copy of `one` with zero counts to the family and the history. NULL if there is no room. */
 static local_exchange *admit(history *h, family *f, uint64_t key, const local_exchange *one) {
     int legs = one->send_count + one->source_count;
     local_exchange *member = kept.exchanges < MOST_EXCHANGES && kept.legs + legs <= MOST_LEGS

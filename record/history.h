@@ -1,4 +1,4 @@
-/* All that one rank has recorded, in bounded memory. The caller keeps threads apart. */
+/* All that one rank has recorded, in bounded memory. Not thread-safe: the caller holds the lock. */
 #pragma once
 
 #include <stddef.h>
@@ -19,12 +19,12 @@ typedef enum {
     SEEN_KINDS
 } seen_kind;
 
-/* A message that is sent, or the messages that come from one source. Both ends number a pair's
- * messages from 0, and the first and last numbers are what matches one rank's exchange with
- * another's. */
+/* One message that is sent, or all the messages that come from one source. Both ends number a
+ * pair's messages from 0. The first and last of those sequence numbers later match one rank's
+ * exchange with another's. */
 typedef struct leg {
     int peer;
-    int64_t size, bytes; /* of the first message, and of all; only for a send */
+    int64_t size, bytes; /* sends only: bytes of its first occurrence, and of all */
     int64_t first, last;
 } leg;
 
@@ -35,7 +35,8 @@ typedef struct local_exchange {
     int64_t count, ticks;
     const void *address;
     char site[SITE_BYTES];
-    struct local_exchange *next, *next_alike; /* as they first came; and with the same peers */
+    /* The next in order of first occurrence, and the next with the same peers. */
+    struct local_exchange *next, *next_alike;
 } local_exchange;
 
 typedef struct amount {
@@ -45,15 +46,16 @@ typedef struct amount {
 typedef struct history {
     int rank, ranks;
     local_exchange *first;
-    amount *mixed; /* for each target, what found no room */
+    amount *mixed; /* for each target, totals of the exchanges that found no room */
     int64_t mixed_ticks, run_ticks;
     double tick_seconds;
     int64_t seen[SEEN_KINDS];
     amount sizes[SIZE_CLASSES], left_out[LEFT_OUT_KINDS];
 } history;
 
-/* False without memory. */
+/* False if memory ran out. */
 bool history_open(history *h, int rank, int ranks);
 
-/* Sorts the legs of `one`, and adds it. Returns whether what it joined still has no site. */
+/* Sorts the legs of `one`, and adds it to a similar exchange or as a new one. Returns whether that
+ * entry still lacks a call site. */
 bool history_add(history *h, local_exchange *one);

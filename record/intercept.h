@@ -1,7 +1,8 @@
-/* Defines an MPI call that passes itself on, and is counted only if it succeeded.
+/* Macros that define a wrapper for an MPI call. It calls the real one, and counts it only if it
+ * succeeded.
  *
- * Each has its PMPI_ name too, since that is what most Fortran bindings call. So one wrapper serves
- * every language, and a call that is made within another is not counted again. */
+ * Each wrapper is exported under its PMPI_ name too, since that is what most Fortran bindings call.
+ * So one wrapper serves every language. A call that is made within another is not counted again. */
 #pragma once
 
 #include <dlfcn.h>
@@ -11,7 +12,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-/* Open MPI 5 has the calls of MPI 4 but for large counts, and still declares MPI 3. */
+/* Open MPI 5 has the calls of MPI 4, except those for large counts, but still declares MPI 3. */
 #if MPI_VERSION >= 4 || (defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5)
 #define HAS_MPI_4_CALLS
 #endif
@@ -24,7 +25,8 @@
 #define AND_INFO(parameters) (LIST parameters, MPI_Info info, MPI_Request *request)
 #define WITH_INFO(arguments) (LIST arguments, info, request)
 
-/* In the statements that follow, `real` is the MPI's own. */
+/* Defines `name` with the given statements as its body. In them, `real` is the MPI library's own
+ * function. */
 #define REPLACE(name, parameters, ...) \
     EXPORTED int name parameters; \
     EXPORTED int name parameters { \
@@ -55,7 +57,8 @@
 
 #define INTERCEPT(name, parameters, arguments, counting) INTERCEPT_AROUND(name, parameters, arguments, , counting, )
 
-/* A receive from any source needs its status, which the program may not want. */
+/* The status tells the source of an MPI_ANY_SOURCE receive, so we supply one if the program does
+ * not. */
 #define NEED_STATUS MPI_Status own; if (status == MPI_STATUS_IGNORE) status = &own
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on

@@ -16,7 +16,7 @@ static struct {
     orders orders;
     MPI_Comm comm; /* the recorder's own, if all ranks record */
 
-    /* A program of sessions alone has no MPI_COMM_WORLD. */
+    /* A program that uses only MPI sessions has no MPI_COMM_WORLD. */
     atomic_int sessions;
     int world_size, world_rank;
 } recording;
@@ -98,7 +98,8 @@ static void end(void) {
     recording.active = false;
     const history *h = tally_end();
     if (recording.orders.kind == ORDER_RECORD) {
-        /* Until all ranks are here, a signal must still find each one's history. */
+        /* The signal handlers stay until all ranks are here, so that a job that is stopped
+         * meanwhile still saves every rank's history. */
         PMPI_Barrier(recording.comm);
         stopping_cancel();
         saving_gather(&recording.orders.destination, h, recording.comm);
@@ -147,7 +148,8 @@ REPLACE(MPI_Session_init, (MPI_Info info, MPI_Errhandler handler, MPI_Session *s
     site_refuse_another_mpi();
     return note_session(real(info, handler, session), session);)
 
-/* The first communicator of all ranks stands for the world. Each session has its own thread level. */
+/* The first communicator that has all ranks stands in for MPI_COMM_WORLD. Each session has its own
+ * thread level, so threads are assumed. */
 REPLACE(MPI_Comm_create_from_group, (MPI_Group group, const char *tag, MPI_Info info, MPI_Errhandler handler, MPI_Comm *comm),
     int code = real(group, tag, info, handler, comm), size = 0;
     if (code == MPI_SUCCESS && !recording.begun && !PMPI_Group_size(group, &size) && size == recording.world_size && !begin(*comm, true))

@@ -43,7 +43,8 @@
 
 POINT_TO_POINT(int, )
 
-/* A matching probe has taken its message, and only it knows the communicator. */
+/* A matching probe counts as the receive: it has taken the message, and MPI_Mrecv is not told the
+ * communicator. */
 BLOCKING(MPI_Mprobe, (int source, int tag, MPI_Comm comm, MPI_Message *message), (source, tag, comm, message), RECEIVES)
 INTERCEPT_AROUND(MPI_Improbe, (int source, int tag, MPI_Comm comm, int *found, MPI_Message *message, MPI_Status *status),
                  (source, tag, comm, found, message, status), NEED_STATUS, if (*found) { RECEIVES; tally_done(status); }, )

@@ -7,7 +7,7 @@
 enum { LEAST_SLOTS = 64 };
 
 static struct {
-    size_t slots, used; /* the first is 0 or a power of two */
+    size_t slots, used; /* `slots` is 0 or a power of two */
     operation *entries;
 } table;
 
@@ -65,7 +65,7 @@ operation *operations_add(MPI_Request handle, const part *parts, int count) {
     return o;
 }
 
-/* Later entries move up, so that no search stops at the gap. */
+/* Later entries are moved back into the gap, so that no lookup stops there too early. */
 void operations_remove(operation *o) {
     size_t mask = table.slots - 1, gap = (size_t)(o - table.entries);
     empty(o);

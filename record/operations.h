@@ -1,5 +1,6 @@
-/* What each request stands for, by its handle. A plain send has no entry, since MPIs give the same
- * handle to all that complete at once. The caller keeps threads apart. */
+/* What each request stands for, looked up by its handle. A non-persistent send has no entry, since
+ * MPIs give the same handle to all sends that complete at once. Not thread-safe: the caller holds
+ * the lock. */
 #pragma once
 
 #include <stdint.h>
@@ -30,6 +31,6 @@ static inline const part *operation_parts(const operation *o) {
 /* Pointers to operations last until the next call that adds or removes one. */
 operation *operations_find(MPI_Request handle);
 
-/* Takes the place of any with this handle. NULL without memory. */
+/* Replaces any operation with this handle. NULL if memory ran out. */
 operation *operations_add(MPI_Request handle, const part *parts, int count);
 void operations_remove(operation *o);

@@ -1,5 +1,6 @@
-/* The others speak first, so that nothing is sent to a rank that will not receive it. Only a rank 0
- * without the recorder is left with stray messages, of a tag that programs hardly use. */
+/* The other ranks report to rank 0 first, so that it sends nothing to a rank without the recorder.
+ * Only a rank 0 without the recorder is left with stray messages, and their tag is one that
+ * programs hardly use. */
 #include "record/roll_call.h"
 
 #include <stdio.h>
@@ -44,7 +45,7 @@ static void call(MPI_Comm job, int ranks, double deadline_seconds, orders *o) {
             "not recorded; give LD_PRELOAD to every rank, as with mpiexec ... env LD_PRELOAD=...\n",
             ranks - 1 - answers, ranks, absent, deadline_seconds);
     }
-    /* The others could not be stopped. */
+    /* The ranks that did not answer cannot be told to stop, so abort the job. */
     if (answers < ranks - 1 && o->kind == ORDER_STOP)
         PMPI_Abort(job, 1);
     for (int rank = 1; present && rank < ranks; rank++)
@@ -59,7 +60,7 @@ static void answer(MPI_Comm job, int rank, double deadline_seconds, orders *o) {
     PMPI_Irecv(o, sizeof *o, MPI_BYTE, 0, TAG, job, &heard);
     PMPI_Isend(NULL, 0, MPI_BYTE, 0, TAG, job, &sent);
     PMPI_Request_free(&sent); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
-    /* Rank 0 may itself wait that long for another. */
+    /* Wait longer than rank 0, which may spend a whole deadline on another rank. */
     if (arrives(&heard, 3 * deadline_seconds, &status))
         return;
     o->kind = ORDER_NOTHING;

@@ -1,5 +1,5 @@
-/* Finds out whether all ranks have the recorder, with no collective call: a rank without it would
- * take that for one of the program's, or never join it. */
+/* Finds out whether all ranks have loaded the recorder. It cannot use a collective call: a rank
+ * without the recorder would match it with one of the program's, or never join it. */
 #pragma once
 
 #include "record/saving.h"
@@ -14,6 +14,6 @@ typedef struct orders {
     destination destination;
 } orders;
 
-/* Rank 0 brings the orders, and the others get them. If a rank does not answer in time, those that
- * did record alone. */
+/* Rank 0 passes the orders in, and the other ranks receive them. If some rank does not answer in
+ * time, the rest get ORDER_RECORD_ALONE, and each saves its own part without MPI. */
 void roll_call(MPI_Comm job, double deadline_seconds, orders *o);

@@ -1,5 +1,5 @@
-/* A whole run's file appears at once, by renaming. That of a run which was stopped grows rank by
- * rank, and its header says so. */
+/* A finished run's file appears all at once, by renaming. If a run is stopped, each rank appends
+ * its own section, and the header says "unfinished". */
 #include "record/saving.h"
 
 #include <errno.h>
@@ -122,7 +122,8 @@ static void to_first_rank(void *comm, const char *text, size_t bytes) {
     PMPI_Ssend(text, (int)bytes, MPI_CHAR, 0, 0, *(MPI_Comm *)comm);
 }
 
-/* An empty piece ends a rank's turn. It takes them all even if there is nowhere to write them. */
+/* Receives each rank's section; an empty piece ends one. They are received even if `out` is NULL,
+ * since the senders are waiting. */
 static void take_sections(const history *h, MPI_Comm comm, FILE *out) {
     section_write(h, to_stream, out);
     for (int source = 1, bytes = 0; source < h->ranks; source += !bytes) {
@@ -160,7 +161,7 @@ void saving_gather(const destination *d, const history *h, MPI_Comm comm) {
     give_account(d, h, totals);
 }
 
-/* A failure closes the file, so that a section has no hole in it. */
+/* A failed write closes the file, so that no later piece is written after a gap. */
 static void to_file(void *data, const char *text, size_t bytes) {
     int *file = data;
     if (*file >= 0 && write(*file, text, bytes) != (ssize_t)bytes) {

@@ -11,12 +11,12 @@ typedef struct destination {
     char path[PATH_MAX]; /* absolute, since the program may change its folder */
 } destination;
 
-/* Local, and tried before the program has done anything that a failure would waste. Prints the
- * error. */
+/* Local. Sets the destination and checks that it can be written, before the program has done any
+ * work that a failure would waste. Prints any error. */
 bool saving_choose(destination *d, const char *path);
 
-/* A run that is killed must not leave an older file to pass for its own. That waits as PATH.older
- * until a whole recording has replaced it. */
+/* Renames an existing file to PATH.older, so that it cannot pass for the recording of a run that
+ * was killed. It is deleted once a complete recording has been written. */
 void saving_set_older_aside(const destination *d);
 
 /* Collective. Rank 0 gathers the ranks' sections, replaces the file, and says what it holds. */

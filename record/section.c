@@ -1,4 +1,5 @@
-/* Numbers that grow with the run have a fixed width, so that a longer run has no larger file. */
+/* Numbers that grow with the run are padded to a fixed width, so that a longer run does not make a
+ * larger file. */
 #include "record/section.h"
 
 #include <stdarg.h>

@@ -33,7 +33,8 @@ static bool is_mpi_library(const char *path) {
     return !strncmp(basename(path), "libmpi", strlen("libmpi"));
 }
 
-/* An interpreter loads its MPI late and in private, where only a search finds it. */
+/* An interpreter loads its MPI late and privately, so a global dlsym would miss it. Each loaded MPI
+ * library is searched instead. */
 static int is_other_family(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size, (void)unused;
     void *library = is_mpi_library(object->dlpi_name)
@@ -99,7 +100,7 @@ static void describe(const void *address, char text[SITE_BYTES]) {
     struct link_map *file = NULL;
     if (!dladdr1(address, &found, (void **)&file, RTLD_DL_LINKMAP))
         return;
-    /* A return address may belong to the next line. */
+    /* Subtract 1, since a return address may belong to the source line after the call. */
     snprintf(text, SITE_BYTES, "%.90s%s%.40s+%#lx", found.dli_sname ? found.dli_sname : "",
              found.dli_sname ? "@" : "", basename(found.dli_fname),
              (unsigned long)((uintptr_t)address - 1 - file->l_addr));
@@ -108,8 +109,8 @@ static void describe(const void *address, char text[SITE_BYTES]) {
             *c = '_';
 }
 
-/* Finding a name searches all of a library's symbols, which can take a millisecond, and many kinds
- * of exchange come from few sites. */
+/* Names are cached: finding one searches all of a library's symbols, which can take a millisecond,
+ * and many kinds of exchange come from few sites. */
 void site_describe(const void *address, char text[SITE_BYTES]) {
     static struct {
         const void *address;

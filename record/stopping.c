@@ -1,5 +1,5 @@
-/* A signal goes on to whatever would have had it. A program that sets its own handler later takes
- * the signal away, and is saved when it exits. */
+/* After saving, a signal is raised again for whatever handler it would have reached. If the program
+ * later installs a handler of its own, we do not see the signal, and save when it exits. */
 #include "record/stopping.h"
 
 #include <errno.h>
@@ -33,14 +33,15 @@ static void restore(void) {
 
 static void save(const history *h) {
     const destination *d = atomic_exchange(&watch.destination, NULL);
-    /* A child that the program has forked has only a copy. */
+    /* A forked child has only a copy of the history, and must not save it. */
     bool saves = d && getpid() == watch.process;
     if (saves)
         saving_append(d, h);
     int caught = atomic_exchange(&watch.caught, 0);
     if (!caught)
         return;
-    /* Launchers kill the other ranks as soon as one has ended. */
+    /* Give the other ranks time to save, since launchers kill them as soon as one rank has
+     * ended. */
     if (saves)
         nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
     restore();
@@ -74,7 +75,8 @@ void stopping_watch(const destination *d, bool threads) {
 __attribute__((destructor)) void stopping_save(void) {
     if (!watch.destination || getpid() != watch.process)
         return;
-    /* That lands the last exchange, unless the program is leaving from within an MPI call. */
+    /* tally_end adds the last exchange to the history. It is skipped if the program is exiting from
+     * within an MPI call. */
     if (tally_is_recording())
         tally_end();
     tally_show(save);

@@ -4,9 +4,9 @@
 
 #include "record/saving.h"
 
-/* `d` must last. With `threads`, any thread may call MPI. */
+/* Installs the signal handlers. `d` must stay valid. With `threads`, any thread may call MPI. */
 void stopping_watch(const destination *d, bool threads);
 void stopping_save(void);
 
-/* Once the recording is saved in the usual way. */
+/* Removes the handlers, once the recording is being saved in the usual way. */
 void stopping_cancel(void);

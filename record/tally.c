@@ -56,7 +56,7 @@ static bool counts_at(int64_t tick) {
     return !tally.paused && tick >= tally.from_tick && tick < tally.until_tick;
 }
 
-/* An exchange counts whole or not at all, by when it begins. */
+/* An exchange is recorded whole or not at all, depending on whether it begins within the window. */
 static void next_exchange(int64_t tick) {
     flight_land(&tally.flight);
     tally.flight.counts = counts_at(tick);
@@ -103,13 +103,15 @@ void tally_call_ends(void) {
 }
 
 void tally_show(history_taker take) {
-    /* This comes first, so that a thread which is just leaving cannot miss it. */
+    /* Publish the request before trying the lock, so that a thread which is just releasing it
+     * cannot miss the request. */
     tally.deferred = take;
     if (tally.threads ? pthread_mutex_trylock(&tally.lock) : tally.busy)
         return;
     set_busy(true);
     if (atomic_exchange(&tally.deferred, NULL)) {
-        /* Landing may allocate, which a signal handler must not. */
+        /* flight_land may allocate, which a signal handler must not. So the open exchange is linked
+         * into a copy of the history instead. */
         history shown = tally.history;
         local_exchange last = tally.flight.now;
         last.next = shown.first;
@@ -190,7 +192,8 @@ void tally_left_out(left_out_kind kind, int64_t bytes) {
     add_part((part){PART_LEFT_OUT, .kind = (int)kind, .bytes = bytes});
 }
 
-/* Gives this call's time to that kind, and returns it if the call counts. */
+/* Charges this call's time to the part's kind, and returns that kind's totals; NULL if the call is
+ * not recorded. */
 static amount *charge_left_out(const part *p) {
     amount *kind = counts_at(tally.began) ? &tally.history.left_out[p->kind] : NULL;
     tally.charged = kind ? &kind->ticks : NULL;
@@ -205,7 +208,8 @@ static int post(const part *parts, int count, bool blocks) {
         sends += p->role == PART_SEND && is_peer(p->peer);
         receives += p->role == PART_RECEIVE;
     }
-    /* An exchange that is still empty may have been opened before the window was. */
+    /* Begin a new exchange if the last is over. Do so too if it is empty and unrecorded, since the
+     * recording window may have opened meanwhile. */
     if (sends + receives &&
         (flight_is_over(f, sends) || (!f->counts && !f->now.send_count && !f->open_receives)))
         next_exchange(tally.began);
@@ -318,7 +322,7 @@ void tally_completed(MPI_Request request, const MPI_Status *status) {
 }
 
 void tally_waited(void) {
-    /* A wait for a collective alone says nothing of the sends. */
+    /* A wait that completed only a left-out collective does not show that the sends are done. */
     if (tally.charged != &tally.flight.now.ticks && !tally.flight.has_received)
         return;
     tally.flight.has_unwaited = false;

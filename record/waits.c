@@ -6,17 +6,17 @@
 
 enum { FEW_REQUESTS = 32 };
 
-/* A completed request's handle is gone, so the handles are copied first. */
+/* Completing a request overwrites its handle, so the handles are copied before the call. */
 typedef struct awaited {
-    size_t length; /* 0 without memory */
+    size_t length; /* 0 if memory ran out */
     MPI_Request *handles;
-    MPI_Status *statuses; /* the program's, or these if a wildcard needs them; or NULL */
+    MPI_Status *statuses; /* the program's; ours if a wildcard needs them; or NULL */
     void *allocated;
     MPI_Request few_handles[FEW_REQUESTS];
     MPI_Status few_statuses[FEW_REQUESTS];
 } awaited;
 
-/* `statuses` is NULL for a call that gives only one. */
+/* `statuses` is NULL for a call that returns a single status. */
 static inline void remember(awaited *a, int count, const MPI_Request *requests,
                             MPI_Status **statuses) {
     size_t length = count > 0 && requests ? (size_t)count : 0;
@@ -36,7 +36,8 @@ static inline void remember(awaited *a, int count, const MPI_Request *requests,
         a->statuses = *statuses;
 }
 
-/* `indices` is NULL for the first `count`. A negative count or index stands for none. */
+/* If `indices` is NULL, the first `count` requests completed. A negative count or index, such as
+ * MPI_UNDEFINED, means none. */
 static inline void complete(const awaited *a, int count, const int *indices,
                             const MPI_Status *statuses) {
     for (int i = 0; i < count; i++) {
@@ -69,7 +70,8 @@ INTERCEPT(MPI_Start, (MPI_Request *request), (request), tally_restarted(*request
 INTERCEPT(MPI_Startall, (int count, MPI_Request requests[]), (count, requests), for (int i = 0; i < count; i++) tally_restarted(requests[i]))
 INTERCEPT(MPI_Cancel, (MPI_Request *request), (request), tally_cancelled(*request))
 
-/* It comes first, since another thread may at once get the same handle. */
+/* The request is forgotten before it is freed, since another thread may get the same handle
+ * straight afterwards. */
 REPLACE(MPI_Request_free, (MPI_Request *request),
     if (request && tally_is_recording()) {
         tally_call_returned(tally_call_begins(), NULL);

@@ -16,8 +16,9 @@ static int ranks_on(const context *ctx, int node) {
     return count;
 }
 
-/* A context numbers its nodes by their first ranks, so the fullest is made the first by leaving out
- * those before it. That must leave another. */
+/* The fullest node must become node 0. A context numbers its nodes by their first ranks, so the
+ * nodes before it are left out. The last node is never chosen as the fullest, so that a second node
+ * remains. */
 bool calibration_needs_rank(context *ctx) {
     int nodes = ctx->topology.nodes, own = ctx->topology.node_of[ctx->rank];
     int64_t size = own + 1 < nodes ? ranks_on(ctx, own) : 0;
@@ -29,7 +30,8 @@ bool calibration_needs_rank(context *ctx) {
     return false;
 }
 
-/* With its arrays, buffers and two engines, a probe takes about eight times its volume. */
+/* With its arrays, buffers and two engines, a probe takes about eight times as much memory as a
+ * rank sends and receives. */
 static int64_t most_rank_bytes(context *ctx) {
     double share = fmin(alloc_available_bytes(&ctx->resources) / 16, 0x1p30) /
                    GREATER(ctx->topology.host_ranks, 1);
@@ -44,7 +46,7 @@ static void run_stage(survey *s, void (*calibrate)(survey *), double end, const 
     calibrate(s);
 }
 
-/* What could not be measured on one side is taken from the other. */
+/* Costs that could not be measured are copied from those between nodes. */
 static void fill_in(const survey *s, network *n) {
     if (s->per_node == 1) {
         n->shared_overhead = n->put_overhead = n->overhead[WITHIN_NODE] =

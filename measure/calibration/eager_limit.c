@@ -1,5 +1,6 @@
-/* An eager send finishes although no receive is posted. Nothing is timed: short messages go to and
- * fro behind the one in question, which gives both ends the chance to finish it. */
+/* An eager send completes although no receive is posted. Nothing is timed. Instead, a few short
+ * round trips follow the message, which lets both ends make progress; if it is still incomplete
+ * after those, it is not eager. */
 #include "measure/calibration/eager_limit.h"
 
 #include <math.h>

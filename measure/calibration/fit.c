@@ -1,13 +1,15 @@
-/* A compass search on the logarithms: the model is full of maxima, so it has no useful gradient. */
+/* A compass search on the logarithms of the knobs. The model is full of max() operations, so it has
+ * no useful gradient. */
 #include "measure/calibration/fit.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Errors count by their squares up to about here, and in proportion beyond, so that a disturbed
- * probe cannot drag the rest. */
+/* The loss is quadratic in errors up to about this size, and linear beyond, so that one disturbed
+ * probe cannot drag the whole fit. */
 #define USUAL_ERROR 0.1
-/* What keeps a curve level where the probes say little. */
+/* The weight of the penalty on steps in a curve, which keeps it level where the probes say
+ * little. */
 #define STIFFNESS 0.05
 
 void fit_add(fit *f, double *value, double guess, double least, double most) {

@@ -1,5 +1,5 @@
-/* Turns a network's figures until the model predicts what was observed. Local; a failure is noted
- * in the context. */
+/* Adjusts a network's figures, the knobs, until the model predicts what was observed. Local; a
+ * failure is noted in the context. */
 #pragma once
 
 #include "measure/calibration/observation.h"
@@ -9,7 +9,7 @@ enum { MOST_KNOBS = 5 * MOST_CURVE_POINTS };
 typedef struct knob {
     double *value; /* in the network; it starts as a guess */
     double least, most;
-    bool continues; /* it is the next point on the curve of the knob before */
+    bool continues; /* it and the knob before are neighbouring points of one curve */
 } knob;
 
 typedef struct fit {
@@ -20,7 +20,7 @@ typedef struct fit {
 
 void fit_add(fit *f, double *value, double guess, double least, double most);
 
-/* For a curve whose sizes are set. */
+/* Adds a knob for the rate at each point of a curve, whose sizes are already set. */
 void fit_add_curve(fit *f, rate_curve *curve);
 
 /* Gives up refining after `seconds`. Leaves each value with three digits. */

@@ -13,8 +13,8 @@ static double observe_between(survey *s, probe p) {
     return survey_observe(s, p, &s->found->fitted[BETWEEN_NODES]);
 }
 
-/* Several ranks send at once, since one may not fill a link, and may use only one of the NICs. Only
- * the longest round counts: in a short one, buffers hide the link. */
+/* Several ranks send at once, since one may not fill a link, or may use only one of the NICs. Only
+ * the longest round counts, since in a short one buffering hides the link's rate. */
 static void find_rate(survey *s) {
     enum { MOST_SENDERS = 16 };
     int senders = 0;
@@ -35,8 +35,9 @@ static void find_rate(survey *s) {
     s->link_rate = fmax(rate, 1e3);
 }
 
-/* Short messages are limited by each rank's overhead, or by their headers on the node's link. The
- * first stays the same when more ranks send, and the second does not. */
+/* Short messages are limited either by each rank's overhead or by their headers on the node's link.
+ * Probing with one rank and then with all tells the two apart, since only the second grows with the
+ * senders. */
 static void observe_short_messages(survey *s) {
     enum { MESSAGES = 32 };
     for (int64_t bytes = 8; bytes <= 512; bytes *= 64) {
@@ -46,7 +47,8 @@ static void observe_short_messages(survey *s) {
     }
 }
 
-/* Most are past the eager limit, where the two directions get in each other's way. */
+/* Most of these halos have messages past the eager limit, where the two directions slow each other
+ * down. */
 static void observe_halos(survey *s, double eager_limit) {
     const struct {
         probe_shape shape;

@@ -18,7 +18,8 @@ static void add_point(rate_curve *curve, int64_t bytes) {
     curve->bytes[curve->points++] = (double)bytes;
 }
 
-/* Each volume is what a rank sends and receives in a round, and is a point on the curves. */
+/* Probes at growing volumes, each being what a rank sends and receives in a round. They become the
+ * points of the copy-rate curves. */
 static void observe_volumes(survey *s) {
     network *n = &s->found->network;
     observation_list *list = &s->found->fitted[WITHIN_NODE];
@@ -46,7 +47,8 @@ static void observe_volumes(survey *s) {
     }
 }
 
-/* The copies account for the time, so the node's own limit is only the most that was seen. */
+/* The copy rates already account for the time, so the node's bandwidth is simply set to the highest
+ * rate seen. */
 static double fastest_rate(const observation_list *list) {
     double most = 1e6;
     for (const observation *o = list->items; o < list->items + list->count; o++)

@@ -1,4 +1,5 @@
-/* A probe goes the way of a pattern file, so what is fitted is what the modes measure. */
+/* A probe runs through the same code as a pattern file, so the fit is to what the modes really
+ * measure. */
 #include "measure/calibration/observation.h"
 
 #include "comm/collective.h"
@@ -23,7 +24,8 @@ static void take_row(void *data, const result *row) {
     observation *added = &list->items[list->count++];
     *added = (observation){*o->probe, engine_named(row->engine), row->seconds.median};
     o->seconds = GREATER(o->seconds, added->seconds);
-    /* Only merging depends on the placement, and only `shared` merges, on one node. */
+    /* The placement affects only which messages are merged. Only `shared` merges, and it is probed
+     * on one node, so all ranks can be taken to share a node. */
     placement together;
     if (placement_open(o->ctx, &together, o->ctx->ranks, o->ctx->ranks))
         engine_round_build(o->ctx,
@@ -33,7 +35,8 @@ static void take_row(void *data, const result *row) {
     placement_free(&together);
 }
 
-/* A window spans all ranks, and many an MPI cannot make one across nodes, or makes a slower one. */
+/* `rma-pscw` runs only in a job of one node: its window spans all ranks, and many MPIs cannot make
+ * one across nodes, or make a slower one. */
 static experiment experiment_for(const context *ctx, const probe *p, double case_seconds) {
     return (experiment){
         .mode = p->mode,

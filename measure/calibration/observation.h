@@ -18,9 +18,9 @@ typedef struct observation_list {
     observation *items;
 } observation_list;
 
-/* Collective. Times the probe as a mode would: with `isend`, within a node with `shared` too, and
- * in a job of one node with `rma-pscw`. Returns the slowest's seconds for a round, on every rank.
- */
+/* Collective. Times the probe as a mode would: with `isend`; within a node also with `shared`; and
+ * in a job of one node also with `rma-pscw`. Returns the slowest engine's seconds for a round, on
+ * every rank. */
 double observe(context *ctx, const probe *p, double case_seconds, observation_list *list);
 
 void observation_list_free(observation_list *list);

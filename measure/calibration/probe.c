@@ -46,7 +46,7 @@ static bool sends(const cast *c, int source, int target) {
     int from = c->seats[source], to = c->seats[target], apart = abs(from - to);
     if (from < 0 || to < 0 || !apart)
         return false;
-    /* The ring keeps a random probe from being empty. */
+    /* Ranks with consecutive numbers are always joined, so that a random probe is never empty. */
     if (p->shape == PROBE_RANDOM)
         return apart == 1 ||
                draw(c, LESSER(from, to), c->count + apart) * (c->count - 1) <= p->degree - 2;
@@ -67,8 +67,8 @@ static int64_t items_between(const cast *c, int source, int target) {
     return (int64_t)fmax(1, round(factor * (double)p->items));
 }
 
-/* With few peers a rank sends most of its vertices once, as in a mesh. With many it sends the same
- * ones again and again, as in a graph with hubs. */
+/* A rank owns three times the vertices of one flow. With few peers it sends most of them once, as
+ * in a mesh. With many it sends the same ones again and again, as in a graph with hubs. */
 static void list_flows(context *ctx, const cast *c, traffic_matrix *m) {
     for (int source = 0; source < ctx->ranks; source++) {
         m->loads[source].vertices = c->seats[source] < 0 ? 1 : 3 * c->probe->items;

@@ -16,7 +16,8 @@ typedef struct probe {
     probe_shape shape;
     int nodes, per_node; /* the first `per_node` ranks of the first `nodes` nodes take part */
     int degree;
-    /* From one rank to another: vertices of a halo, which vary round this mean, or messages. */
+    /* From one rank to another: `items` messages or, in a halo, about that many vertices, each of
+     * `size_bytes`. */
     int64_t items, size_bytes;
 } probe;
 

@@ -1,4 +1,5 @@
-/* No fitted probe is random, or has traffic both within and between nodes. */
+/* Tests the fit on random patterns. They are new to it: no fitted probe is random, or has traffic
+ * both within and between nodes. */
 #include <math.h>
 
 #include "comm/collective.h"

@@ -1,4 +1,4 @@
-/* The stages of a calibration. All is collective, and does nothing after a failure. */
+/* The stages of a calibration. All are collective, and do nothing after a failure. */
 #pragma once
 
 #include "measure/calibration/survey.h"

@@ -5,7 +5,8 @@
 
 #include "comm/collective.h"
 
-/* Both directions may have to take turns. */
+/* A cautious estimate of a probe's time on the links, as if the two directions had to take
+ * turns. */
 static double link_seconds(const survey *s, const probe *p) {
     enum { HEADER_BYTES = 64 };
     if (p->nodes == 1 || s->link_rate <= 0)

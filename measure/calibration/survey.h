@@ -1,4 +1,4 @@
-/* What the stages of a calibration share. It is alike on all ranks, but for the findings. */
+/* What the stages of a calibration share. It is the same on all ranks, except for the findings. */
 #pragma once
 
 #include "measure/calibration/observation.h"
@@ -6,7 +6,7 @@
 /* A rank of a dense probe has this many peers, if there are enough. */
 enum { DENSE_DEGREE = 14 };
 
-/* Whole on rank 0. */
+/* The findings, which are complete only on rank 0. */
 typedef struct calibration {
     network network;
     observation_list fitted[REACHES], tested;
@@ -18,12 +18,13 @@ typedef struct survey {
     calibration *found;
     int per_node; /* on the first node, which is the fullest */
     double start, budget_seconds;
-    double stage_end;        /* a share of the budget, after which no probe begins */
+    double stage_end;        /* no probe begins after this fraction of the budget */
     double link_rate;        /* out of a node, roughly; 0 until it is known */
-    int64_t most_rank_bytes; /* that a probe may have a rank send and receive */
+    int64_t most_rank_bytes; /* the most that a rank may send and receive in a probe */
 } survey;
 
-/* A probe takes about ten rounds, and a stage ten probes. */
+/* The longest round that the budget allows, given that a probe takes about ten rounds and a stage
+ * about ten probes. */
 static inline double survey_longest_round(const survey *s) {
     return s->budget_seconds / 160;
 }
@@ -35,5 +36,5 @@ double survey_observe(survey *s, probe p, observation_list *list);
 /* A halo in which a rank sends about `bytes`. Its vertices are of one of four sizes, by `turn`. */
 probe survey_halo(probe_shape shape, int nodes, int per_node, int degree, int64_t bytes, int turn);
 
-/* The first rank but 0 on this node. */
+/* The lowest rank on this node, other than rank 0. */
 int survey_peer_on(const survey *s, int node);

@@ -1,4 +1,5 @@
-/* Polls each receive by itself, and keeps the quickest of a few rounds: noise only slows one. */
+/* Polls each receive by itself, and keeps the quickest of a few rounds, since noise can only slow a
+ * round down. */
 #include "measure/diagnosis/arrivals.h"
 
 #include <math.h>

@@ -8,11 +8,13 @@
 
 enum { MOST_QUESTIONS = 8 };
 
-/* Ranks that share a core may take a time slice for each answer. */
+/* Limits the time spent asking, since ranks that share a core may need a time slice for each
+ * answer. */
 #define ASKING_SECONDS 5e-3
 #define LONGEST_TRUST_SECONDS 1.0
 
-/* A suspended job, or a clock that is set, must not make the others wait as long again. */
+/* Caps the wait for the agreed instant. If the job was suspended or a clock was set, the measured
+ * delay is huge, and must not be waited for again. */
 #define LONGEST_MEETING_SECONDS 0.05
 
 static double own_now(const common_clock *clock) {
@@ -29,7 +31,7 @@ static clock_fix ask(context *ctx, const common_clock *clock, int parent) {
         collective_send(ctx, &more, sizeof more, parent);
         collective_receive(ctx, &answer, sizeof answer, parent);
         double half = (own_now(clock) - sent) / 2;
-        /* The first question also waits for the parent's turn. */
+        /* The first question is not counted, since it also waits while the parent serves others. */
         spent += asked ? 2 * half : 0;
         if (answer.error + half < best.error)
             best = (clock_fix){sent + half, answer.at + answer.offset - (sent + half),
@@ -83,7 +85,8 @@ clock_spread common_clock_spread(context *ctx, const common_clock *clock) {
     return (clock_spread){most[0], most[1], most[2], most[3]};
 }
 
-/* The second reduction takes about as long as the first, which it has measured. */
+/* The instant must be late enough for all ranks to have heard of it. So the first reduction is
+ * timed, and the second, which announces the instant, is allowed MARGIN times as long. */
 double common_clock_meet(context *ctx, const common_clock *clock) {
     enum { MARGIN = 4 };
     double last_arrival = collective_max_real(ctx, common_clock_now(clock)),

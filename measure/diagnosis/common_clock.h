@@ -1,5 +1,5 @@
-/* Rank 0's clock, as each rank can tell it from its own. A barrier is no substitute: ranks leave
- * one at different times. */
+/* Lets each rank convert its own clock to rank 0's. Starting from a barrier would not do, since
+ * ranks leave one at different times. */
 #pragma once
 
 #include "base/clock.h"
@@ -15,7 +15,8 @@ typedef struct common_clock {
     int fixes;
     clock_fix first, latest;
     double drift; /* of the offset, in seconds a second */
-    /* Alike on all ranks: the largest error, and rank 0's time at the two fixes. */
+    /* The same on all ranks: the largest error, and rank 0's time at the first and the latest
+     * fix. */
     double error_seconds, first_fixed, last_fixed;
 } common_clock;
 
@@ -23,8 +24,8 @@ typedef struct common_clock {
  * `own` is set. */
 void common_clock_fix(context *ctx, common_clock *clock);
 
-/* Collective. Fixes it again if `now`, which is alike on all ranks, is further ahead than the drift
- * can be trusted. */
+/* Collective. Takes a new fix if `now`, which must be the same on all ranks, is too long after the
+ * last one for the drift estimate to be trusted. */
 void common_clock_keep(context *ctx, common_clock *clock, double now);
 
 static inline double common_clock_seconds(const common_clock *clock, int64_t ticks) {
@@ -36,8 +37,8 @@ static inline double common_clock_now(const common_clock *clock) {
     return common_clock_seconds(clock, clock_ticks(&clock->own));
 }
 
-/* Collective. Waits for an instant that all ranks agree on, and returns it. After a barrier the
- * early ranks' data would hold up the messages that let the others go. */
+/* Collective. Waits until an instant that all ranks agree on, and returns it. A barrier would not
+ * do: data from the ranks that leave it first would delay the messages that release the others. */
 double common_clock_meet(context *ctx, const common_clock *clock);
 
 /* The largest among the ranks, against rank 0. Drifts are in seconds a second. */

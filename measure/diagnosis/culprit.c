@@ -1,25 +1,29 @@
-/* Being late is no evidence by itself: a rank whose data comes late is late for the next round too.
- * What counts is the time that a rank spends on its own, against that of ranks with a like load. */
+/* Being late is no evidence by itself, since a rank whose data comes late is late for the next
+ * round too. What counts is a rank's own time, outside its waits, compared with that of ranks with
+ * a similar load. */
 #include "measure/diagnosis/culprit.h"
 
 #include <math.h>
 
 #include "measure/samples.h"
 
-/* Enough for a median, however large the job. */
+/* A suspect is compared with a sample of other ranks, the witnesses. This many are enough for a
+ * median, however large the job. */
 enum { MOST_WITNESSES = 255, MOST_SUSPECTS = 8 };
 
-/* Own time is evidence enough at this ratio, if the excess is this share of a round. */
+/* A rank is slow if its own time is CLEAR_RATIO times the expected, and the excess is at least
+ * CLEAR_SHARE of a round. */
 #define CLEAR_RATIO 3
 #define CLEAR_SHARE 0.05
 
-/* One that is late for this share of the time, and this many times as long as any other, needs only
- * the third ratio.  */
+/* A rank counts as late if it is late for LATE_SHARE of a round, and LATE_LEAD times as long as any
+ * other. SUPPORTING_RATIO is then enough in place of CLEAR_RATIO. */
 #define LATE_SHARE 0.2
 #define LATE_LEAD 3
 #define SUPPORTING_RATIO 1.5
 
-/* Where all ranks share cores, their turns differ by a few times. */
+/* The ratio is this high since, where all ranks share cores, their waits for a core normally differ
+ * by a few times. */
 #define ABSENT_RATIO 10
 
 typedef struct court {
@@ -33,7 +37,8 @@ bool suspect_includes(const topology *t, suspect who, int rank) {
     return who.whole_node ? t->node_of[rank] == t->node_of[who.rank] : rank == who.rank;
 }
 
-/* The next rank outside `who` after `rank`, of an even sample; c->ranks at the end. */
+/* The next witness after `rank`, from an evenly spaced sample of the ranks outside `who`; c->ranks
+ * at the end. */
 static int next_witness(const court *c, suspect who, int rank) {
     int step = (c->ranks + MOST_WITNESSES - 1) / MOST_WITNESSES;
     do
@@ -42,7 +47,8 @@ static int next_witness(const court *c, suspect who, int rank) {
     return LESSER(rank, c->ranks);
 }
 
-/* By the measure in which it is furthest ahead; infinite if the other has none of that. */
+/* The largest ratio of `own` to `other` over the kinds of load, and at least 1. Infinite if `own`
+ * has a kind that `other` lacks. */
 static double load_ratio(const rank_figures *own, const rank_figures *other) {
     double ratio = 1;
     for (int kind = 0; kind < LOAD_KINDS; kind++)
@@ -52,7 +58,8 @@ static double load_ratio(const rank_figures *own, const rank_figures *other) {
     return ratio;
 }
 
-/* What the others would take over this rank's load. Infinite if none has a load within `ratio`. */
+/* The median own time of the witnesses, each scaled up to this rank's load. Only those whose
+ * load_ratio is below `ratio` count; infinite if there are none. */
 static double expected_seconds(const court *c, suspect who, int rank, double ratio) {
     double scaled[MOST_WITNESSES];
     size_t count = 0;
@@ -76,8 +83,9 @@ static verdict judge_own_time(const court *c, suspect who, int rank, bool is_lat
     return slow ? (verdict){CAUSE_SLOW, who, f->own_seconds, usual} : (verdict){0};
 }
 
-/* It needs no lateness: a rank that is held up within its wait holds up its neighbours' waits, and
- * they all post together. Where all cores are shared, one with more to do waits for more turns. */
+/* Absence needs no lateness as evidence: a rank that loses its core during its wait delays its
+ * neighbours' waits too, and they all post together afterwards. The others' absences are scaled by
+ * load, since where all cores are shared, a rank with more to do waits for more time slices. */
 static verdict judge_absence(const court *c, suspect who, int rank) {
     double absent = c->of[rank].absent_seconds, others[MOST_WITNESSES], scaled[MOST_WITNESSES];
     size_t count = 0;
@@ -112,7 +120,7 @@ static verdict judge(const court *c, suspect who, bool is_late) {
     return 2 * guilty > members && (members > 1 || !who.whole_node) ? worst : (verdict){0};
 }
 
-/* The seconds of a round for which all others had posted and it had not. */
+/* The seconds per round for which the suspect had not yet posted and all other ranks had. */
 static double blame(const court *c, suspect who) {
     double seconds = 0;
     for (int rank = 0; who.whole_node && rank < c->ranks; rank++)
@@ -120,7 +128,8 @@ static double blame(const court *c, suspect who) {
     return who.whole_node ? seconds : c->of[who.rank].blame_seconds;
 }
 
-/* The one that is late far more than any other; its rank is -1 if there is none. */
+/* The rank or node that is late far more than any other; the result's rank is -1 if there is
+ * none. */
 static suspect find_late(const court *c, bool whole_node) {
     suspect who = {0, whole_node};
     double rest = 0;
@@ -136,7 +145,7 @@ static suspect find_late(const court *c, bool whole_node) {
                                                                                   : (suspect){-1};
 }
 
-/* Names the measure in which it is furthest ahead of the median rank. */
+/* Finds the kind of load in which the suspect most exceeds the median rank. */
 static verdict judge_load(const court *c, suspect who) {
     verdict v = {.figure = LIKE_LOAD_RATIO, .usual = 1};
     for (int kind = 0; kind < LOAD_KINDS; kind++) {
@@ -164,7 +173,7 @@ static int next_suspect(const court *c, double under) {
     return found;
 }
 
-/* If its node's other ranks are as slow, it is the node. */
+/* Blames the whole node if most of its ranks are slow too, and otherwise just the rank. */
 static verdict judge_node_then_rank(const court *c, int rank, bool is_late) {
     verdict v = c->topology->nodes > 1 ? judge(c, (suspect){rank, true}, is_late) : (verdict){0};
     return v.cause ? v : judge(c, (suspect){rank}, is_late);

@@ -1,5 +1,5 @@
-/* Judges one case by its ranks' figures. docs/method.md gives the rules. None of it is collective.
- */
+/* Finds the rank or node that slows a case down, from its ranks' figures. docs/diagnosis.md gives
+ * the rules. None of it is collective. */
 #pragma once
 
 #include "measure/result.h"
@@ -15,7 +15,7 @@ typedef struct suspect {
 
 typedef enum {
     CAUSE_NONE,
-    CAUSE_SLOW,   /* it takes longer over its own part than its load explains */
+    CAUSE_SLOW,   /* its own work takes longer than its load explains */
     CAUSE_ABSENT, /* something else has its core */
     CAUSE_LOAD,   /* it only has more to do */
     CAUSES
@@ -24,8 +24,8 @@ typedef enum {
 typedef struct verdict {
     cause cause;
     suspect who;
-    /* The evidence: its figure, and the others'. They are seconds of a round, or for CAUSE_LOAD
-     * amounts of `load`. */
+    /* The evidence: the suspect's figure, and the usual one of the other ranks. They are seconds
+     * per round or, for CAUSE_LOAD, amounts of `load`. */
     double figure, usual;
     load_kind load;
     double cost_seconds, share; /* of a round */

@@ -1,11 +1,12 @@
-/* The links are tried first, so that each row can be read against them. */
+/* The links are surveyed first, so that each result can be judged against their rates. */
 #include "measure/diagnosis/diagnosis.h"
 
 #include <math.h>
 
 #include "comm/collective.h"
 
-/* The survey should not dwarf the run's own traffic, which is at most this for the mean host. */
+/* The mean bytes that a host sends off its nodes in the run's largest round. It caps the survey's
+ * messages, which should not dwarf the run's own traffic. */
 static double largest_round_bytes(context *ctx, const experiment *e, const traffic *t) {
     int64_t size_bytes = 0;
     for (int i = 0; i < e->size_count; i++)
@@ -50,8 +51,8 @@ void diagnosis_free(diagnosis *d) {
     arrivals_free(&d->arrivals);
 }
 
-/* The rest may have finished early only because the host's traffic was held back, so their links'
- * rate bounds the saving too. */
+/* The other hosts' traffic may have finished early only because this host's was held back. So the
+ * time that their links need at the usual rate also limits the saving. */
 double diagnosis_saving_seconds(const diagnosis *d, double ratio) {
     const arrivals *a = &d->arrivals;
     double others = d->survey.slowest < 0 ? 0 : a->most_other_bytes / d->survey.usual_rate;

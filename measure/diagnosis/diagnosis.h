@@ -18,7 +18,7 @@ typedef struct diagnosis {
 int diagnosis_begin(context *ctx, diagnosis *d, const experiment *e, const traffic *t,
                     bool probes_links);
 
-/* `size_bytes` is rank 0's choice of a size to trace, or -1. */
+/* `size_bytes` is the size whose arrivals to trace, or -1 for none. Only rank 0's value counts. */
 int diagnosis_end(context *ctx, diagnosis *d, const experiment *e, const traffic *t,
                   int64_t size_bytes);
 void diagnosis_free(diagnosis *d);

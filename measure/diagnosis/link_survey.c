@@ -1,7 +1,7 @@
-/* Each host sends to the two that are next to it in the job, which are likely to share its switch.
- * A healthy host is fast with at least one of them. Noise only ever slows a transfer, so the best
- * counts. A suspect is then tried again while the network is quiet, in turns with a healthy pair.
- */
+/* Each host exchanges messages with the two next to it in the job, which are likely to share its
+ * switch. A healthy host is fast with at least one of them, and noise can only slow a transfer, so
+ * the best rate counts. A host that seems slow is tried again while the network is quiet,
+ * alternating with a healthy pair as a control. */
 #include "measure/diagnosis/link_survey.h"
 
 #include <math.h>
@@ -23,7 +23,8 @@ typedef struct surveyor {
     double *rates; /* for each host and direction */
 } surveyor;
 
-/* Any rank may call it. The rate on the sender, and 0 on all others. */
+/* Any rank may call it; only the two hosts' own take part. Returns the rate on the sender, and 0 on
+ * all others. */
 static double transfer(const surveyor *s, int from_host, int to_host) {
     context *ctx = s->ctx;
     int from = s->survey->links[from_host].rank, to = s->survey->links[to_host].rank;
@@ -89,7 +90,7 @@ static bool seems_slow(const link_survey *survey, int host) {
     return host_link_rate(&survey->links[host]) < SLOW_RATIO * survey->usual_rate;
 }
 
-/* It is slow if its best stays well below what the healthy pair reaches most times. */
+/* A suspect is slow if its best rate stays well below the median rate of the healthy pair. */
 static bool proves_slow(const surveyor *s, int suspect, const int healthy[2]) {
     host_link *link = &s->survey->links[suspect];
     double controls[RETRIALS];
@@ -133,7 +134,7 @@ static void measure(const surveyor *s, double enough_bytes) {
          (double)survey->message_bytes < LONG_TRANSFER_SECONDS * try_neighbors(s) &&
          (double)survey->message_bytes < fmin(enough_bytes, MOST_BYTES);
          survey->message_bytes *= 4)
-        /* Short messages flatter a link that lets bursts through. */
+        /* Forget the rates of shorter messages, which overrate a link that lets bursts through. */
         memset(s->rates, 0, LINK_DIRECTIONS * (size_t)survey->hosts * sizeof *s->rates);
     try_neighbors(s);
 }

@@ -7,7 +7,7 @@
 typedef enum { LINK_SENDS, LINK_RECEIVES, LINK_DIRECTIONS } link_direction;
 
 typedef struct host_link {
-    int rank;                     /* the host's first, which stands for it */
+    int rank;                     /* the host's lowest rank, which sends for it */
     double rate[LINK_DIRECTIONS]; /* the best seen, in bytes a second */
     bool slow;
 } host_link;
@@ -18,7 +18,7 @@ typedef struct link_survey {
     host_link *links;
     size_t message_bytes;
     double usual_rate;
-    int slowest; /* of the hosts whose link is slow, or -1 */
+    int slowest; /* the slowest host that proved slow, or -1 */
 } link_survey;
 
 /* Collective. It needs three hosts: a transfer between two is as slow whichever is at fault.

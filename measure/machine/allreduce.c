@@ -37,7 +37,8 @@ static void merge_from(const reduction *r, int to, int from) {
     CHECKED(r->ctx, MPI_Reduce_local(r->other, r->result, r->count, MPI_DOUBLE, mpi_op(r->op)));
 }
 
-/* The ranks past the last power of two hand in their numbers first, and get the result last. */
+/* Each rank beyond the largest power of two first hands its values to a partner below it, and gets
+ * the result from that partner at the end. */
 static void by_recursive_doubling(const reduction *r) {
     int rank = r->ctx->rank, core = 1;
     while (core <= r->ctx->ranks / 2)

@@ -25,7 +25,8 @@ const reduce_method *reduce_method_at(size_t index);
  * doubling. */
 int reduce_next_size(int ranks, int most);
 
-/* Seconds. The three means are the least, the mean and the most of each rank's own. */
+/* In seconds. Each rank has its own mean time; these are the least, the mean and the most of
+ * those. */
 typedef struct reduce_times {
     repeated rounds;
     double least_mean, mean, most_mean;

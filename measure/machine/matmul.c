@@ -114,7 +114,8 @@ static void check(void *data) {
     if (bx)
         verify(m, bx);
     alloc_free(bx);
-    /* The timed rounds must bring everything again. */
+    /* After the first check, set all that was transferred or computed to NaN, so that the timed
+     * rounds pass only if they do it all again. */
     for (int i = ctx->rank ? MATRIX_A : MATRIX_C; !m->spoiled && i < MATRICES; i++)
         for (size_t k = 0;
              k < bytes_of(m, i, ctx->rank ? m->own_rows : m->shape.rows) / sizeof(double); k++)

@@ -16,7 +16,8 @@ enum {
 enum { MATRIX_A, MATRIX_B, MATRIX_C, MATRICES };
 
 typedef struct matmul {
-    /* Set by the caller. With a GPU in `host`, that multiplies, and the space may be pinned. */
+    /* The caller sets these four. If `host` has a GPU, the GPU multiplies, and the host memory may
+     * be pinned. */
     memory host;
     dense_shape shape;
     dense_library library;
@@ -27,7 +28,7 @@ typedef struct matmul {
     double *matrices[MATRICES]; /* whole on rank 0; elsewhere B and the rank's own rows */
     double *on_device[MATRICES];
     MPI_Datatype row_of_a, row_of_b;
-    bool spoiled; /* C has been overwritten since its check */
+    bool spoiled; /* the data was set to NaN after the first check */
 } matmul;
 
 /* Collective. The caller closes it in any case; until then rank 0 has all three matrices. */

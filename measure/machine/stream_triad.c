@@ -5,7 +5,8 @@
 #include "base/threads.h"
 #include "comm/collective.h"
 
-/* The arrays together take this many times the cache. A card is too fast to be timed on less. */
+/* The arrays together are this many times the size of the cache. A GPU is too fast to be timed on
+ * less. */
 enum { HOST_CACHE_TIMES = 6, DEVICE_CACHE_TIMES = 24 };
 
 static int array_count(const stream_triad *limit) {

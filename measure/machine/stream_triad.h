@@ -1,4 +1,4 @@
-/* What the memory itself can do: STREAM's triad on the host, or a copy on the device. */
+/* Measures the memory's own bandwidth: STREAM's triad on the host, or a copy on the device. */
 #pragma once
 
 #include "comm/memory.h"

@@ -5,7 +5,7 @@
 
 typedef struct transfer_check {
     const char *name;
-    bool from_device, to_device, allgather; /* or else each rank sends to the next */
+    bool from_device, to_device, allgather; /* without `allgather`, each rank sends to the next */
 } transfer_check;
 
 /* NULL past the last. */

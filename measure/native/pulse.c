@@ -1,4 +1,5 @@
-/* Each rank tells its parent and its children how old its freshest news of work is. */
+/* Each rank tells its parent and its children how many ticks ago any rank was last known to be
+ * working. */
 #include "measure/native/pulse.h"
 
 #include <ifaddrs.h>
@@ -11,7 +12,7 @@
 #include "base/text.h"
 #include "comm/collective.h"
 
-/* A flood of datagrams must not keep the watchdog from its signals. */
+/* A flood of datagrams must not keep the watchdog thread from handling signals. */
 enum { MOST_READ_IN_A_TICK = 4096 };
 
 typedef struct datagram {
@@ -99,7 +100,8 @@ static void hear_peers(pulse *p) {
                 settle_on(&peer->card, from.sin_addr.s_addr);
             peer->heard = true;
             peer->silent_ticks = 0;
-            /* Every hop ages the news, or two ranks could keep it fresh between them. */
+            /* Each hop adds a tick. Otherwise two ranks could pass old news back and forth, and it
+             * would never age. */
             if (news.idle_ticks < p->idle_ticks)
                 p->idle_ticks = news.idle_ticks + 1;
         }
@@ -120,7 +122,8 @@ int pulse_open(context *ctx, pulse *p) {
         int64_t first = (int64_t)p->rank * PULSE_CHILDREN + 1;
         for (int64_t child = first; child < LESSER(first + PULSE_CHILDREN, ctx->ranks); child++)
             add_peer(t, p, (int)child, cards);
-        /* Once all have spoken, a rank that stops can be told from one that cannot be heard. */
+        /* Every rank sends once now. Later, a rank that has stopped can then be told from one whose
+         * datagrams never get through. */
         tell_peers(p);
         collective_barrier(ctx);
     }

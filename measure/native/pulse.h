@@ -40,8 +40,8 @@ void pulse_close(pulse *p);
  * been heard may be behind a firewall, so it counts as working. */
 int pulse_tick(pulse *p, bool working);
 
-/* A peer that has never been heard, or NULL. */
+/* A peer that has never been heard from, or NULL. */
 const pulse_peer *pulse_unheard(const pulse *p);
 
-/* Appends those that were heard once but not for `ticks`, as in "rank 2 on h3", or nothing. */
+/* Appends the peers that were once heard but have been silent for `ticks`, as in "rank 2 on h3". */
 void pulse_describe_silent(const pulse *p, int ticks, char *text, size_t capacity);

@@ -17,7 +17,8 @@ static void look_for_nohup(void) {
     under_nohup = !sigaction(SIGHUP, NULL, &inherited) && inherited.sa_handler == SIG_IGN;
 }
 
-/* UCX takes SIGHUP as it is loaded, and only this section runs sooner. */
+/* Whether nohup ignores SIGHUP must be read before UCX installs its own handler, which it does as
+ * it is loaded. Only .preinit_array runs earlier. */
 __attribute__((used, section(".preinit_array"))) static void (*const first)(void) = look_for_nohup;
 
 static sigset_t ending_set(void) {

@@ -11,16 +11,18 @@
 #include "measure/native/pulse.h"
 #include "measure/native/signals.h"
 
-/* Open MPI kills a rank one second after signalling it, so the rescue comes well before that. */
+/* Open MPI kills a rank one second after signalling it, so the rescue callback must run well before
+ * that. */
 #define GRACE_SECONDS 0.5
 
-/* Time is counted in ticks, not read, so that a suspended job may carry on. A deadline has enough
- * of them for news to cross the pulse's tree. */
+/* Time is counted in ticks rather than read from a clock, so that a job that was suspended does not
+ * seem to have stalled. A deadline has enough ticks for news to cross the tree of pulse.h. */
 enum { DEADLINE_TICKS = 20 };
 
 typedef enum { STARTING, RUNNING, FINISHING } stage;
 
-/* A deadline that suits a round may be too short for anything else. */
+/* The shortest limit in each stage, since a deadline that suits a round may be too short for
+ * anything else. */
 static const double least_seconds[] = {[STARTING] = 5, [RUNNING] = 1, [FINISHING] = 2};
 
 static struct {
@@ -28,18 +30,19 @@ static struct {
     watchdog_calls calls;
     double deadline_seconds;
     _Atomic stage stage;
-    atomic_bool armed; /* beats are expected */
+    atomic_bool armed; /* a round is under way, so beats are expected */
     atomic_bool stalled, reported;
     char host[HOST_NAME_BYTES], activity[128], peers[500];
     int rank, exit_code;
-    pulse pulse; /* the thread's own while RUNNING */
+    pulse pulse; /* only the watchdog thread uses it while RUNNING */
 
     pthread_t thread;
     bool running;
     atomic_bool stopping;
 } dog;
 
-/* The thread waits for signals, so one wakes it. The flag that was set tells it why. */
+/* The thread sleeps waiting for signals, so a signal wakes it. The caller first sets `stopping` or
+ * `stalled` to tell it why. */
 static void wake_and_join(void) {
     pthread_kill(dog.thread, SIGUSR2);
     pthread_join(dog.thread, NULL);
@@ -99,7 +102,7 @@ static void describe_wait(char *text, size_t capacity) {
                 silent[0] ? "; there is no sign of life from " : "", silent);
 }
 
-/* The pauses let each waiting rank have its say before the launcher kills the rest. */
+/* The pauses let every waiting rank print its report before the launcher kills the rest. */
 static void end_stalled(void) {
     char wait[MESSAGE_BYTES] = "";
     describe_wait(wait, sizeof wait);
@@ -135,7 +138,7 @@ static void warn_if_deaf(void) {
     dog.calls.print_warning(line);
 }
 
-/* `quiet_ticks` are those since this rank last moved. */
+/* `quiet_ticks` is how long this rank has waited without progress. */
 static bool is_overdue(stage now, int quiet_ticks) {
     int idle_ticks = now == RUNNING ? pulse_tick(&dog.pulse, !quiet_ticks) : 0;
     if (now != RUNNING || dog.armed)
@@ -181,7 +184,8 @@ void watchdog_start(context *ctx, watchdog_calls calls, bool writes_files) {
         signals_forward_to(dog.thread);
     else
         signals_release();
-    /* These then fail a write, which is reported, and do not kill the process. */
+    /* With these signals ignored, the write fails and is reported, instead of killing the
+     * process. */
     signal(SIGXFSZ, SIG_IGN);
     if (writes_files)
         signal(SIGPIPE, SIG_IGN);
