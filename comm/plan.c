@@ -12,7 +12,7 @@ bool plan_open(context *ctx, plan *p, int destinations, int sources) {
     return p->out.links && p->in.links;
 }
 
-/* Sizes stop growing at a figure that no host has, so that they cannot wrap round. */
+/* Sizes saturate at more than any host has, so that their sums cannot overflow. */
 static size_t saturated(double bytes) {
     return (size_t)LESSER(bytes, 0x1p52);
 }
@@ -86,7 +86,7 @@ static void count_message(void *count, int link, int64_t message) {
 typedef struct walking {
     const plan *plan;
     const int *links;
-    int64_t *messages; /* each step's number on its link */
+    int64_t *messages; /* for each step of the walk, its message's number on its link */
 } walking;
 
 /* Steps past their link's last message go into a group after the last wave. */

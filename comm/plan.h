@@ -1,4 +1,5 @@
-/* A round's messages: for each peer, so many of them, one after another in a buffer. */
+/* The plan of a round's messages. A link is the messages to or from one peer, which lie one after
+ * another in a buffer. */
 #pragma once
 
 #include "comm/context.h"
@@ -8,7 +9,8 @@ enum { MAX_WAVE_MESSAGES = 16384 };
 
 enum { USUAL_IN_FLIGHT = 256 };
 
-/* A link's messages in one wave, given the most links that any rank has on either side. */
+/* How many messages of each link go in one wave, given the most links that any rank has on either
+ * side. */
 static inline int plan_per_wave(int in_flight, int64_t most_links) {
     return (int)LESSER(GREATER(in_flight / most_links, 1), MAX_WAVE_MESSAGES);
 }
@@ -16,11 +18,11 @@ static inline int plan_per_wave(int in_flight, int64_t most_links) {
 typedef struct link_plan {
     int rank;
     bool same_node;
-    bool two_way; /* the peer is on the other side's list too */
+    bool two_way; /* this rank both sends to and receives from the peer */
     int64_t messages;
     size_t message_bytes, bytes; /* of the largest message, and of all */
     size_t offset;               /* in this side's buffer */
-    size_t *starts;              /* of each message and of the end, if their sizes differ */
+    size_t *starts;              /* if sizes differ, each message's offset and the end; else NULL */
 } link_plan;
 
 static inline size_t link_message_start(const link_plan *link, int64_t message) {
@@ -42,17 +44,18 @@ typedef struct plan_side {
     link_plan *links; /* in ascending rank; each has at least one message */
     int64_t messages;
     size_t payload_bytes, buffer_bytes;
-    posting *order; /* wave after wave, or NULL to go link by link */
+    posting *order; /* the posting order, wave after wave; NULL to go link by link */
     int64_t *wave_starts;
 } plan_side;
 
-/* To bound the messages in flight they go in waves: wave w holds messages w·per_wave onwards of
- * every link. Both ends derive the same waves, so finishing one before the next cannot deadlock. */
+/* To bound the number in flight, messages go in waves: wave w has up to `per_wave` messages of
+ * every link, starting at message w·per_wave. Both ends derive the same waves, so finishing one
+ * before starting the next cannot deadlock. */
 typedef struct plan {
     plan_side out, in;
     int in_flight, per_wave;
     bool walks;                                       /* sends follow out.order */
-    int64_t waves;                                    /* in which this rank has messages */
+    int64_t waves;                                    /* those in which this rank has messages */
     int64_t most_waves;                               /* on any rank */
     size_t largest_link_bytes, largest_message_bytes; /* on any rank */
 } plan;
@@ -68,11 +71,12 @@ void plan_add_uneven(context *ctx, plan_side *side, int rank, int64_t messages,
 /* Collective, and agrees on any earlier failure. Aims at `in_flight` sends in flight on a rank. */
 int plan_seal(context *ctx, plan *p, int in_flight);
 
-/* Local. Within each wave, sends will follow `walk`: a link for each message, and maybe more. */
+/* Local. Orders the sends within each wave as in `walk`, which names a link for each message.
+ * Entries beyond a link's last message are ignored. */
 void plan_follow_walk(context *ctx, plan *p, const int *walk, int64_t length);
 
-/* Local, for one message a link. Sends will start after this rank, so that the ranks do not all
- * send to the same one first. */
+/* Local, for plans with one message a link. Each rank sends first to the next rank above itself, so
+ * that they do not all send to the same one first. */
 void plan_stagger_sends(context *ctx, plan *p);
 
 void plan_free(plan *p);
@@ -83,8 +87,8 @@ int64_t plan_off_node_bytes(const plan *p);
 /* The position of the link to `rank`, or -1. */
 int plan_find(const plan_side *side, int rank);
 
-/* The link on which a message of this size from `rank` is the next, given how many have `arrived`
- * on each; or -1. */
+/* The link from `rank`, if its next expected message has this size; otherwise -1. `arrived` counts
+ * the messages that each link has had so far. */
 int plan_match(const plan_side *side, const int64_t *arrived, int rank, int bytes);
 
 /* The most messages that one wave has on this side. */

@@ -1,4 +1,4 @@
-/* An Alltoall of counts, then point-to-point messages: the calls that simulators also have. */
+/* An Alltoall of counts, then point-to-point messages. The simulators support both. */
 #include "comm/sparse.h"
 
 #include <string.h>
@@ -19,7 +19,8 @@ static void finish(transfer *t) {
     t->pending = 0;
 }
 
-/* Every rank passes through the same steps and pieces, so waiting between two cannot deadlock. */
+/* Every rank goes through the steps and pieces in the same order, so waiting between two of them
+ * cannot deadlock. */
 static void exchange_piece(transfer *t, const char *send, size_t send_bytes, int to, char *receive,
                            size_t receive_bytes, int from, size_t done) {
     if (done < receive_bytes)

@@ -12,8 +12,9 @@ typedef struct received {
 int sparse_exchange(context *ctx, const void *items, const int64_t *starts, size_t item_bytes,
                     received *in);
 
-/* Collective. The same for items in any order, with a destination each. If `places` is not NULL,
- * it gets the position at which each item was sent, and so at which an answer would return. */
+/* Collective. The same for items in any order, each with its destination. If `places` is not NULL,
+ * it gets each item's position in the order sent. If the receivers answer each item with
+ * sparse_exchange, that is where its answer will be. */
 int sparse_route(context *ctx, const void *items, const int *destinations, int64_t count,
                  size_t item_bytes, received *in, int64_t *places);
 

@@ -1,6 +1,7 @@
 /* Direction-optimising breadth-first search (Beamer, Asanović and Patterson, 2012). While the
- * frontier is small it claims its neighbours; while it is large, each vertex not yet reached looks
- * for one that is. Any such neighbour must be in the frontier, so one bitmap serves both ways. */
+ * frontier is small, it claims its neighbours (a top-down step). While it is large, each unreached
+ * vertex looks for a reached neighbour (a bottom-up step). Any such neighbour must be in the
+ * frontier, so one bitmap of reached vertices serves both directions. */
 #include <math.h>
 #include <string.h>
 
@@ -9,7 +10,8 @@
 #include "kernels/ghost_updates.h"
 #include "kernels/validate.h"
 
-/* Claiming a ghost costs a notice and several cache misses, so many ranks turn upward sooner. */
+/* Claiming a ghost costs a notice to its owner and several cache misses, so with more than one rank
+ * the search turns bottom-up sooner. */
 enum {
     TURN_UP_RATIO = 20,
     MANY_RANKS_TURN_UP_RATIO = 100,
@@ -18,7 +20,8 @@ enum {
     PARALLEL_ARCS = 2048
 };
 
-/* In place of a parent's column. */
+/* Special values of a visit's parent. TOLD_PARENT means that another rank claimed the vertex, and
+ * the parent's global id is in `told_parents`. */
 #define NO_PARENT UINT32_MAX
 #define TOLD_PARENT (UINT32_MAX - 1)
 
@@ -30,14 +33,14 @@ typedef struct bfs {
     const graph *g;
     ghost_updates ghost_updates;
     int lanes;
-    int64_t words;     /* of the owned vertices' bits */
+    int64_t words;     /* in a bitmap of the owned vertices */
     uint64_t *reached; /* a bit for each column */
-    uint64_t *fresh;   /* those that the last upward step found */
-    uint64_t *linked;  /* those that have neighbours */
+    uint64_t *fresh;   /* the vertices that the last bottom-up step found */
+    uint64_t *linked;  /* the vertices that have neighbours */
     visit *visits;     /* for each column */
     uint64_t *told_parents;
     uint32_t *queue;
-    int64_t head, tail, next; /* the frontier in the queue; and the work handed out */
+    int64_t head, tail, next; /* the frontier is head..tail; `next` hands out work to lanes */
     int64_t found, found_arcs;
     uint32_t depth;
 } bfs;
@@ -104,7 +107,8 @@ CPU_TUNED static void claim_neighbors(bfs *s, int64_t end) {
     enqueue(s, batch, count);
 }
 
-/* Claimed ghosts leave the queue for their owners, and the vertices that others claimed join it. */
+/* Takes claimed ghosts out of the queue and tells their owners. Adds the vertices of ours that
+ * other ranks claimed. */
 static void trade_ghosts(bfs *s) {
     const graph *g = s->g;
     int64_t kept = s->head;
@@ -216,7 +220,7 @@ static void run(kernel_job *job) {
         if (frontier[0] == 0)
             return;
         bool growing = frontier[0] > before, was_upward = upward;
-        /* An upward step reads a bit for every vertex, which a thin frontier does not repay. */
+        /* A bottom-up step reads a bit for every vertex, which a small frontier does not repay. */
         upward = upward ? growing || frontier[0] > vertices / TURN_DOWN_RATIO
                         : growing && frontier[1] > fmax(unexplored / up_ratio, vertices / 64);
         before = frontier[0];

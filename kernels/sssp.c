@@ -1,5 +1,6 @@
-/* Delta-stepping (Meyer and Sanders, 2003). A window of buckets starts at `base`; what lies beyond
- * it waits in a last bucket, from which the next window is filled. */
+/* Delta-stepping (Meyer and Sanders, 2003). A fixed window of buckets starts at the distance
+ * `base`. Longer distances wait in one overflow bucket, BEYOND, from which the next window is
+ * filled. */
 #include <math.h>
 #include <string.h>
 
@@ -9,12 +10,13 @@
 #include "kernels/ghost_updates.h"
 #include "kernels/validate.h"
 
-/* After the window's buckets, each lane has these lists. */
+/* A lane's lists are the window's buckets, then these: the overflow bucket, the ghosts with a new
+ * distance, and the bucket being relaxed. */
 enum { BEYOND = UINT8_MAX, GHOSTS, TAKEN, LISTS };
 enum { PARALLEL_ENTRIES = 8, BATCH = 256 };
 
-/* The tag is a hash of the distance, so that an entry which was since improved on is passed over.
- */
+/* The tag is a hash of the distance when the entry was made. If the vertex has since got a shorter
+ * one, the tag no longer matches, and the entry is skipped. */
 typedef struct entry {
     uint32_t vertex, tag;
 } entry;
@@ -26,7 +28,8 @@ typedef struct list {
 
 typedef struct lane_lists {
     list of[LISTS];
-    _Alignas(CACHE_LINE_BYTES) int64_t handed_out; /* of TAKEN */
+    /* The entries of TAKEN that lanes have claimed. */
+    _Alignas(CACHE_LINE_BYTES) int64_t handed_out;
 } lane_lists;
 
 typedef struct sssp {
@@ -36,7 +39,8 @@ typedef struct sssp {
     int lanes;
     lane_lists *lists;
     double *distances; /* for each column */
-    /* No less than each column's bucket. Most arcs are dismissed by it, and it stays in cache. */
+    /* An upper bound on each column's bucket. At one byte each it stays in cache, and it rules out
+     * most arcs without reading `distances`. */
     uint8_t *bounds;
     uint64_t *unsent; /* a bit for each ghost that has a new distance */
     double delta, base, buckets_per_unit;
@@ -71,7 +75,8 @@ static bool refuses(context *ctx, const graph *g, char why[MESSAGE_BYTES]) {
     return weights.least < 0 || !isfinite(weights.sum);
 }
 
-/* Half the mean weight over the mean degree; a width below the lightest edge would gain nothing. */
+/* Half the mean weight divided by the mean degree, but no less than the lightest edge, since
+ * narrower buckets would gain nothing. */
 static double choose_delta(context *ctx, const graph *g) {
     weight_range weights = survey_weights(ctx, g);
     double arcs = 2 * (double)g->edges;
@@ -246,7 +251,7 @@ static void trade_ghosts(sssp *s) {
     }
 }
 
-/* The first bucket from `bucket` on that any rank has entries in, or GHOSTS. */
+/* The first bucket from `bucket` on in which any rank has entries, or GHOSTS if all are empty. */
 static int next_bucket(kernel_job *job, int bucket) {
     const sssp *s = job->state;
     double first = GHOSTS;
@@ -257,8 +262,9 @@ static int next_bucket(kernel_job *job, int bucket) {
     return (int)first;
 }
 
-/* A window that settled few of those waiting makes the next one wider, or far-flung weights would
- * have them all read again and again. */
+/* Starts a new window at the nearest waiting distance. If the last window relaxed few entries
+ * compared with those waiting, the buckets are widened. Otherwise, widely spread weights would have
+ * the overflow bucket scanned again and again. */
 static void move_window(kernel_job *job, int64_t relaxed) {
     sssp *s = job->state;
     double counts[] = {(double)take(s, BEYOND), (double)relaxed}, nearest = INFINITY;

@@ -1,6 +1,6 @@
-/* The collectives that each port provides, for steering a run. They are never timed, so when ranks
- * outnumber cores they sleep: MPICH spins, which makes each call cost tens of milliseconds there.
- */
+/* The collectives that each port provides, for controlling a run. They are never timed, so when
+ * ranks outnumber cores they wait by sleeping. MPICH's own waits spin, which there makes each call
+ * cost tens of milliseconds. */
 #pragma once
 
 #include "comm/wait.h"

@@ -19,11 +19,11 @@ typedef struct forwarding {
     transfer *stages[STAGES];
     halo_array imports;
     halo_arrays own_arrays, no_arrays;
-    transfer *first, *second; /* the two that follow each other */
+    transfer *first, *second; /* crossing, then spreading; the reverse in a reduction */
     bool forwarded, local_ended;
 } forwarding;
 
-/* The lists stay the whole side's. */
+/* The links to ranks on this node. Their entry lists are borrowed from `whole`. */
 static halo_side local_side(context *ctx, const halo_side *whole) {
     const int *node_of = ctx->topology.node_of;
     halo_side side = {whole->entries, 0, NEW(ctx, halo_link, whole->count)};
@@ -33,7 +33,7 @@ static halo_side local_side(context *ctx, const halo_side *whole) {
     return side;
 }
 
-/* Where ranks cannot reach each other's memory, MPI carries the stages within a node too. */
+/* Where ranks cannot reach each other's memory, `isend` carries the stages within a node too. */
 static transfer *open_stage(halo_shape *shape, const engine *sharing, bool reduces) {
     transfer *stage = sharing ? exchange_open(shape, sharing, reduces) : NULL;
     if (shape->ctx->failure.status == STATUS_UNAVAILABLE)
@@ -84,8 +84,8 @@ static int open_forwarding(transfer *t) {
             return ctx->failure.status;
         t->messages += f->stages[i]->messages;
     }
-    /* A stage may deliver early, and the caller's owned entries must be left alone until the end.
-     */
+    /* A stage may deliver before its end is called. In a reduction the local stage writes the
+     * caller's owned entries, which must not change until then, so it is not marked as a stage. */
     f->stages[LOCAL]->is_stage = !t->reduces;
     t->wire_bytes = f->stages[CROSSING]->wire_bytes;
     f->first = f->stages[t->reduces ? SPREADING : CROSSING];
@@ -135,8 +135,8 @@ static bool progress(transfer *t) {
     return false;
 }
 
-/* Forwarding comes first, since other ranks wait for it. A reduction then takes its node's own
- * terms before those of other nodes. */
+/* Forwarding comes first, since other ranks wait for it. The local stage ends before the second, so
+ * a reduction takes its own node's terms before those of other nodes. */
 static void end(transfer *t) {
     forwarding *f = t->state;
     context *ctx = t->shape->ctx;

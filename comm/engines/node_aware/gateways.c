@@ -1,5 +1,6 @@
-/* An owner names the gateways, since only it knows which ranks of a node need it. Each of those
- * then asks its gateway for the entries, and hears where among the imports they will be. */
+/* The owner chooses the gateways, since only it knows which ranks of a node need its entries. Each
+ * of those ranks then asks its gateway for the entries, and is told their positions among the
+ * imports. */
 #include "comm/engines/node_aware/gateways.h"
 
 #include <string.h>
@@ -32,7 +33,8 @@ static void name_gateways(context *ctx, const halo_side *owned, int *gateways) {
     alloc_free(by_node);
 }
 
-/* Gives a gateway for each link of the ghosts' side. */
+/* Tells each rank that needs our entries its gateway. `heard` gets our own gateway for each link of
+ * the ghosts' side. */
 static int hear_gateways(context *ctx, const halo_side *owned, received *heard) {
     int *gateways = NEW(ctx, int, owned->count), *ranks = NEW(ctx, int, owned->count);
     name_gateways(ctx, owned, gateways);
@@ -50,7 +52,7 @@ typedef struct far_ghosts {
     uint64_t *keys;
     int *gateways;
     uint32_t *places;
-    int64_t *imports; /* first where each question went, and then its answer */
+    int64_t *imports; /* each request's position as sent; later, its place among the imports */
 } far_ghosts;
 
 static void list_far_ghosts(context *ctx, const halo_side *ghosts, const int *gateways,
@@ -69,7 +71,8 @@ static void list_far_ghosts(context *ctx, const halo_side *ghosts, const int *ga
     }
 }
 
-/* Imports each key that was asked for once, and replaces it with its place among the imports. */
+/* Makes one import for each distinct key that was asked for, and replaces each key with its place
+ * among the imports. */
 static int import_keys(const memory *m, size_t owned, received *asked, halo_map *crossing) {
     context *ctx = m->ctx;
     size_t count = (size_t)asked->starts[ctx->ranks], imports = 0;

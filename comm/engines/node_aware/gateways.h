@@ -1,10 +1,11 @@
-/* Cuts a halo's links between nodes in two. For each owner, one rank of the other node is the
- * gateway: it imports each of that owner's entries once, and its node's ghosts mirror the imports.
- */
+/* Splits a halo's links between nodes into two halos. For each owner, one rank of the other node is
+ * the gateway: it imports each entry that its node needs from that owner once, and the node's
+ * ghosts are then filled from those imports. */
 #pragma once
 
 #include "comm/halo/map.h"
 
-/* Collective, and agrees on any earlier failure. In `crossing` the imports are ghosts of the owned
- * entries. In `spreading` the halo's ghosts are those of the imports. Free both in any case. */
+/* Collective, and agrees on any earlier failure. `crossing` is a halo from the owned entries to the
+ * gateways' imports, and `spreading` one from the imports to the original ghosts. Free both even
+ * after a failure. */
 int gateways_split(const memory *m, const halo_map *whole, halo_map *crossing, halo_map *spreading);

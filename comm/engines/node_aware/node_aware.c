@@ -1,6 +1,6 @@
 /* `node-aware`: all traffic from one node to another travels as one message (Bienz, Gropp and
- * Olson, 2019). On a node it is `isend`. Only MPI touches the bytes, so any memory will do. A halo
- * goes by forwarding.c. */
+ * Olson, 2019). Within a node it works like `isend`. Only MPI touches the bytes, so any kind of
+ * memory will do. Halos go through forwarding.c instead. */
 #include <limits.h>
 #include <stdio.h>
 
@@ -15,7 +15,7 @@ typedef struct hop_message {
     bool incoming;
     int rank;
     scattered bytes;
-    int64_t delivered; /* the plan's messages that it brings to their end */
+    int64_t delivered; /* how many of the plan's messages it delivers to their receiver */
 } hop_message;
 
 typedef struct node_aware {
@@ -24,8 +24,9 @@ typedef struct node_aware {
     hop_message *messages;
     int count;
     request_set arriving[HOP_KINDS], leaving;
-    int hop; /* whose arrivals are awaited; at HOP_KINDS only the sends remain, and after it nothing
-              */
+    /* The hop whose arrivals are awaited. At HOP_KINDS only the sends remain, and beyond that the
+     * round is over. */
+    int hop;
 } node_aware;
 
 static void needs(context *ctx, const plan *p, const memory *m, const devices *d,
@@ -148,7 +149,7 @@ static const request_set *awaited_set(const node_aware *s) {
     return s->hop < HOP_KINDS ? &s->arriving[s->hop] : &s->leaving;
 }
 
-/* Once the awaited set is complete. */
+/* Call it once the awaited set is complete. Unpacks what arrived, and sends the next hop. */
 static void end_hop(channel *w) {
     node_aware *s = w->state;
     MPI_Status *status = awaited_set(s)->statuses; /* only a simulator build has any */
@@ -162,7 +163,8 @@ static void end_hop(channel *w) {
     send_hop(w, s->hop + 1);
 }
 
-/* A gateway forwards only here, so both kinds of traffic are always driven together. */
+/* A gateway forwards only when this is called, so it drives the hops and the traffic within the
+ * node together. */
 static bool advance(channel *w) {
     node_aware *s = w->state;
     while (s->hop <= HOP_KINDS && requests_test(w->ctx, awaited_set(s)))

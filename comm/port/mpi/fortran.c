@@ -27,7 +27,8 @@ int firn_fortran_refuse(const char *message);
 bool firn_fortran_gfortran_contiguous(const gfortran_array *array);
 size_t firn_fortran_element_bytes(const gfortran_array *array);
 
-/* Also gives the size of `type`, against which the module checks a pointer's kind. */
+/* Also gives the size of `type`, so that the module can check the kind of a Fortran pointer against
+ * it. */
 int firn_fortran_create(int comm, int64_t owned, int64_t ghosts, const int *owner_ranks,
                         const int64_t *owner_indices, int type, int width, const char *options,
                         firn_halo **halo, int *value_bytes) {

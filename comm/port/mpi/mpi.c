@@ -42,7 +42,8 @@ void port_describe_error(int code, char *text, size_t capacity) {
     text_make_printable(text);
 }
 
-/* Running out of communicators is raised on the original, whose handler would end the job. */
+/* If MPI runs out of communicators, it raises the error on `comm`, whose handler may end the job.
+ * So that handler is set aside during the call. */
 int port_duplicate(MPI_Comm comm, MPI_Comm *copy) {
     MPI_Errhandler own;
     int between_groups = 0, code = MPI_Comm_get_errhandler(comm, &own);

@@ -1,6 +1,6 @@
-/* Under SimGrid the collectives that steer a run send no messages: each would cost as much to
- * simulate as a round. The ranks share one address space, so they pin pointers to a board and meet.
- */
+/* Under SimGrid the collectives that control a run send no messages, since each would cost as much
+ * to simulate as a round. The ranks share one address space, so each puts a pointer to its data on
+ * a shared board, and they meet at a barrier. */
 #include <simgrid/barrier.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +31,8 @@ void port_leave(context *ctx) {
     free(ctx->board);
 }
 
-/* SMPI may be timing this rank's computation, and must not charge it with the others'. */
+/* SMPI may be timing this rank's computation. Pause that, or the other ranks' work during the
+ * barrier would be charged to this one. */
 static void meet(context *ctx) {
     smpi_bench_end();
     sg_barrier_wait(ctx->board->meeting);

@@ -7,8 +7,8 @@
 
 const port_traits port = SIMULATOR_TRAITS("SimGrid");
 
-/* Sharing a link among all the messages of a rank that deals to the others would take quadratic
- * time, so each send waits to be received. */
+/* Each send waits to be received. Otherwise a rank that sends to all the others would have all
+ * those messages on its link at once, which takes quadratic time to simulate. */
 int simulator_send(const void *data, int bytes, int to, MPI_Comm comm) {
     return MPI_Ssend(data, bytes, MPI_BYTE, to, TAG_BYTES, comm);
 }

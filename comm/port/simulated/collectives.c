@@ -1,5 +1,4 @@
-/* The steering collectives that both simulators get alike. Each has the rest in its own folder.
- */
+/* The collectives that are the same for both simulators. The rest are in simgrid/ and sst/. */
 #include <string.h>
 
 #include "comm/port/simulated/simulated.h"

@@ -19,8 +19,9 @@ void port_charge_message(const context *ctx, int peer, bool receives) {
         port_sleep(seconds);
 }
 
-/* Each is charged as it comes, while the later ones are still on their way. A persistent request
- * outlives its completion, so the waiting is on a copy from which it can be struck. */
+/* Charges each receive as it completes, while the later ones are still on their way. A persistent
+ * request does not become MPI_REQUEST_NULL on completion, so the wait is on a copy of the array, in
+ * which it is nulled. */
 static void wait_for_receives(context *ctx, int count, MPI_Request *requests,
                               MPI_Status *statuses) {
     MPI_Request *left = NEW(ctx, MPI_Request, count);

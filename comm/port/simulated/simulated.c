@@ -21,7 +21,7 @@ int port_duplicate(MPI_Comm comm, MPI_Comm *copy) {
     return MPI_Comm_dup(comm, copy);
 }
 
-/* A copy would take simulated messages, and nothing else uses this one. */
+/* Duplicating it would cost simulated messages, and nothing else uses MPI_COMM_WORLD. */
 MPI_Comm port_job_communicator(void) {
     return MPI_COMM_WORLD;
 }

@@ -6,7 +6,7 @@
 #define SIMULATOR_TRAITS(name) \
     { name, .one_process = true, .hollow = true }
 
-/* Of the types that a simulator build reduces. */
+/* The size of one item, for the types that a simulator build reduces. */
 static inline size_t simulator_item_bytes(MPI_Datatype type) {
     return type == MPI_INT ? sizeof(int) : type == MPI_DOUBLE_INT ? 2 * sizeof(double) : 8;
 }

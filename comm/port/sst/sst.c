@@ -32,7 +32,7 @@ void port_free_hollow(void *buffer) {
     (void)buffer;
 }
 
-/* It drops what main returns. */
+/* SST/macro ignores what main returns. */
 void port_report_status(int status) {
     fflush(NULL);
     _Exit(status);
@@ -60,8 +60,9 @@ void collective_all_to_all(context *ctx, const void *send, size_t bytes_each, vo
                               ctx->comm));
 }
 
-/* Up a binomial tree and down again is 2 messages for each rank, where SST/macro's own reductions
- * have one at every level. A simulator has one host, so `comm` is always the context's own. */
+/* Reduces up a binomial tree and broadcasts down it, which takes 2 messages for each rank.
+ * SST/macro's own reductions take one for each rank at every level. A simulator has one host, so
+ * `comm` is always the context's own. */
 void collective_reduce_on(context *ctx, MPI_Comm comm, void *values, size_t count,
                           MPI_Datatype type, MPI_Op op) {
     size_t item_bytes = simulator_item_bytes(type);
