@@ -110,15 +110,15 @@ static __device__ void send_short_links(const trigger_round &r, uint64_t round) 
 }
 
 /* Returns whether this block was the last. That one has seen every other block's fence, so its own
- * publishes all the data. A rank whose ghosts are out of reach expects the same of the others. */
+ * publishes all the data. */
 static __device__ bool send_long_links(const trigger_round &r, uint64_t round) {
     __shared__ uint64_t start_ns;
-    if (threadIdx.x == 0 && r.place)
+    if (threadIdx.x == 0 && r.pushes)
         start_ns = device_nanoseconds();
     move_tiles(r, r.out, first_tile(r.out_tiles, blockIdx.x),
                first_tile(r.out_tiles, blockIdx.x + 1), [&](trigger_link &to) {
                    return trigger_sending(&r, &to, round,
-                                          r.place ? choose_target(to, round, start_ns) : NULL);
+                                          r.pushes ? choose_target(to, round, start_ns) : NULL);
                });
     __syncthreads();
     bool is_last = gridDim.x == 1;
@@ -132,7 +132,7 @@ static __device__ bool send_long_links(const trigger_round &r, uint64_t round) {
         if (trigger_is_short(r.out[i].bytes))
             continue;
         __threadfence_system();
-        trigger_raise(&r.out[i], round, r.place && trigger_peek(&r.out[i].decision) % 2);
+        trigger_raise(&r.out[i], round, r.pushes && trigger_peek(&r.out[i].decision) % 2);
     }
     return true;
 }
@@ -197,7 +197,7 @@ __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
 void gpu_trigger(gpu *g, const trigger_round *r, int steps) {
     cudaStream_t stream = g->streams[GPU_MAIN];
     const unsigned all = (unsigned)g->trigger_blocks,
-                   room = r->place ? all / (unsigned)r->sharers : all,
+                   room = r->pushes ? all / (unsigned)r->sharers : all,
                    blocks = steps & TRIGGER_SEND ? LESSER(r->out_tiles, room) : 1;
     (r->out_tiles || r->in_tiles
          ? exchange<true>

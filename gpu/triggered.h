@@ -79,6 +79,7 @@ typedef struct trigger_round {
     const char *from;
     char *to;             /* NULL leaves what arrives in the slots */
     uint64_t place;       /* of `to`, by trigger_place; 0 if neighbours cannot reach it */
+    bool pushes;          /* it is worth asking whether the receivers' ghosts are within reach */
     uint64_t deadline_ns; /* 0 for none */
 } trigger_round;
 

@@ -62,6 +62,9 @@ static void begin(transfer *t) {
     r->from = t->from;
     r->to = t->reduces ? NULL : t->to;
     r->place = array < 0 ? 0 : trigger_place(array, offset);
+    /* A rank that uses the library's arrays expects the same of its neighbours. */
+    r->pushes =
+        r->place || (!t->reduces && node_region_holding(t->shape, t->from, t->out, &offset) >= 0);
     t->copied_bytes += (int64_t)t->plan.out.payload_bytes;
     gpu_merge_main(g, true);
     if (r->out_count + r->in_count)

@@ -12,7 +12,7 @@ typedef struct triggered_links {
     trigger_report *report; /* on the board, and followed by the marks of the links it lacked */
     _Atomic uint64_t *node_word; /* on the board too: one for all ranks, and the caller's to use */
     trigger_link *out, *in;      /* the host's copies, for each link of the plan */
-    trigger_round round;         /* all but its last four fields */
+    trigger_round round;         /* all but its last five fields */
 } triggered_links;
 
 /* What the region takes. */

@@ -24,7 +24,7 @@ static bool send(void *data) {
                 trigger_send_word(r, to, round, word);
             continue;
         }
-        if (r->place)
+        if (r->pushes)
             trigger_has_begun(to, round, &ghosts);
         segment copy = trigger_sending(r, to, round, ghosts);
         if ((uint64_t)machine_setting("FAKE_GPU_LOSES") != round)
