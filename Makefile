@@ -3,6 +3,7 @@
 # make run        the main job on a real graph        \  these two install what is missing,
 # make test       unit tests and whole runs           /  and say so
 # make install    into PREFIX; also uninstall, and dist for a source archive
+# make test-slow  soaks and larger cases
 # make test-gpu   the tests that need a card
 # make bench      the figures of docs/performance.md
 # make fuzz       each parser under libFuzzer, FUZZ_SECONDS each

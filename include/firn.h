@@ -37,6 +37,11 @@
 #include <mpi.h>
 #include <stdint.h>
 
+/* pkg-config says which MPI the library has. With the other one a program would link, and crash. */
+#if defined(FIRN_FOR_OPEN_MPI) && FIRN_FOR_OPEN_MPI != defined(OPEN_MPI)
+#error "libfirn was built with another MPI; pkg-config --variable=mpicc firn names its compiler"
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -74,7 +79,8 @@ int firn_halo_allocate(firn_halo *halo, void **values);
 
 /* Every rank makes the same exchanges on a halo, in the same order and one at a time. The arrays
  * may differ from one exchange to the next, and from rank to rank. A begin never waits for another
- * rank, so several halos may be in flight, begun in any order. */
+ * rank, so several halos may be in flight, begun in any order; but with nccl and nvshmem, in the
+ * same order on all ranks. */
 
 /* Owners to ghosts. Until the end, `owned` may be read but not written, and `ghosts` not touched.
  * From then until this rank's next begin, no neighbour reads or writes either. */
@@ -90,9 +96,13 @@ int firn_halo_reduce_end(firn_halo *halo);
 /* Optional. Moves the exchange along during long work between a begin and its end. Never waits. */
 int firn_halo_progress(firn_halo *halo);
 
-/* For GPU memory: the cudaStream_t on which the program works on its arrays, in place of the
- * default stream. A begin comes after what is queued there, and an end before what is queued next.
- */
+/* For GPU memory: the cudaStream_t on which the program works on its arrays. From now on a begin
+ * comes after what is queued there, and an end before what is queued next.
+ *
+ * With the engines nccl and nvshmem, and on one node cuda-ipc and auto, a begin and an end then
+ * only queue work. They return at once, and can be captured in a CUDA graph. If a wait fails on the
+ * device, the halo's next call says so: after synchronising, ask firn_halo_progress. Other engines
+ * make the host wait for the stream, as all do for the default stream until this is called. */
 int firn_halo_set_stream(firn_halo *halo, void *cuda_stream);
 
 /* The engine that carries updates, and the one that carries reductions. `auto` chooses each for
@@ -104,6 +114,7 @@ const char *firn_halo_reduce_engine(const firn_halo *halo);
  *   "update_messages", "reduce_messages"   the messages that it sends in one exchange
  *   "update_bytes", "reduce_bytes"         the payload that other ranks get from it in one
  *   "update_wire_bytes", "reduce_wire_bytes"   what it really sends to other nodes in one
+ *   "update_on_stream", "reduce_on_stream"     1 if a begin and an end only queue work
  *   "copied_bytes"     what the library itself copied or combined in the last exchange
  *   "choosing_us"      the time that choosing among engines has taken, in microseconds */
 int firn_halo_figure(const firn_halo *halo, const char *name, int64_t *figure);

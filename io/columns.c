@@ -137,6 +137,18 @@ static bool are_alike(field a, field b) {
     return a.length && a.length == b.length && differences <= (a.length > 4 ? 2U : 1U);
 }
 
+/* Whether two headings end in the same word, like pickup_zone and dropoff_zone. */
+static bool end_alike(field a, field b) {
+    for (size_t back = 1; back < LESSER(a.length, b.length); back++) {
+        char letter = a.text[a.length - back];
+        if (letter != b.text[b.length - back])
+            return false;
+        if (letter == '_' || letter == ' ')
+            return true;
+    }
+    return false;
+}
+
 /* Whether a later heading is as likely to name a source or target as those of columns `start` and
  * `start` + 1. */
 static bool has_later_end(const table *t, int start) {
@@ -148,7 +160,9 @@ static bool has_later_end(const table *t, int start) {
             is_row_number(name) || field_is(name, "id"))
             continue;
         if (text_has_word(name.text, name.length, "id node vertex head tail parent child") ||
-            (!is_no_end(t, column - 1) && are_alike(t->names[column - 1], name)))
+            (!is_no_end(t, column - 1) && (are_alike(t->names[column - 1], name) ||
+                                           (end_alike(t->names[column - 1], name) &&
+                                            !end_alike(t->names[start], t->names[start + 1])))))
             return true;
     }
     return false;

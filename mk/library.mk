@@ -30,12 +30,14 @@ $(BUILD)/libfirn.so $(BUILD)/$(SONAME): $(BUILD)/libfirn.so.$(VERSION)
 
 LIBRARY_NEEDS = $(LDLIBS) $(if $(CUDA_LIBRARIES),$(CUDA_LIBRARIES) -lpthread) -ldl -lm
 
+IS_OPEN_MPI = $(shell $(MPICC) -dM -E -include mpi.h -x c /dev/null | grep -c 'define OPEN_MPI ')
+
 # pkg-config takes a blank in a path only after a backslash. Outside the system's folders, programs
 # need to be told where the library is when they run.
 $(BUILD)/firn.pc: FORCE
 	@mkdir -p $(@D)
 	$(Q){ echo 'prefix=$(if $(filter /%,$(firstword $(PREFIX))),,$(CURDIR)/)$(PREFIX)' | sed 's/ /\\ /g'; printf '%s\n' \
-		'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' '' 'Name: firn' \
+		'libdir=$${prefix}/lib' 'includedir=$${prefix}/include' 'mpicc=$(MPICC)' '' 'Name: firn' \
 		'Description: Halo exchange for MPI programs; use it with the MPI of $(MPICC)' 'Version: $(VERSION)' \
-		'Cflags: -I$${includedir}' 'Libs: -L$${libdir} $(if $(filter /usr,$(PREFIX)),,-Wl$(COMMA)-rpath$(COMMA)$${libdir} )-lfirn' \
+		'Cflags: -I$${includedir} -DFIRN_FOR_OPEN_MPI=$(IS_OPEN_MPI)' 'Libs: -L$${libdir} $(if $(filter /usr,$(PREFIX)),,-Wl$(COMMA)-rpath$(COMMA)$${libdir} )-lfirn' \
 		'Libs.private: $(LIBRARY_NEEDS)'; } > $@

@@ -160,13 +160,17 @@ static void say_limit(conclusion *c, const pool *p, const engine_record *r) {
         SAY(c, "; a slow %.8s", value_text(slow, "kind"));
         if (value_find(slow, "rank"))
             SAY(c, " (%.0f)", value_real(slow, "rank", 0));
-        SAY(c, " on %.64s costs %.0f%% of a round", value_text(slow, "host"),
-            percent_of(slow, "share"));
+        SAY(c, " on %.64s costs %s%.0f%% of a round", value_text(slow, "host"),
+            percent_of(slow, "share") < 1 ? "under " : "", fmax(percent_of(slow, "share"), 1));
     } else if (neck) {
-        SAY(c,
-            "; the bottleneck of %s%s is the %.24s \"%.80s\", and twice the links' bandwidth would "
-            "give %s",
-            name.text, size_of(who).text, value_text(neck, "kind"), value_text(neck, "name"),
+        const char *kind = value_text(neck, "kind"), *part = value_text(neck, "name");
+        SAY(c, "; the bottleneck of %s%s is ", name.text, size_of(who).text);
+        /* A rank's or a node's name says its kind already. */
+        if (!strcmp(kind, "rank") || !strcmp(kind, "node"))
+            SAY(c, "%.80s", part);
+        else
+            SAY(c, "the %.24s \"%.80s\"", kind, part);
+        SAY(c, ", and twice the links' bandwidth would give %s",
             text_seconds(1e-6 * value_real(who->row, "double_bandwidth_us", own_us)).text);
     } else if (value_find(root, "savings")) {
         SAY(c, "; these exchanges are %.1f%% of the recorded run",

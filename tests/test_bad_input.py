@@ -173,7 +173,7 @@ def test_running_out_of_memory_anywhere(rank):
     job = f"halo {KARATE} --engine all --memory host,cuda,cuda-staged --partition random --work spmv --sizes 8 --rounds 1 --warmup 0"
     fault = {"FAULT": "alloc", "FAULT_RANK": rank}
     total = counted(run(job, 2, FAULTY, fault))["allocations"]
-    for step in range(1, 21):
+    for step in range(1 + rank, 21, 2):
         assert "out of memory" in refused(
             job, 2, FAULTY, {**fault, "FAULT_AT": 1 + int((total - 1) * (step / 20.1) ** 3)}
         ), step

@@ -52,7 +52,7 @@ def test_several_nodes(tmp_path, mode, nodes):
     assert cases_run(result) == expected_cases(mode, ["host"], result["run"]["mpi"])
 
 
-@pytest.mark.parametrize("ranks_per_node", [0, 2])
+@pytest.mark.parametrize("ranks_per_node", [pytest.param(0, marks=pytest.mark.slow), 2])
 def test_one_way_patterns(ranks_per_node):
     mpi = "MPICH" if is_mpich() else "Open MPI"
     assert one_way_cases("tests/one-way", ranks_per_node, "yes") == {
@@ -197,6 +197,7 @@ def test_a_stall_says_who_waits_for_whom(options):
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers hold memory of their own")
+@pytest.mark.slow
 def test_more_than_2_to_the_24_rounds_on_one_communicator():
     job = f"latency {KARATE} --engine nbx --sizes 8 --rounds"
     short, long = (report(f"{job} {rounds}", env={"LD_PRELOAD": ""}) for rounds in ("1K", "17M"))

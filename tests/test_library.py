@@ -175,9 +175,17 @@ def test_figures_the_default_and_the_override():
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer keeps freed memory, and finds leaks itself")
 @pytest.mark.parametrize("engine", ["isend", "persistent", "ineighbor", "shared", "node-aware"])
+@pytest.mark.slow
 def test_a_thousand_creations_leak_nothing(engine):
-    # What is in glibc's thread cache counts as in use.
-    launch("leaks", 2, [engine], cases=1000, env={"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"})
+    # What is in glibc's thread cache counts as in use. Timing `copy` would take most of the time.
+    launch(
+        "leaks",
+        2,
+        [engine],
+        "copy=pull",
+        cases=1000,
+        env={"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"},
+    )
 
 
 @pytest.mark.gpu

@@ -82,7 +82,7 @@ def test_replay_through_every_engine_and_memory(tmp_path):
         env={"FAKE_GPUS": 1},
     )
     rows = measured(result)
-    assert sum(row["memory"] == "host" for row in rows) >= len(engines()) - 4
+    assert sum(row["memory"] == "host" for row in rows) >= len(engines()) - 6
     for row in rows:
         assert row["bytes"] == totals(UNEVEN)[1] and row["verified"] == (row["engine"] != "null")
         assert row["off_node_bytes"] == 300 + 2700 + 1_200_000

@@ -153,6 +153,7 @@ def test_map_refusals(tmp_path):
     assert set((tmp_path / "slurm.hosts").read_text().split()) == {"n1", "n2"}
 
 
+@pytest.mark.slow
 def test_map_lays_a_grid_on_a_torus(tmp_path):
     graph, path = shuffled_grid(tmp_path / "g.mtx", [3, 4, 5])
     job = f"{path} --ranks 60 --network torus:5x4x3,nics=6,overhead=0 --sizes 64K"

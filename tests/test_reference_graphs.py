@@ -11,7 +11,9 @@ def table(path):
         return list(csv.DictReader(file, delimiter="\t"))
 
 
-@pytest.mark.parametrize("ranks", [2, 3, 4, 8])
+@pytest.mark.parametrize(
+    "ranks", [2, 3, *(pytest.param(n, marks=pytest.mark.slow) for n in (4, 8))]
+)
 def test_counts(shared, ranks):
     rows = [row for row in table(shared / "graphs/expected.tsv") if int(row.pop("ranks")) == ranks]
     assert rows

@@ -256,7 +256,13 @@ def test_the_first_two_columns_stay_the_ends(tmp_path, heading):
 
 
 @pytest.mark.parametrize(
-    "heading", ["id user_id friend_id", "segment ANODE BNODE", "head relation tail"]
+    "heading",
+    [
+        "id user_id friend_id",
+        "segment ANODE BNODE",
+        "head relation tail",
+        "trip pickup_zone dropoff_zone",
+    ],
 )
 def test_a_later_heading_that_may_be_an_end_is_asked_about(tmp_path, heading):
     (tmp_path / "t").write_text(f"{heading}\n{ROWS}")

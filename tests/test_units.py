@@ -47,7 +47,14 @@ def test_the_only_mutable_globals():
         ["objdump", "-t", *objects], capture_output=True, text=True, check=True
     ).stdout
     found = re.findall(r" \.(?:t?bss|t?data(?!\.rel\.ro)\S*)\s+\w+\s+(\w+)$", table, re.M)
-    assert sorted(found) == ["dog", "exchanges", "last_message", "taker", "under_nohup"]
+    assert sorted(found) == [
+        "dog",
+        "exchanges",
+        "last_message",
+        "start_token",
+        "taker",
+        "under_nohup",
+    ]
 
 
 def test_the_libraries_export_only_firn_names():

@@ -1,6 +1,6 @@
 # Tests, benchmarks, fuzzers and lint. Included by the Makefile.
 
-.PHONY: test test-programs run-tests test-hosts gpu-programs test-gpu bench bench-programs fuzz lint
+.PHONY: test test-programs run-tests test-slow test-hosts gpu-programs test-gpu bench bench-programs fuzz lint
 
 PYTHON ?= $(shell for python in python3 /usr/bin/python3; do \
 	$$python -c 'import pytest, xdist, networkx, scipy' 2>/dev/null && echo $$python && break; done)
@@ -72,7 +72,12 @@ test:
 	@$(MAKE) --no-print-directory run-tests
 
 run-tests:
-	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -n 2 -m 'not gpu and not cluster' $(PYTEST_OPTIONS)
+	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -n 2 -m 'not gpu and not cluster and not slow' $(PYTEST_OPTIONS)
+
+test-slow:
+	@MPICC='$(GIVEN_MPICC)' sh mk/install-missing.sh build test
+	@$(MAKE) --no-print-directory $(JOBS) test-programs
+	$(Q)$(TEST_ENV) $(PYTHON) -m pytest -n 2 -m slow $(PYTEST_OPTIONS)
 
 # The longer runs across test hosts, and Slurm. `make test` has the short ones.
 test-hosts:

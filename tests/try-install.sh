@@ -21,6 +21,11 @@ use_library() {
     examples=$prefix/share/firn/examples
     eval "$mpicc \"\$examples/cg.c\" $(pkg-config --cflags --libs firn) -lm -o cg"
     eval "$mpicc  \"\$examples/cg.c\" $(pkg-config --cflags firn) \"\$prefix/lib/libfirn.a\" -lm -o cg-static"
+    for other in mpicc.mpich mpicc.openmpi; do
+        [ "$(basename "$(pkg-config --variable=mpicc firn)")" = $other ] ||
+            { eval "$other -fsyntax-only \"\$examples/cg.c\" $(pkg-config --cflags firn)" || true; } 2>&1 |
+            grep 'built with another MPI' >/dev/null
+    done
     for program in "$examples/ring.f90" "$source/tests/library/handles.f90"; do
         eval "$mpifort -Wall -Wextra -Werror \"\$prefix/include/firn.f90\" \"\$program\" $(pkg-config --libs firn) -o fortran"
         "$launcher" -n 2 ./fortran

@@ -128,8 +128,9 @@ static void show_comparison(session *s, const saved_runs sides[2], const compare
         add_row(s, c);
     put_integer(s->output.root, "regressions", regressions);
     output_line(&s->output, "", "%s", "");
-    output_line(&s->output, "", "B is faster in %d cases and slower in %d; %d are unclear",
-                verdicts[FASTER], verdicts[SLOWER], verdicts[UNCLEAR]);
+    output_line(&s->output, "", "B is faster in %d case%s, slower in %d, and unclear in %d",
+                verdicts[FASTER], verdicts[FASTER] == 1 ? "" : "s", verdicts[SLOWER],
+                verdicts[UNCLEAR]);
     if (LESSER(sides[0].count, sides[1].count) == 1 && !run_is_exact(sides->runs))
         output_conclude(&s->output,
                         "One launch a side cannot settle this, since launches differ by more than "

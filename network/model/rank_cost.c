@@ -15,7 +15,7 @@ rank_pace rank_pace_of(const network *n, const schedule *s, int rank) {
     if (!s->vertex_bytes && !s->is_recorded)
         return (rank_pace){.by_mpi = by_mpi, .by_put = by_put, .into_shared = copy};
     double shared = curve_seconds_per_byte(&n->shared_copy_bandwidth, working_set);
-    rank_pace pace = {0, 0, by_mpi, by_put, shared * n->sender_share / 100, shared};
+    rank_pace pace = {0, by_mpi, by_put, shared * n->sender_share / 100, shared};
     if (s->vertex_bytes)
         pace.before = payload.sent_bytes * (copy + n->vertex_overhead / (double)s->vertex_bytes);
     else

@@ -8,7 +8,7 @@ typedef enum { BY_NETWORK, BY_MPI_IN_NODE, BY_PUT_IN_NODE, BY_SHARED_MEMORY } pa
 
 /* A rank's costs that depend on how much it moves in the whole round, in seconds. */
 typedef struct rank_pace {
-    double before, after; /* work before its first message, and after its last */
+    double before;                                     /* work before its first message */
     double by_mpi, by_put, into_shared, out_of_shared; /* for each byte within the node */
 } rank_pace;
 

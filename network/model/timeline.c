@@ -304,11 +304,11 @@ timeline timeline_play(context *ctx, const routed_job *job, adjustment by) {
     }
     for (int rank = 0; rank < s->ranks; rank++) {
         const rank_clock *clock = &p.clocks[rank];
-        double after = job->paces[rank].after, end = fmax(clock->now, clock->held) + after;
+        double end = fmax(clock->now, clock->held);
         if (end > p.result.seconds)
             p.result.seconds = end, p.result.last_rank = rank;
-        if (clock->busy + after > p.result.busiest_seconds)
-            p.result.busiest_seconds = clock->busy + after, p.result.busiest_rank = rank;
+        if (clock->busy > p.result.busiest_seconds)
+            p.result.busiest_seconds = clock->busy, p.result.busiest_rank = rank;
     }
     if (s->stage_count > 1)
         p.result.seconds = fmax(p.result.seconds, busiest_load_seconds(&job->table, by));

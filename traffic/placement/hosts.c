@@ -197,11 +197,12 @@ int host_list_read(context *ctx, const char *given, int needed, host_list *hosts
     *hosts = (host_list){0, context_allocate(ctx, (size_t)needed, HOST_NAME_BYTES)};
     whole_text text = {ctx, "--hosts"};
     size_t length = strlen(given);
-    if (strchr(given, '/') || !access(given, F_OK))
+    if (strchr(given, '/') || !access(given, F_OK)) {
         whole_text_open(ctx, given, &text);
-    else if ((text.bytes = NEW(ctx, char, length + 1 + BLOCK_PADDING)))
-        text.rest = (text_block){strcpy(text.bytes, given),
-                                 text.bytes + end_last_line(text.bytes, length)}; // NOLINT
+    } else if ((text.bytes = NEW(ctx, char, length + 1 + BLOCK_PADDING))) {
+        memcpy(text.bytes, given, length + 1);
+        text.rest = (text_block){text.bytes, text.bytes + end_last_line(text.bytes, length)};
+    }
     host_reader r = {ctx, &text.rest, hosts, needed};
     if (!ctx->failure.status)
         read_hosts(&r);
