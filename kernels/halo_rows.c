@@ -51,6 +51,9 @@ void halo_rows_open(halo_rows *h, kernel_job *job, row_operation kind) {
         open_parts(h, kind, boundary_rows);
     else
         row_kernel_open(&h->rest, &job->memory, &(row_set){g}, kind, 0, job->halo_values);
+    if (job->on_stream)
+        h->interior.rows.spare_processors = h->rest.rows.spare_processors =
+            job->request.devices->sharers - 1;
     h->y = h->rest.rows.y;
     h->bytes = h->interior.bytes + h->rest.bytes;
 }

@@ -86,9 +86,12 @@ def test_the_deadline_of_a_queue(card):
     assert done.returncode == 1 and "waits on its GPU for rank 1" in done.stderr, done.stderr
 
 
-@pytest.mark.parametrize("options", ["", "--sweeps 7 --precision single"])
-def test_kernels_on_the_stream_equal_the_hosts(card, options):
-    job = f"kernel rgg:n=3000,radius=0.025 --kernel spmv,pagerank --rounds 2 {options}"
+@pytest.mark.parametrize(
+    "source, options",
+    [("rgg:n=3000,radius=0.025", ""), ("rmat:scale=11", "--sweeps 7 --precision single")],
+)
+def test_kernels_on_the_stream_equal_the_hosts(card, source, options):
+    job = f"kernel {source} --kernel spmv,pagerank --rounds 2 {options}"
     expected = {row["kernel"]: row for row in measured(report(job, 1))}
     job += f" --device cuda --engine {','.join(ON_STREAM)}"
     rows = measured(report(job, 3, **card.launch("firn")))
@@ -99,17 +102,24 @@ def test_kernels_on_the_stream_equal_the_hosts(card, options):
             assert row.get(key, 0) == pytest.approx(expected[row["kernel"]].get(key, 0), rel=1e-6)
 
 
-@pytest.mark.parametrize("mode, where", [("latency", "of message 0"), ("halo", "of ghost vertex")])
+@pytest.mark.parametrize(
+    "mode, where",
+    [
+        ("latency", "of message 0, in round 6 (untimed)"),
+        ("halo", ", in round 6 (untimed)"),
+        ("halo --direction reduce", ", in round 10 (untimed, or earlier"),
+    ],
+)
 def test_the_check_of_a_queue_can_fail(mode, where):
+    """The lost round leaves an earlier one's bytes in the slot."""
     job = f"{mode} {KARATE} --engine cuda-ipc --memory cuda --sizes 1K --queue 9 --check-rounds 9"
-    error = refused(f"{job} {QUICK}", 3, FAULTY, {"FAKE_GPU_LOSES": 6}, status=3)
-    assert where in error and "in round 6 (untimed)" in error
+    assert where in refused(f"{job} --rounds 9", 3, FAULTY, {"FAKE_GPU_LOSES": 6}, status=3)
 
 
 def test_engines_that_cannot_queue_say_so():
     job = f"halo {KARATE} --engine isend,cuda-ipc --memory cuda --cuda-aware yes --sizes 8 {QUICK}"
-    for nodes, queues in (("", [None, 4]), ("--ranks-per-node 1", [None, None])):
-        rows = measured(report(f"{job} --queue 4 {nodes}", 2, FAULTY))
+    for nodes, queues in (("", [None, 3]), ("--ranks-per-node 1", [None, None])):
+        rows = measured(report(f"{job} --queue 3 {nodes}", 2, FAULTY))
         assert [row.get("queue") for row in rows] == queues
     assert "add --memory cuda" in refused(f"latency {KARATE} --queue 4", status=2)
 
@@ -129,6 +139,7 @@ def test_a_missing_library_is_a_skipped_row(tmp_path):
     "engine, env, cause",
     [
         ("nvshmem", {"FAKE_GPU_MPS": 0}, "unless MPS is on"),
+        ("nvshmem", {"FAKE_NVSHMEM_FAILS": 1}, "NVSHMEM did not start"),
         ("nccl", {"FAKE_NCCL_FAILS": "ncclCommInitRank"}, "ncclCommInitRank failed: unhandled"),
         ("nccl", {"FAKE_NCCL_FAILS": "ncclGroupEnd"}, "ncclGroupEnd failed"),
     ],

@@ -126,7 +126,7 @@ $(BUILD)/perf/cusparse-spmv: tests/perf/cusparse_spmv.cu $(BUILD)/settings
 
 bench-programs: all $(addprefix $(BUILD)/tests/,polite.so no-disconnect.so) \
                 $(BUILD)/tests/cg $(BUILD)/tests/balanced $(BUILD)/tests/habits \
-                $(BUILD)/perf/halo-step $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),$(addprefix $(BUILD)/perf/,gpu-floors cusparse-spmv))
+                $(BUILD)/perf/halo-step $(BUILD)/perf/bare-loop $(if $(filter 1,$(CUDA)),gpu-programs $(addprefix $(BUILD)/perf/,gpu-floors cusparse-spmv))
 
 bench: bench-programs
 	$(Q)$(TEST_ENV) python3 tests/perf/bench.py $(BENCH)

@@ -206,15 +206,18 @@ template <row_operation KIND> static void launch(gpu *g, row_arrays r) {
                          LESSER(g->shared_bytes - tile_bytes, (size_t)HOT_BYTES) / sizeof(double))
                 : 0;
     size_t bytes = tile_bytes + held * sizeof(double);
+    /* The most, since a graph may hold launches of several sizes. */
     REQUIRED(g, cudaFuncSetAttribute(run_rows<KIND>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     (int)bytes));
+                                     (int)g->shared_bytes));
     if (r.order) {
         order_vector<KIND><<<blocks_for(r.ordered), BLOCK_THREADS, 0, stream>>>(r);
         r.x = r.ordered_x;
     }
     int64_t blocks = (row_tiles(r.arcs) + (int64_t)groups - 1) / (int64_t)groups;
-    run_rows<KIND><<<(unsigned)(WALKS<KIND> ? LESSER(blocks, g->processors) : blocks),
-                     dim3(BLOCK_THREADS, (unsigned)groups), bytes, stream>>>(r, (uint32_t)held);
+    run_rows<KIND>
+        <<<(unsigned)(WALKS<KIND> ? LESSER(blocks, GREATER(g->processors - r.spare_processors, 1))
+                                  : blocks),
+           dim3(BLOCK_THREADS, (unsigned)groups), bytes, stream>>>(r, (uint32_t)held);
     add_carries<KIND><<<blocks_for(row_tiles(r.arcs)), BLOCK_THREADS, 0, stream>>>(r);
 }
 

@@ -34,6 +34,7 @@ typedef struct row_arrays {
      * before that one. */
     const uint32_t *tile_rows;
     double *carries;
+    int spare_processors; /* on which other ranks' kernels may be waiting for this one */
 } row_arrays;
 
 HOST_AND_DEVICE static inline int64_t row_tiles(int64_t arcs) {

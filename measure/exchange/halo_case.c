@@ -152,13 +152,20 @@ static payload ghost_payload(const halo_case *c) {
 void halo_case_fill(halo_case *c, uint64_t fill) {
     const halo_vertices *in = c->input;
     c->fill = fill;
-    c->reductions = 0;
+    c->reductions = c->renewals = 0;
     payload owned = owned_payload(c, c->memory.gpu ? in->mirrored_on_device : in->mirrored,
                                   in->mirrored_count),
             ghosts = ghost_payload(c);
     payload_fill(&c->memory, c->owned, &owned);
     if (c->experiment->reduces)
         payload_fill(&c->memory, c->ghosts, &ghosts);
+}
+
+void halo_case_renew_terms(halo_case *c, uint64_t fill) {
+    payload ghosts = ghost_payload(c);
+    ghosts.round = fill;
+    c->renewals = fill - c->fill;
+    payload_fill(&c->memory, c->ghosts, &ghosts);
 }
 
 void halo_case_touch(const halo_case *c) {
@@ -205,18 +212,19 @@ static bool find_wrong_ghost(const halo_case *c, queued_checks *checks, char fau
 
 /* Takes every reduction's terms off again, which must leave the values as they were written. The
  * pattern says who sent what, so nothing here depends on the library. */
-static void subtract_terms(const halo_case *c, char *sums, char *term) {
+static void subtract_terms(const halo_case *c, uint64_t fill, uint64_t times, char *sums,
+                           char *term) {
     const pattern *p = c->traffic->pattern;
     for (const peer *from = p->out.peers; from < p->out.peers + p->out.count; from++) {
         for (int64_t i = 0; i < pattern_thinned(from->items, c->experiment->keep_percent); i++) {
             uint32_t v = p->send_items[from->first_item + i];
             char *sum = sums + v * c->size_bytes;
-            payload_fill_host(term, &(payload){holder_key(c, from->rank), c->fill,
-                                               c->input->first + v, NULL, 1, c->size_bytes});
+            payload_fill_host(term, &(payload){holder_key(c, from->rank), fill, c->input->first + v,
+                                               NULL, 1, c->size_bytes});
             for (size_t k = 0; number_bytes(c) == 1 && k < c->size_bytes; k++)
-                ((uint8_t *)sum)[k] -= (uint8_t)(c->reductions * ((uint8_t *)term)[k]);
+                ((uint8_t *)sum)[k] -= (uint8_t)(times * ((uint8_t *)term)[k]);
             for (size_t k = 0; number_bytes(c) > 1 && k < c->size_bytes / sizeof(uint64_t); k++)
-                ((uint64_t *)sum)[k] -= c->reductions * ((uint64_t *)term)[k];
+                ((uint64_t *)sum)[k] -= times * ((uint64_t *)term)[k];
         }
     }
 }
@@ -229,7 +237,8 @@ static bool find_wrong_sum(const halo_case *c, char fault[MESSAGE_BYTES]) {
     if (sums && term) {
         payload written = owned_payload(c, c->input->mirrored, c->input->mirrored_count);
         memory_download(&c->memory, sums, c->owned, bytes);
-        subtract_terms(c, sums, term);
+        for (uint64_t i = 0; i <= c->renewals; i++)
+            subtract_terms(c, c->fill + i, i ? 1 : c->reductions - c->renewals, sums, term);
         wrong = payload_check_host(sums, &written);
     }
     if (wrong >= 0)

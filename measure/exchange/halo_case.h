@@ -36,6 +36,7 @@ typedef struct halo_case {
     firn_halo *halo;
     char *owned, *ghosts; /* size_bytes for each vertex */
     uint64_t fill;        /* the number that the payload is keyed by */
+    uint64_t renewals;    /* of the ghosts alone, with the numbers that follow it */
     uint64_t reductions;  /* since it was written */
 } halo_case;
 
@@ -49,6 +50,9 @@ int64_t halo_case_figure(const halo_case *c, const char *name);
 
 /* Writes new values to send. On a device that is only queued. */
 void halo_case_fill(halo_case *c, uint64_t fill);
+
+/* For a reduction: gives the ghosts the next values, for one round, and keeps the sums so far. */
+void halo_case_renew_terms(halo_case *c, uint64_t fill);
 
 /* On the host, a step stores to what it sends and loads what it gets. Without that, an engine could
  * win by leaving the values in the cache of the wrong core. */

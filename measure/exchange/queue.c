@@ -6,7 +6,8 @@
 enum { MOST_GRAPH_ROUNDS = 256 };
 
 static int64_t graph_rounds(const workload *w) {
-    return LESSER(w->queue, MOST_GRAPH_ROUNDS);
+    int64_t replays = (w->queue + MOST_GRAPH_ROUNDS - 1) / MOST_GRAPH_ROUNDS;
+    return w->queue / replays;
 }
 
 /* Recording counts rounds that have not run, and replaying runs some without counting them. */
@@ -42,14 +43,27 @@ void queue_run(workload *w, round_part part, int64_t rounds) {
     workload_wait(w);
 }
 
-/* A reduction's terms all stay in the sums, so one check at the end covers every round. */
-void queue_run_checked(workload *w, int64_t rounds, const round_clock *clock) {
+/* Each round's own terms stay in the sums, so one check at the end covers them all. */
+static void run_checked_reductions(workload *w, int64_t rounds) {
+    char fault[MESSAGE_BYTES];
+    workload_queue_fill(w);
+    for (int64_t i = 0; i < rounds; i++) {
+        gpu_merge_main(w->memory.gpu, true);
+        if (i)
+            halo_case_renew_terms(&w->halo, ++w->fills);
+        workload_queue_round(w, WHOLE_ROUND);
+        context_beat(w->memory.ctx);
+    }
+    workload_wait(w);
+    if (workload_find_fault(w, NULL, fault))
+        workload_report_fault(w, fault, workload_rounds(w), "untimed, or earlier in its queue");
+}
+
+void queue_run_checked(workload *w, int64_t rounds) {
     gpu *g = w->memory.gpu;
     char fault[MESSAGE_BYTES];
     if (w->halo.halo && w->experiment->reduces) {
-        workload_fill(w);
-        queue_run(w, WHOLE_ROUND, rounds);
-        workload_check(w, clock, "untimed");
+        run_checked_reductions(w, rounds);
         return;
     }
     uint64_t earlier_rounds = workload_rounds(w);

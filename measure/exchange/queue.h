@@ -11,4 +11,4 @@ void queue_prepare(workload *w, round_part part);
 void queue_run(workload *w, round_part part, int64_t rounds);
 
 /* The same for rounds that each get a new payload, and are each checked on the device. */
-void queue_run_checked(workload *w, int64_t rounds, const round_clock *clock);
+void queue_run_checked(workload *w, int64_t rounds);

@@ -60,7 +60,7 @@ static int run_checked_rounds(slice_timer *timer, trial *t) {
         int rounds = (int)LESSER(left, GREATER(rounds_within(LONGEST_SLICE_SECONDS, t), 3));
         double start = MPI_Wtime();
         for (int done = 0; t->load.queue && done < rounds; done += (int)t->load.queue)
-            queue_run_checked(&t->load, LESSER(t->load.queue, rounds - done), &timer->clock.own);
+            queue_run_checked(&t->load, LESSER(t->load.queue, rounds - done));
         for (int i = 0; !t->load.queue && i < rounds; i++) {
             round_marks unused;
             workload_fill(&t->load);

@@ -41,6 +41,7 @@ int workload_open(context *ctx, workload *w, const plan *p) {
     const devices *d = w->resident->devices;
     w->memory = (memory){ctx, w->kind->space == SPACE_HOST ? NULL : d->gpu,
                          e->hollow ? SPACE_HOLLOW : w->kind->space};
+    int64_t queue = e->rounds ? LESSER(e->queue, e->rounds) : e->queue;
     w->plan = p;
     w->delay_seconds =
         ctx->topology.launch_rank[ctx->rank] == e->delayed_rank ? e->delay_seconds : 0;
@@ -48,7 +49,7 @@ int workload_open(context *ctx, workload *w, const plan *p) {
         w->halo = (halo_case){e, w->traffic, &w->resident->halo, w->memory, w->size_bytes};
         if (!halo_case_open(&w->halo, w->engine, w->kind, d) &&
             halo_case_figure(&w->halo, "on_stream"))
-            w->queue = GREATER(e->queue, 1);
+            w->queue = GREATER(queue, 1);
         return ctx->failure.status;
     }
     /* A program gets this engine's shared memory only from the library, which copies twice. */
@@ -61,7 +62,7 @@ int workload_open(context *ctx, workload *w, const plan *p) {
         return context_fail(ctx, STATUS_UNAVAILABLE,
                             "auto chooses by exchanging values, and this halo has none");
     const engine *on_stream = e->queue ? engine_on_stream(w->engine, ctx) : NULL;
-    w->queue = on_stream ? e->queue : 0;
+    w->queue = on_stream ? queue : 0;
     w->channel = (channel){.ctx = ctx,
                            .engine = w->kind->staged ? &staging_engine
                                      : on_stream     ? on_stream

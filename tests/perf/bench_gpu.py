@@ -1,5 +1,6 @@
 """Device buffers. These need a CUDA-aware MPI, and MPS if the ranks share a card."""
 
+import os
 import tempfile
 from itertools import product
 from pathlib import Path
@@ -100,6 +101,8 @@ def queued_kernels() -> None:
 
 def queued_soak() -> None:
     """Every round has its own payload, and is checked on the device."""
+    if not is_ready():
+        return
     with tempfile.TemporaryDirectory() as folder:
         chain = Path(folder, "chain.txt")
         chain.write_text("0 1\n1 2\n2 3\n")
@@ -107,9 +110,14 @@ def queued_soak() -> None:
             "latency grid:32x8,wrap --sizes 8",
             f"latency {chain} --directed --sizes 4K --delay 0:5us",
             f"halo {chain} --directed --sizes 4K --arrays library --delay 3:5us",
+            f"halo {chain} --directed --sizes 8 --direction reduce --delay 3:5us",
         ):
             effort = (
-                "--engine cuda-ipc --memory cuda --queue 1000 --check-rounds 1000000 --rounds 1"
+                "--engine cuda-ipc --memory cuda --queue 1000 --check-rounds 1000000 --rounds 1000"
             )
             for row in firn(f"{job} {effort}", 4)["results"]:
                 say(f"{job}: {row['checked_rounds']} rounds checked, verified: {row['verified']}")
+    # Each replay has 3 updates and 3 reductions, and every one bears on the final values.
+    os.environ["STREAM_REPLAYS"] = "170000"
+    run([BUILD / "tests/library-gpu", "stream", 1, 1, "cuda-ipc", "memory=cuda"], 3)
+    say("1,020,000 exchanges, replayed from a graph, gave the right values")

@@ -88,9 +88,15 @@ static uint64_t signal_value(const nvshmem *s) {
     return s->slot == CAPTURED ? 1 : s->round;
 }
 
-static void set_signal(const channel *w, uint64_t *signal, uint64_t value, int rank) {
+/* With a driver before 12.5, NVSHMEM 3.4 sets a signal by copying from its own stack, which a graph
+ * would read again long after. */
+static int signal_op(const nvshmem *s) {
+    return s->slot == CAPTURED ? NVSHMEM_SIGNAL_ADD : NVSHMEM_SIGNAL_SET;
+}
+
+static void send_signal(const channel *w, uint64_t *signal, uint64_t value, int rank) {
     const nvshmem *s = w->state;
-    s->library.signal(signal, value, NVSHMEM_SIGNAL_SET, s->library.pe_of[rank],
+    s->library.signal(signal, value, signal_op(s), s->library.pe_of[rank],
                       gpu_stream_handle(w->memory.gpu, GPU_MAIN));
 }
 
@@ -99,7 +105,7 @@ static void await_signal(const channel *w, uint64_t *signal) {
     s->library.wait_until(signal, NVSHMEM_CMP_GE, signal_value(s),
                           gpu_stream_handle(w->memory.gpu, GPU_MAIN));
     if (s->slot == CAPTURED)
-        set_signal(w, signal, 0, w->ctx->rank);
+        send_signal(w, signal, (uint64_t)-1, w->ctx->rank);
 }
 
 static void put(const channel *w, int link) {
@@ -108,11 +114,11 @@ static void put(const channel *w, int link) {
     uint64_t *full = &s->signals[w->ctx->rank].full[s->slot];
     if (to->bytes)
         s->library.put_with_signal(s->slots + s->slot * s->slot_stride + s->targets[link],
-                                   w->send_at[link], to->bytes, full, signal_value(s),
-                                   NVSHMEM_SIGNAL_SET, s->library.pe_of[to->rank],
+                                   w->send_at[link], to->bytes, full, signal_value(s), signal_op(s),
+                                   s->library.pe_of[to->rank],
                                    gpu_stream_handle(w->memory.gpu, GPU_MAIN));
     else
-        set_signal(w, full, signal_value(s), to->rank);
+        send_signal(w, full, signal_value(s), to->rank);
 }
 
 static void find_slots(channel *w, size_t slot) {
@@ -131,7 +137,7 @@ static void start(channel *w) {
     s->slot = w->queued && gpu_is_capturing(w->memory.gpu, GPU_MAIN) ? CAPTURED : ++s->round & 1;
     for (const link_plan *from = p->in.links; from < p->in.links + p->in.count; from++)
         if (s->slot == CAPTURED || !from->two_way)
-            set_signal(w, &s->signals[w->ctx->rank].begun[s->slot], signal_value(s), from->rank);
+            send_signal(w, &s->signals[w->ctx->rank].begun[s->slot], signal_value(s), from->rank);
     for (int i = 0; i < p->out.count; i++) {
         if (s->slot == CAPTURED)
             await_signal(w, &s->signals[p->out.links[i].rank].begun[CAPTURED]);

@@ -90,7 +90,8 @@ static void start(context *ctx, nvshmem_library *n, bool running) {
         start_token = random_at(i ? start_token : 1, (uint8_t)id.bytes[i]);
     n->started =
         !n->set_id(ctx->rank, ctx->ranks, &id, &a) && !WAITING(ctx, n->start(START_WITH_ID, &a));
-    if (!n->started)
+    /* It returns 0 even if only its bootstrap has worked, and would then exit at the next call. */
+    if (!n->started || n->status() < STARTED)
         context_fail(ctx, STATUS_UNAVAILABLE,
                      "NVSHMEM did not start on %s; NVSHMEM_DEBUG=WARN says why",
                      ctx->topology.host);

@@ -4,7 +4,7 @@
 #include "comm/engine.h"
 
 /* From the ABI of libnvshmem_host.so.3, so that building needs no header. */
-enum { NVSHMEM_SIGNAL_SET = 9, NVSHMEM_CMP_GE = 5 };
+enum { NVSHMEM_SIGNAL_SET = 9, NVSHMEM_SIGNAL_ADD = 10, NVSHMEM_CMP_GE = 5 };
 
 typedef struct nvshmem_library {
     void *(*allocate)(size_t bytes); /* collective, with one size on all ranks */

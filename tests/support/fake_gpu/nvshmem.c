@@ -8,7 +8,7 @@
 
 #include "tests/support/fake_gpu/fake.h"
 
-enum { MOST_WINDOWS = 16, STARTED = 2, SET = 9, AT_LEAST = 5 };
+enum { MOST_WINDOWS = 16, STARTED = 2, SET = 9, ADD = 10, AT_LEAST = 5 };
 
 static struct window {
     MPI_Win win;
@@ -19,7 +19,7 @@ static struct window {
 static int users, world_rank, world_ranks;
 
 int nvshmemx_init_status(void) {
-    return users ? STARTED : 0;
+    return !users ? 0 : getenv("FAKE_NVSHMEM_FAILS") ? STARTED - 1 : STARTED;
 }
 
 int nvshmem_my_pe(void) {
@@ -83,21 +83,25 @@ typedef struct signalling {
     void *to;
     const void *from;
     size_t bytes;
+    int op;
 } signalling;
 
 static bool put(void *data) {
     const signalling *s = data;
     if (s->bytes)
         memcpy(s->to, s->from, s->bytes);
-    __atomic_store_n(s->signal, s->value, __ATOMIC_RELEASE);
+    if (s->op == ADD)
+        __atomic_fetch_add(s->signal, s->value, __ATOMIC_RELEASE);
+    else
+        __atomic_store_n(s->signal, s->value, __ATOMIC_RELEASE);
     return true;
 }
 
 void nvshmemx_putmem_signal_on_stream(void *to, const void *from, size_t bytes, uint64_t *signal,
                                       uint64_t value, int op, int pe, fake_stream *stream) {
-    if (op != SET || !window_of(from))
+    if ((op != SET && op != ADD) || !window_of(from))
         abort();
-    FAKE_QUEUE(stream, put, signalling, on_pe(signal, pe), value, on_pe(to, pe), from, bytes);
+    FAKE_QUEUE(stream, put, signalling, on_pe(signal, pe), value, on_pe(to, pe), from, bytes, op);
 }
 
 void nvshmemx_signal_op_on_stream(uint64_t *signal, uint64_t value, int op, int pe,
