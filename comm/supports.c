@@ -19,11 +19,14 @@ bool supports_memory(const engine *e, const memory_kind *kind, const devices *d,
                      char why[MESSAGE_BYTES]) {
     if (e->missing)
         return refuse(why, "%s", e->missing);
+    if (e->device_only && !d->gpu && d->why_none[0])
+        return refuse(why, "%s needs a GPU: %s", e->name, d->why_none);
     if (kind->space != SPACE_HOST && !d->gpu)
         return refuse(why, "%s; use memory=host", d->why_none);
     if (e->device_only)
         return (kind->space == SPACE_DEVICE && !kind->staged) ||
-               refuse(why, "%s works on plain device memory only; use memory=cuda", e->name);
+               refuse(why, "%s works only on a GPU's own memory; with a GPU, use memory=cuda",
+                      e->name);
     if (kind->space == SPACE_HOST || kind->staged)
         return true;
     if (e->no_device)

@@ -22,6 +22,7 @@ for purpose in "$@"; do
     build)
         [ -n "${MPICC:-}" ] || has_mpi mpicc.mpich || has_mpi mpicc || needed="$needed mpich libmpich-dev"
         has_header stdio.h || needed="$needed gcc libc6-dev"
+        has pkg-config || optional="$optional pkg-config"
         has_header zlib.h || optional="$optional zlib1g-dev"
         has_header isa-l/igzip_lib.h || optional="$optional libisal-dev"
         has_header zstd.h || optional="$optional libzstd-dev"

@@ -124,6 +124,11 @@ def test_engines_that_cannot_queue_say_so():
     assert "add --memory cuda" in refused(f"latency {KARATE} --queue 4", status=2)
 
 
+def test_without_a_gpu_the_advice_is_not_host_memory():
+    error = refused(f"halo {KARATE} --engine nccl --memory cuda", 1, FAULTY, {"FAKE_GPUS": 0})
+    assert error.endswith("nccl needs a GPU: no CUDA device")
+
+
 def test_a_missing_library_is_a_skipped_row(tmp_path):
     for name in ("libnccl.so.2", "libnvshmem_host.so.3"):
         (tmp_path / name).touch()

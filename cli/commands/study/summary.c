@@ -97,8 +97,8 @@ static void add_ranking(output *out, const pool *p) {
             put_real(entry, "relative_high", s->times.high);
         }
     }
-    output_table(out, "Configurations, over all cases and relative to the first", ranking_columns,
-                 list);
+    output_table(out, "Configurations, over all cases and relative to the baseline",
+                 ranking_columns, list);
 }
 
 static void write_report(study *s, const pool *p) {
