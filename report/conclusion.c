@@ -156,6 +156,9 @@ static void say_limit(conclusion *c, const pool *p, const engine_record *r) {
                (value_real(who->row, "pack_us", 0) + value_real(who->row, "unpack_us", 0)) / own_us;
     if (value_real(value_find(root, "run"), "oversubscribed", 0) > 0) {
         SAY(c, "; with more ranks than cores, it measures the scheduler more than the MPI");
+    } else if (value_find(who->row, "caveat")) {
+        SAY(c, "; these times say nothing of a link between GPUs (%.40s)",
+            value_text(who->row, "caveat"));
     } else if (value_find(slow, "kind")) {
         SAY(c, "; a slow %.8s", value_text(slow, "kind"));
         if (value_find(slow, "rank"))
@@ -204,6 +207,10 @@ static void say_use(conclusion *c, const engine_record *r) {
         SAY(c, ", and would save about %.1f%% of the run", percent_of(savings, "saved_share"));
     if (!strcmp(who->mode, "latency") || !strcmp(who->mode, "bandwidth"))
         SAY(c, "; 'firn halo' shows what it gains in an application's step.");
+    else if (value_find(who->row, "queue"))
+        SAY(c,
+            "; to use it, give libfirn engine=%s and memory=cuda, and call firn_halo_set_stream.",
+            engine);
     else if (r->worst_loss)
         SAY(c, "; libfirn's engine=auto takes it only where it wins.");
     else

@@ -156,5 +156,7 @@ def test_a_library_that_cannot_start_says_why(engine, env, cause):
 
 def test_rows_on_cards_of_their_own_have_no_caveat():
     job = f"latency {KARATE} --engine nccl,nvshmem --memory cuda --sizes 8 {QUICK}"
-    rows = measured(report(job, 2, FAULTY, {"FAKE_GPUS": 2}))
-    assert [row.get("caveat") for row in rows] == [None, None]
+    own, shared = (report(job, 2, FAULTY, {"FAKE_GPUS": cards}) for cards in (2, 1))
+    assert [row.get("caveat") for row in measured(own)] == [None, None]
+    assert "between GPUs" not in own["conclusion"]
+    assert "between GPUs" in shared["conclusion"] or shared["run"]["oversubscribed"]
