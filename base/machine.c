@@ -51,6 +51,10 @@ cpu_mask machine_allowed_cpus(void) {
     return mask;
 }
 
+void machine_allow_cpus(const cpu_mask *mask) {
+    sched_setaffinity(0, sizeof *mask, (const cpu_set_t *)mask);
+}
+
 int cpu_mask_count(const cpu_mask *mask) {
     int count = 0;
     for (int word = 0; word < CPU_MASK_WORDS; word++)

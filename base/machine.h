@@ -12,6 +12,8 @@ typedef struct cpu_mask {
 } cpu_mask;
 
 cpu_mask machine_allowed_cpus(void);
+/* For the calling thread, and those that it starts. CPUs outside the control group are left out. */
+void machine_allow_cpus(const cpu_mask *mask);
 int cpu_mask_count(const cpu_mask *mask);
 
 /* Writes the mask as a list such as "0-3,8". */

@@ -100,9 +100,8 @@ struct engine {
 
     /* What carries its rounds without the host waiting: itself, another form of it, or NULL. */
     const engine *on_stream;
-    bool one_node;    /* that other form works only if all ranks are on one node */
-    bool loads_peer;  /* it starts another library, which takes too long for `auto` to try */
-    bool skips_graph; /* its rounds are faster when queued one by one than in a CUDA graph */
+    bool one_node;   /* that other form works only if all ranks are on one node */
+    bool loads_peer; /* it starts another library, which takes too long for `auto` to try */
 
     /* Collective, and optional. */
     void (*needs)(context *ctx, const plan *p, const memory *m, const devices *d,

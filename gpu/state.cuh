@@ -16,6 +16,7 @@ struct gpu {
     cudaStream_t own_main; /* streams[GPU_MAIN], unless that is merged into GPU_WORK */
     cudaEvent_t marks[GPU_MARKS], ordering;
     int trigger_blocks;          /* that the card can hold at once */
+    bool starts_early;           /* an exchange's kernel, while the one before it ends */
     unsigned *finished_blocks;   /* on the device */
     struct gpu_compute *compute; /* NULL in the library */
     char error[GPU_TEXT_BYTES];

@@ -9,10 +9,10 @@
 enum { WARPS = BLOCK_THREADS / WARP_THREADS, POLLS_BETWEEN_LOOKS = 256 };
 
 /* On a processor. More would leave the copying too few registers. */
-enum { RESIDENT_BLOCKS = 3 };
+enum { RESIDENT_BLOCKS = 4 };
 
 /* Up to here, the block that has waited unpacks sooner than another kernel could start. */
-enum { INLINE_TILES = 4 };
+enum { INLINE_TILES = (64 << 10) / TRIGGER_TILE_BYTES };
 
 /* A longer gap between two looks is the job being suspended, which is nobody's lateness. */
 enum { LONGEST_GAP_NS = 250000000 };
@@ -52,74 +52,74 @@ static __device__ void await(const trigger_round &r, const trigger_link &link, i
 }
 
 /* Several blocks may ask about one link, and all must get the same answer. */
-static __device__ char *choose_target(trigger_link &to, uint64_t round, uint64_t start_ns) {
+static __device__ char *choose_target(const trigger_round &r, trigger_link &to, uint64_t round) {
+    const uint64_t start_ns = device_nanoseconds();
     char *ghosts = NULL;
     uint64_t decision;
     while ((decision = trigger_peek(&to.decision)) / 2 != round)
         if (trigger_has_begun(&to, round, &ghosts) ||
-            device_nanoseconds() - start_ns > trigger_patience_ns(&to))
+            device_nanoseconds() - start_ns > trigger_patience_ns(&r))
             atomicCAS((unsigned long long *)&to.decision, decision, 2 * round + (ghosts != NULL));
     while (decision % 2 && !trigger_has_begun(&to, round, &ghosts))
         continue;
     return decision % 2 ? ghosts : NULL;
 }
 
-template <typename unit>
-static __device__ void move_span(const segment &s, size_t item_bytes, uint32_t first,
-                                 uint32_t end) {
-    constexpr size_t PART_BYTES = TILE_UNITS * sizeof(unit),
-                     PARTS = TRIGGER_TILE_BYTES / PART_BYTES;
-#pragma unroll 1
-    for (size_t part = first * PARTS; part < end * PARTS && part * PART_BYTES < s.bytes; part++)
-        move_tile<unit, true>(s, item_bytes, part);
-}
-
-/* Copies tiles `first` to `end` - 1 of a side. One thread calls `segment_of` for each link. */
+/* Copies part `part` of `parts` of a side. One thread calls `segment_of` for each long link. */
 template <class Segment>
-static __device__ void move_tiles(const trigger_round &r, trigger_link *link, uint32_t first,
-                                  uint32_t end, Segment segment_of) {
-    __shared__ segment s;
-    for (uint32_t link_first = 0; first < end; link_first = link++->tile_end) {
-        const uint32_t stop = LESSER(end, link->tile_end);
-        if (first >= stop)
-            continue;
-        __syncthreads();
-        if (threadIdx.x == 0)
-            s = segment_of(*link);
-        __syncthreads();
+static __device__ void move_tiles(const trigger_round &r, const trigger_side &side, unsigned part,
+                                  unsigned parts, Segment segment_of) {
+    extern __shared__ segment segments[];
+    const uint32_t end = (uint32_t)((uint64_t)side.tile_count * (part + 1) / parts);
+    uint32_t i = (uint32_t)((uint64_t)side.tile_count * part / parts) + threadIdx.x / WARP_THREADS;
+    trigger_tile next = side.tiles[LESSER(i, end - 1)];
+    for (int link = threadIdx.x; link < side.count; link += BLOCK_THREADS)
+        if (!trigger_is_short(side.links[link].bytes))
+            segments[link] = segment_of(side.links[link]);
+    __syncthreads();
+    for (; i < end; i += WARPS) {
+        const trigger_tile tile = next;
+        next = side.tiles[LESSER(i + WARPS, end - 1)];
+        const segment &s = segments[tile.link];
         with_unit(unit_bytes_of(s, r.item_bytes), [&](auto unit) {
-            move_span<decltype(unit)>(s, r.item_bytes, first - link_first, stop - link_first);
+            move_warps_tile<decltype(unit), TRIGGER_TILE_BYTES>(s, r.item_bytes, tile.number);
         });
-        first = stop;
     }
 }
 
-static __device__ uint32_t first_tile(uint32_t tiles, unsigned block) {
-    return (uint32_t)((uint64_t)tiles * block / gridDim.x);
+/* A kernel may be started while the one before it ends, and must then wait for its results. */
+static __device__ void await_earlier_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
 }
 
-static __device__ void send_short_links(const trigger_round &r, uint64_t round) {
-    for (int i = BLOCK_THREADS - 1 - (int)threadIdx.x; i < r.in_count; i += BLOCK_THREADS)
-        trigger_announce(&r.in[i], round, r.place);
-    for (int i = threadIdx.x / WARP_THREADS; i < r.out_count; i += WARPS) {
-        const trigger_link to = r.out[i];
+/* Only after the last wait for another rank: the next kernel might take that rank's room. */
+static __device__ void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+/* Each warp takes its own links, and has `to` as the first. */
+static __device__ void send_short_links(const trigger_round &r, uint64_t round, trigger_link to) {
+    for (int i = threadIdx.x / WARP_THREADS; i < r.out.count;) {
         for (unsigned word = threadIdx.x % WARP_THREADS;
              trigger_is_short(to.bytes) && word < trigger_words(to.bytes); word += WARP_THREADS)
             trigger_send_word(&r, &to, round, word);
+        if ((i += WARPS) < r.out.count)
+            to = r.out.links[i];
     }
+    for (int i = BLOCK_THREADS - 1 - (int)threadIdx.x; i < r.in.count; i += BLOCK_THREADS)
+        trigger_announce(&r.in.links[i], round, r.place);
 }
 
 /* Returns whether this block was the last. That one has seen every other block's fence, so its own
  * publishes all the data. */
 static __device__ bool send_long_links(const trigger_round &r, uint64_t round) {
-    __shared__ uint64_t start_ns;
-    if (threadIdx.x == 0 && r.pushes)
-        start_ns = device_nanoseconds();
-    move_tiles(r, r.out, first_tile(r.out_tiles, blockIdx.x),
-               first_tile(r.out_tiles, blockIdx.x + 1), [&](trigger_link &to) {
-                   return trigger_sending(&r, &to, round,
-                                          r.pushes ? choose_target(to, round, start_ns) : NULL);
-               });
+    move_tiles(r, r.out, blockIdx.x, gridDim.x, [&](trigger_link &to) {
+        return trigger_sending(&r, &to, round, r.pushes ? choose_target(r, to, round) : NULL);
+    });
     __syncthreads();
     bool is_last = gridDim.x == 1;
     if (threadIdx.x == 0 && !is_last) {
@@ -128,59 +128,72 @@ static __device__ bool send_long_links(const trigger_round &r, uint64_t round) {
     }
     if (!__syncthreads_or(is_last))
         return false;
-    for (int i = threadIdx.x; i < r.out_count; i += BLOCK_THREADS) {
-        if (trigger_is_short(r.out[i].bytes))
+    for (int i = threadIdx.x; i < r.out.count; i += BLOCK_THREADS) {
+        if (trigger_is_short(r.out.links[i].bytes))
             continue;
         __threadfence_system();
-        trigger_raise(&r.out[i], round, r.pushes && trigger_peek(&r.out[i].decision) % 2);
+        trigger_raise(&r.out.links[i], round,
+                      r.pushes && trigger_peek(&r.out.links[i].decision) % 2);
     }
     return true;
 }
 
-static __device__ void unpack_tiles(const trigger_round &r, uint64_t round, uint32_t first,
-                                    uint32_t end) {
-    move_tiles(r, r.in, first, end,
+static __device__ void unpack_tiles(const trigger_round &r, uint64_t round, unsigned part,
+                                    unsigned parts) {
+    move_tiles(r, r.in, part, parts,
                [&](const trigger_link &from) { return trigger_unpacking(&r, &from, round); });
 }
 
-/* Warps take the links from the other end than they do in sending, so that a few do both at once.
- */
+/* Warps take the links in the other order than for sending, so that few have to do both. */
 template <bool LONG> static __device__ void receive(const trigger_round &r, uint64_t round) {
     const unsigned lane = threadIdx.x % WARP_THREADS;
     waiter w = {};
-    for (int i = WARPS - 1 - threadIdx.x / WARP_THREADS; i < r.in_count; i += WARPS) {
-        const trigger_link from = r.in[i];
+    bool lies_in_slots = false;
+    for (int i = WARPS - 1 - threadIdx.x / WARP_THREADS; i < r.in.count; i += WARPS) {
+        const trigger_link from = r.in.links[i];
         if (trigger_is_short(from.bytes))
             for (unsigned word = lane; word < trigger_words(from.bytes); word += WARP_THREADS)
                 await(r, from, i, w, [&] { return trigger_take_word(&r, &from, round, word); });
-        else if (lane == 0)
+        else if (LONG && lane == 0) {
             await(r, from, i, w, [&] { return trigger_has_arrived(&from, round); });
+            lies_in_slots |= !trigger_is_in_ghosts(&from, round);
+        }
     }
     char *unused;
-    for (int i = threadIdx.x; i < r.out_count; i += BLOCK_THREADS)
-        if (!r.out[i].two_way)
-            await(r, r.out[i], r.in_count + i, w,
-                  [&] { return trigger_has_begun(&r.out[i], round, &unused); });
-    const bool unpacks = LONG && r.to && r.in_tiles && r.in_tiles <= INLINE_TILES;
-    if (w.failed || (unpacks && lane == 0))
+    for (int i = threadIdx.x; i < r.out.count; i += BLOCK_THREADS)
+        if (!r.out.links[i].two_way)
+            await(r, r.out.links[i], r.in.count + i, w,
+                  [&] { return trigger_has_begun(&r.out.links[i], round, &unused); });
+    const bool unpacks = LONG && r.to && r.in.tile_count <= INLINE_TILES;
+    if (w.failed || (unpacks && lies_in_slots))
         __threadfence_system();
     const bool failed = __syncthreads_or(w.failed);
-    if (threadIdx.x == 0)
+    admit_next_kernel();
+    lies_in_slots = LONG && !failed && __syncthreads_or(lies_in_slots);
+    if (threadIdx.x == 0) {
         trigger_conclude(&r, round, failed);
-    if (unpacks && !failed)
-        unpack_tiles(r, round, 0, r.in_tiles);
+        r.state->lies_in_slots = lies_in_slots;
+    }
+    if (unpacks && lies_in_slots)
+        unpack_tiles(r, round, 0, 1);
 }
 
 /* A rank with only short links gets a kernel without the code for tiles, which starts sooner. */
 template <bool LONG>
 __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
     exchange(const __grid_constant__ trigger_round r, int steps) {
+    /* Reading this while the earlier kernel ends takes a quarter off the shortest round. */
+    const bool sends_short = steps & TRIGGER_SEND && blockIdx.x == 0;
+    trigger_link first;
+    if (const int warp = threadIdx.x / WARP_THREADS; sends_short && warp < r.out.count)
+        first = r.out.links[warp];
+    await_earlier_kernel();
     const uint64_t round = r.state->round;
     if (!round)
         return;
-    if (steps & TRIGGER_SEND && blockIdx.x == 0)
-        send_short_links(r, round);
-    if (LONG && steps & TRIGGER_SEND && r.out_tiles && !send_long_links(r, round))
+    if (sends_short)
+        send_short_links(r, round, first);
+    if (LONG && steps & TRIGGER_SEND && r.out.tile_count && !send_long_links(r, round))
         return;
     if (steps & TRIGGER_RECEIVE)
         receive<LONG>(r, round);
@@ -188,23 +201,36 @@ __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
 
 __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
     unpack(const __grid_constant__ trigger_round r) {
-    if (const uint64_t next_round = r.state->round)
-        unpack_tiles(r, next_round - 1, first_tile(r.in_tiles, blockIdx.x),
-                     first_tile(r.in_tiles, blockIdx.x + 1));
+    await_earlier_kernel();
+    if (r.state->lies_in_slots)
+        unpack_tiles(r, r.state->round - 1, blockIdx.x, gridDim.x);
 }
 
-/* A rank that waits for its receivers to begin must leave them room on the card to do so. */
+template <class... Arguments>
+static void launch(gpu *g, void (*kernel)(trigger_round, Arguments...), unsigned blocks,
+                   const trigger_round *r, Arguments... arguments) {
+    cudaLaunchAttribute early = {cudaLaunchAttributeProgrammaticStreamSerialization};
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {GREATER(blocks, 1),
+                                       BLOCK_THREADS,
+                                       (size_t)GREATER(r->out.count, r->in.count) * sizeof(segment),
+                                       g->streams[GPU_MAIN],
+                                       &early,
+                                       g->starts_early};
+    require(g, cudaLaunchKernelEx(&config, kernel, *r, arguments...), "the launch of an exchange");
+}
+
+/* A rank keeps to its share of the card. Its receivers then have room to begin while it waits. */
+static unsigned blocks_for(const gpu *g, const trigger_round *r, const trigger_side &side) {
+    return LESSER((side.tile_count + WARPS - 1) / WARPS,
+                  (unsigned)(g->trigger_blocks / r->sharers));
+}
+
 void gpu_trigger(gpu *g, const trigger_round *r, int steps) {
-    cudaStream_t stream = g->streams[GPU_MAIN];
-    const unsigned all = (unsigned)g->trigger_blocks,
-                   room = r->pushes ? all / (unsigned)r->sharers : all,
-                   blocks = steps & TRIGGER_SEND ? LESSER(r->out_tiles, room) : 1;
-    (r->out_tiles || r->in_tiles
-         ? exchange<true>
-         : exchange<false>)<<<GREATER(blocks, 1), BLOCK_THREADS, 0, stream>>>(*r, steps);
-    if (steps & TRIGGER_RECEIVE && r->to && r->in_tiles > INLINE_TILES)
-        unpack<<<LESSER(r->in_tiles, all), BLOCK_THREADS, 0, stream>>>(*r);
-    require(g, cudaGetLastError(), "the launch of an exchange");
+    launch(g, r->out.tile_count || r->in.tile_count ? exchange<true> : exchange<false>,
+           steps & TRIGGER_SEND ? blocks_for(g, r, r->out) : 1, r, steps);
+    if (steps & TRIGGER_RECEIVE && r->to && r->in.tile_count > INLINE_TILES)
+        launch(g, unpack, blocks_for(g, r, r->in), r);
 }
 
 void gpu_load_kernels(gpu *g) {
@@ -215,4 +241,10 @@ void gpu_load_kernels(gpu *g) {
     REQUIRED(g, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, exchange<true>,
                                                               BLOCK_THREADS, 0));
     g->trigger_blocks = blocks * g->processors;
+    /* Code for an older card lacks the wait, and an older CUDA cannot capture an early start. */
+    cudaFuncAttributes built;
+    int driver = 0;
+    REQUIRED(g, cudaFuncGetAttributes(&built, unpack));
+    REQUIRED(g, cudaDriverGetVersion(&driver));
+    g->starts_early = built.ptxVersion >= 90 && LESSER(driver, CUDART_VERSION) >= 12030;
 }

@@ -5,9 +5,10 @@
  * sends. Exchanges can therefore be queued in any order without a deadlock.
  *
  *   send      Tells each source that this rank has begun the round, and where its ghosts are. Then
- *             writes each link into the receiver's slot, or straight into its ghosts if it has
- * begun. receive   Waits for each source's data, and for each destination to have begun. A link
- * that runs both ways shows the second by the first.
+ *             writes each link into the receiver's slot, or into its ghosts if it has begun.
+ *
+ *   receive   Waits for each source's data, and for each destination to have begun. A link that
+ *             runs both ways shows the second by the first.
  *
  * No rank ends a round before its neighbours have begun it, so none gets two rounds ahead, and two
  * of every slot and flag, used in turn, are enough. The round's number is kept on the device, which
@@ -23,8 +24,8 @@
 
 enum {
     TRIGGER_SHORT_BYTES = 512,
-    TRIGGER_TILE_BYTES = 16 << 10, /* blocks share out the long links in these */
-    TRIGGER_ARRAYS = 64            /* of the library's, that neighbours can write into */
+    TRIGGER_TILE_BYTES = 2 << 10, /* warps share out the long links in these */
+    TRIGGER_ARRAYS = 64           /* of the library's, that neighbours can write into */
 };
 
 /* A rank's own, at the start of the memory that its neighbours have mapped. */
@@ -33,6 +34,7 @@ typedef struct trigger_state {
     uint64_t slot_shift; /* from a link's first slot to that of the last round received */
     uint64_t has_left;   /* it will send no more, so nobody need wait for it */
     unsigned finished_blocks;
+    bool lies_in_slots; /* a long link of the last round received */
 } trigger_state;
 
 /* What one neighbour writes to a rank, besides data. */
@@ -56,9 +58,22 @@ typedef struct trigger_link {
     const trigger_state *peer_state;
     char *const *peer_arrays; /* TRIGGER_ARRAYS of them; NULL where there is none */
     uint64_t decision;        /* the flag that this round will raise, once that is known */
-    uint32_t tile_end;        /* of this and the earlier links of its side */
     bool two_way;
 } trigger_link;
+
+/* A side's tiles are listed by how far into their link they lie. Tiles that are copied together
+ * then gather from the same part of the array, and all but the first find it in the cache. */
+typedef struct trigger_tile {
+    uint32_t link, number;
+} trigger_tile;
+
+/* One direction of a rank's links. */
+typedef struct trigger_side {
+    trigger_link *links;
+    const trigger_tile *tiles; /* of the long links */
+    int count;
+    uint32_t tile_count;
+} trigger_side;
 
 /* In pinned host memory, for a wait that has failed. */
 typedef struct trigger_report {
@@ -68,9 +83,7 @@ typedef struct trigger_report {
 /* One launch. All its pointers are the device's. */
 typedef struct trigger_round {
     trigger_state *state;
-    trigger_link *out, *in;
-    int out_count, in_count;
-    uint32_t out_tiles, in_tiles;
+    trigger_side out, in;
     size_t item_bytes, slot_stride;
     trigger_report *report;
     char *lacking; /* beside the report: a mark for each of `in`, and then of `out` */
@@ -127,6 +140,10 @@ TRIGGER_RULE unsigned trigger_words(size_t bytes) {
     return bytes ? (unsigned)(bytes + 3) / 4 : 1;
 }
 
+TRIGGER_RULE uint32_t trigger_tiles(size_t bytes) {
+    return trigger_is_short(bytes) ? 0 : (uint32_t)((bytes - 1) / TRIGGER_TILE_BYTES + 1);
+}
+
 /* A short link's words follow the room for its plain bytes. */
 TRIGGER_RULE size_t trigger_slot_bytes(size_t bytes) {
     return trigger_is_short(bytes) ? TRIGGER_SHORT_BYTES + sizeof(uint64_t) * trigger_words(bytes)
@@ -152,8 +169,7 @@ TRIGGER_RULE void trigger_announce(const trigger_link *from, uint64_t round, uin
         trigger_poke(&from->outbox->notices[round & 1], round << TRIGGER_PLACE_BITS | place);
 }
 
-/* If the receiver has begun the round, `ghosts` becomes its array, or NULL if that is out of reach.
- */
+/* If the receiver has begun the round, `ghosts` becomes its array, or NULL if out of reach. */
 TRIGGER_RULE bool trigger_has_begun(const trigger_link *to, uint64_t round, char **ghosts) {
     const uint64_t notice = trigger_peek(&to->inbox->notices[round & 1]);
     if ((notice ^ round << TRIGGER_PLACE_BITS) >> TRIGGER_PLACE_BITS)
@@ -164,9 +180,10 @@ TRIGGER_RULE bool trigger_has_begun(const trigger_link *to, uint64_t round, char
     return true;
 }
 
-/* How long a sender waits for a receiver to begin: about what the second copy would cost. */
-TRIGGER_RULE uint64_t trigger_patience_ns(const trigger_link *to) {
-    return 1000 + to->bytes / 500;
+/* How long a sender waits for its receivers to begin: about what the second copy would cost. With
+ * less, a rank that has had to unpack would be late again, and so on for ever. */
+TRIGGER_RULE uint64_t trigger_patience_ns(const trigger_round *r) {
+    return 2000 + (uint64_t)r->out.tile_count * TRIGGER_TILE_BYTES / 500;
 }
 
 /* A long link's copy, into `ghosts` or else the slot. */
@@ -189,14 +206,17 @@ TRIGGER_RULE bool trigger_has_arrived(const trigger_link *from, uint64_t round) 
     return trigger_peek(&from->inbox->flags[round & 1]) / 2 == round;
 }
 
+TRIGGER_RULE bool trigger_is_in_ghosts(const trigger_link *from, uint64_t round) {
+    return trigger_peek(&from->inbox->flags[round & 1]) % 2;
+}
+
 /* What is left to copy of a long link that has arrived. */
 TRIGGER_RULE segment trigger_unpacking(const trigger_round *r, const trigger_link *from,
                                        uint64_t round) {
-    const bool in_ghosts = trigger_peek(&from->inbox->flags[round & 1]) % 2;
     const segment s = {r->to + from->near.start,
                        trigger_slot(from, round),
                        NULL,
-                       in_ghosts ? 0 : from->bytes,
+                       trigger_is_in_ghosts(from, round) ? 0 : from->bytes,
                        NULL,
                        from->near.listed};
     return s;
@@ -214,25 +234,42 @@ TRIGGER_RULE uint64_t *trigger_word(const trigger_link *link, uint64_t round, un
     return (uint64_t *)(trigger_slot(link, round) + TRIGGER_SHORT_BYTES) + word;
 }
 
+/* Whether one access can move all four bytes of a word, which begin at `first`. */
+TRIGGER_RULE bool trigger_is_whole(const trigger_round *r, const trigger_link *link, unsigned word,
+                                   const char *first) {
+    return 4 * word + 4 <= link->bytes &&
+           ((uintptr_t)first | (link->near.listed ? r->item_bytes : 0)) % 4 == 0;
+}
+
 TRIGGER_RULE void trigger_send_word(const trigger_round *r, const trigger_link *to, uint64_t round,
                                     unsigned word) {
-    uint64_t tagged = round << 32;
-    for (unsigned k = 0; k < 4; k++)
-        if (4 * word + k < to->bytes)
-            tagged |= (uint64_t)(uint8_t)r->from[trigger_byte(r, to, 4 * word + k)] << 8 * k;
-    trigger_poke(trigger_word(to, round, word), tagged);
+    const char *first = to->bytes ? r->from + trigger_byte(r, to, 4 * word) : NULL;
+    uint32_t data = 0;
+    if (trigger_is_whole(r, to, word, first))
+        data = *(const uint32_t *)first;
+    else
+        for (unsigned byte = 4 * word; byte < LESSER(to->bytes, 4 * word + 4); byte++)
+            data |= (uint32_t)(uint8_t)r->from[trigger_byte(r, to, byte)] << byte % 4 * 8;
+    trigger_poke(trigger_word(to, round, word), round << 32 | data);
+}
+
+TRIGGER_RULE char *trigger_landing(const trigger_round *r, const trigger_link *from, uint64_t round,
+                                   unsigned byte) {
+    return r->to ? r->to + trigger_byte(r, from, byte) : trigger_slot(from, round) + byte;
 }
 
 /* False if the word has not come yet. */
 TRIGGER_RULE bool trigger_take_word(const trigger_round *r, const trigger_link *from,
                                     uint64_t round, unsigned word) {
+    char *first = from->bytes ? trigger_landing(r, from, round, 4 * word) : NULL;
     const uint64_t tagged = trigger_peek(trigger_word(from, round, word));
     if (tagged >> 32 != (uint32_t)round)
         return false;
-    for (unsigned k = 0, byte = 4 * word; k < 4; k++, byte++)
-        if (byte < from->bytes)
-            *(r->to ? r->to + trigger_byte(r, from, byte) : trigger_slot(from, round) + byte) =
-                (char)(tagged >> 8 * k);
+    if (trigger_is_whole(r, from, word, first))
+        *(uint32_t *)first = (uint32_t)tagged;
+    else
+        for (unsigned byte = 4 * word; byte < LESSER(from->bytes, 4 * word + 4); byte++)
+            *trigger_landing(r, from, round, byte) = (char)(tagged >> byte % 4 * 8);
     return true;
 }
 

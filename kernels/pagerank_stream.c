@@ -7,7 +7,6 @@
 #include <math.h>
 
 #include "comm/collective.h"
-#include "comm/engine.h"
 #include "kernels/validate.h"
 
 enum { LEAST_BATCH = 2, FIRST_BATCH = 4 };
@@ -59,16 +58,13 @@ static void queue_sweep(pagerank_stream *s) {
 static void queue_sweeps(pagerank_stream *s, int64_t count) {
     const kernel_job *job = s->rows->job;
     gpu_graph **sweep = &s->sweeps[job->skips_exchanges];
-    if (!*sweep && !engine_named(firn_halo_engine(job->halo))->skips_graph) {
+    if (!*sweep) {
         gpu_graph_begin(job->memory.gpu);
         queue_sweep(s);
         *sweep = gpu_graph_end(job->memory.gpu);
     }
     for (int64_t i = 0; i < count; i++) {
-        if (*sweep)
-            gpu_graph_launch(job->memory.gpu, *sweep);
-        else
-            queue_sweep(s);
+        gpu_graph_launch(job->memory.gpu, *sweep);
         context_beat(job->ctx);
     }
 }

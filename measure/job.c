@@ -95,8 +95,9 @@ static void prepare_peer_libraries(context *ctx, devices *d) {
         {splits && one_host, "NCCL_IB_DISABLE", "1"},
         {one_host, "NVSHMEM_REMOTE_TRANSPORT", "none"},
         {one_host, "NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME", "lo"},
-        /* That limit guards against kernels that fill the card while they wait, and Firn has none.
-         */
+        /* That thread spins, and serves only calls from within kernels. */
+        {one_host, "NVSHMEM_DISABLE_LOCAL_ONLY_PROXY", "1"},
+        /* That limit is for kernels that fill the card while they wait, and Firn has none. */
         {d->any_shared, "NVSHMEM_IGNORE_CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "1"},
     };
     for (size_t i = 0; i < COUNT_OF(defaults); i++)

@@ -1,10 +1,23 @@
 """Exchanges in stream order. Each test runs on the fake GPU, which follows the same rules and has
 stand-ins for NCCL and NVSHMEM, and again on a real card."""
 
+import os
+
 import networkx as nx
 import pytest
 from cards import Card
-from harness import FAULTY, KARATE, QUICK, measured, refused, report, run, write_graph
+from harness import (
+    FAULTY,
+    KARATE,
+    QUICK,
+    measured,
+    refused,
+    report,
+    run,
+    strict_json,
+    succeed,
+    write_graph,
+)
 from test_library import launch
 from walk import walk
 
@@ -30,7 +43,7 @@ def queued_rows(result, card, queue):
 @pytest.mark.parametrize(
     "mode, options, sizes",
     [
-        ("latency", "--delay 1:50us", (0, 3, 513, 100_001)),
+        ("latency", "--delay 1:50us", (0, 3, 513, 4104, 100_001)),
         ("bandwidth", "--buffers rewrite --work sleep --work-time 5us", (12, 9000)),
         ("halo", "--work spmv", (3, 9000)),
         ("halo", "--arrays library --delay 0:50us", (8, 20_000)),
@@ -152,6 +165,16 @@ def test_a_missing_library_is_a_skipped_row(tmp_path):
 def test_a_library_that_cannot_start_says_why(engine, env, cause):
     job = f"latency {KARATE} --engine {engine} --memory cuda --sizes 8 {QUICK}"
     assert cause in refused(job, 2, FAULTY, env)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="this needs two cores")
+@pytest.mark.parametrize("engine", ["nccl", "nvshmem"])
+def test_a_proxy_thread_is_not_bound_to_its_ranks_core(engine):
+    env = {"FAKE_PEERS_NEED_CORES": 1, "NVSHMEM_DISABLE_LOCAL_ONLY_PROXY": 0}
+    job = f"latency {KARATE} --engine {engine} --memory cuda --sizes 8 {QUICK} --format json"
+    done = succeed(job, 2, FAULTY, env, flags=["--bind-to", "hwthread"])
+    assert len(measured(strict_json(done.stdout))) == 1
+    assert ("proxy thread" in done.stderr) == (len(os.sched_getaffinity(0)) < 4)
 
 
 def test_rows_on_cards_of_their_own_have_no_caveat():

@@ -21,7 +21,7 @@ static void count_rounds(workload *w, round_part part, int64_t rounds) {
 
 /* A graph would repeat its payloads, where --buffers rewrite asks for new ones. */
 void queue_prepare(workload *w, round_part part) {
-    if (w->queue < 2 || w->graphs[part] || w->experiment->rewrite || w->engine->skips_graph)
+    if (w->queue < 2 || w->graphs[part] || w->experiment->rewrite)
         return;
     gpu_graph_begin(w->memory.gpu);
     for (int64_t i = 0; i < graph_rounds(w); i++)

@@ -65,38 +65,41 @@ def by_engine(result: Any) -> dict[str, float]:
     return {row["engine"]: row["median_us"] for row in result["results"] if "skipped" not in row}
 
 
-def say_against(title: str, time: float, others: dict[str, float]) -> None:
-    ratios = (f"{name} {other:.1f} us, {other / time:.2f}x" for name, other in others.items())
-    say(f"{title}: {time:.2f} us; {'; '.join(ratios)}")
+def race(job: str, ranks: int, threads: int = 1) -> dict[str, float]:
+    """Each engine's median time, as the median of the launches."""
+    launches = [by_engine(firn(job, ranks, threads)) for _ in range(LAUNCHES)]
+    return {name: median(times[name] for times in launches) for name in launches[0]}
+
+
+def say_against(title: str, times: dict[str, float]) -> None:
+    time = times.pop("cuda-ipc")
+    ratios = (f"{name} {other:.1f} us, {other / time:.2f}x" for name, other in times.items())
+    say(f"{title}: cuda-ipc {time:.2f} us; {'; '.join(ratios)}")
 
 
 def queued_ring() -> None:
     """NVSHMEM is queued too. Targets: 5x isend, 4x nvshmem, and 1.5x the host-waited cuda-ipc."""
     for ranks in RANK_COUNTS if is_ready() else []:
-        job = f"latency grid:{ranks * 8}x8,wrap --memory cuda --sizes 8 --time 200ms"
-        times = by_engine(firn(f"{job} --engine isend,cuda-ipc,nvshmem,nccl --queue 100", ranks))
-        for name, time in by_engine(firn(f"{job} --engine cuda-ipc,nvshmem", ranks)).items():
+        job = f"latency grid:{ranks * 8}x8,wrap --memory cuda --sizes 8 --time 100ms"
+        times = race(f"{job} --engine isend,cuda-ipc,nvshmem --queue 100", ranks)
+        for name, time in race(f"{job} --engine cuda-ipc", ranks).items():
             times[f"host-waited {name}"] = time
-        say_against(f"a ring of {ranks} ranks, queued cuda-ipc", times.pop("cuda-ipc"), times)
+        say_against(f"a ring of {ranks} ranks, queued", times)
 
 
 def queued_halo() -> None:
     """Targets: 2x isend on 2 ranks, and 3x on 8."""
     for ranks, arrays in product(RANK_COUNTS if is_ready() else [], ("caller", "library")):
-        job = (
-            "halo rmat:scale=22 --memory cuda --engine isend,cuda-ipc,nvshmem --sizes 8 --queue 20"
-        )
-        times = by_engine(firn(f"{job} --arrays {arrays} --time 200ms", ranks, CORES // ranks))
-        title = f"rmat:scale=22, {ranks} ranks, the {arrays}'s arrays, queued cuda-ipc"
-        say_against(title, times.pop("cuda-ipc"), times)
+        job = "halo rmat:scale=22 --memory cuda --engine isend,cuda-ipc,nvshmem --sizes 8"
+        times = race(f"{job} --queue 20 --arrays {arrays} --time 100ms", ranks, CORES // ranks)
+        say_against(f"rmat:scale=22, {ranks} ranks, the {arrays}'s arrays, queued", times)
 
 
 def queued_kernels() -> None:
     """Target: PageRank 1.3x as fast as with isend."""
     for kernel in ("pagerank", "spmv") if is_ready() else []:
         job = f"kernel rgg:n=1M --kernel {kernel} --device cuda --engine isend,cuda-ipc,nvshmem"
-        times = by_engine(firn(f"{job} --time 300ms", 4))
-        say_against(f"{kernel} on rgg:n=1M, 4 ranks, cuda-ipc", times.pop("cuda-ipc"), times)
+        say_against(f"{kernel} on rgg:n=1M, 4 ranks", race(f"{job} --time 200ms", 4))
 
 
 def queued_soak() -> None:

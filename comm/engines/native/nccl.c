@@ -105,11 +105,14 @@ static int open_nccl(channel *w) {
     if (collective_agree(ctx))
         return ctx->failure.status;
     collective_broadcast(ctx, &id, sizeof id, 0);
+    cpu_mask binding =
+        peer_library_unbind(ctx, "NCCL", ctx->topology.hosts > 1 || getenv("NCCL_HOSTID"));
     check(w, STATUS_UNAVAILABLE, WAITING(ctx, s->join(&s->comm, ctx->ranks, id, ctx->rank)),
           "ncclCommInitRank");
     gpu_load_kernels(w->memory.gpu);
     if (!collective_agree(ctx))
         WAITING(ctx, queue_round(w, STATUS_UNAVAILABLE));
+    machine_allow_cpus(&binding);
     if (!(s->failed = collective_agree(ctx)))
         memory_finish(&w->memory);
     return ctx->failure.status;

@@ -88,8 +88,11 @@ static void start(context *ctx, nvshmem_library *n, bool running) {
     collective_broadcast(ctx, &id, sizeof id, 0);
     for (size_t i = 0; !running && i < sizeof id.bytes; i++)
         start_token = random_at(i ? start_token : 1, (uint8_t)id.bytes[i]);
+    cpu_mask binding = peer_library_unbind(
+        ctx, "NVSHMEM", !running && machine_setting("NVSHMEM_DISABLE_LOCAL_ONLY_PROXY") < 1);
     n->started =
         !n->set_id(ctx->rank, ctx->ranks, &id, &a) && !WAITING(ctx, n->start(START_WITH_ID, &a));
+    machine_allow_cpus(&binding);
     /* It returns 0 even if only its bootstrap has worked, and would then exit at the next call. */
     if (!n->started || n->status() < STARTED)
         context_fail(ctx, STATUS_UNAVAILABLE,

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "comm/collective.h"
+
 bool peer_library_load(const context *ctx, const char *title, const char *file,
                        const peer_function *functions, size_t count, char why[MESSAGE_BYTES]) {
     void *library = dlopen(file, RTLD_NOW | RTLD_NODELETE);
@@ -24,4 +26,22 @@ bool peer_library_load(const context *ctx, const char *title, const char *file,
     }
     dlclose(library);
     return found;
+}
+
+cpu_mask peer_library_unbind(context *ctx, const char *title, bool has_proxy) {
+    cpu_mask binding = machine_allowed_cpus(), wider;
+    bool is_bound = cpu_mask_count(&binding) == 1;
+    memset(&wider, 0xff, sizeof wider);
+    if (is_bound)
+        machine_allow_cpus(&wider);
+    wider = machine_allowed_cpus();
+    int cores = is_bound ? cpu_mask_count(&wider) : ctx->topology.host_cores;
+    if (collective_any(ctx, has_proxy && cores < 2 * ctx->topology.host_ranks) &&
+        !ctx->topology.oversubscribed)
+        context_warn(
+            ctx,
+            "%s runs a proxy thread beside each rank, and a host has no cores to spare for "
+            "them; this can slow every engine of the run, so give each rank two cores",
+            title);
+    return binding;
 }

@@ -17,8 +17,7 @@ static int open_triggered(channel *w) {
         d->out[i].near.start = w->plan->out.links[i].offset;
     d->round.from = w->send;
     d->round.deadline_ns = (uint64_t)(1e9 * w->ctx->deadline_seconds);
-    triggered_links_upload(d);
-    return w->ctx->failure.status;
+    return triggered_links_upload(d);
 }
 
 static void close_triggered(channel *w) {

@@ -39,11 +39,10 @@ static int open_halo(transfer *t) {
         return shape->ctx->failure.status;
     describe_entries(t, t->out, h->links.out, NULL);
     describe_entries(t, t->in, h->links.in, h->in_index);
-    triggered_links_upload(&h->links);
     h->links.round.item_bytes = shape->element.bytes;
     h->links.round.deadline_ns = (uint64_t)(1e9 * shape->settings.device_deadline_seconds);
     t->messages = t->plan.out.count;
-    return shape->ctx->failure.status;
+    return triggered_links_upload(&h->links);
 }
 
 static void close_halo(transfer *t) {
@@ -67,7 +66,7 @@ static void begin(transfer *t) {
         r->place || (!t->reduces && node_region_holding(t->shape, t->from, t->out, &offset) >= 0);
     t->copied_bytes += (int64_t)t->plan.out.payload_bytes;
     gpu_merge_main(g, true);
-    if (r->out_count + r->in_count)
+    if (r->out.count + r->in.count)
         gpu_trigger(g, r, TRIGGER_SEND);
     gpu_merge_main(g, false);
 }
@@ -89,14 +88,14 @@ static void end(transfer *t) {
     const triggered_halo *h = t->state;
     const trigger_round *r = &h->links.round;
     gpu *g = t->shape->memory.gpu;
-    for (int i = 0; t->reduces && i < r->in_count; i++) {
+    for (int i = 0; t->reduces && i < r->in.count; i++) {
         transfer_note_arrival(t, h->in_index[i], h->links.in[i].slot, true);
         t->arrivals[h->in_index[i]].flag = &r->state->slot_shift;
     }
     if (r->to && !r->place)
         t->copied_bytes += (int64_t)t->plan.in.payload_bytes;
     gpu_merge_main(g, true);
-    if (r->out_count + r->in_count)
+    if (r->out.count + r->in.count)
         gpu_trigger(g, r, TRIGGER_RECEIVE);
     transfer_deliver_all(t);
     gpu_merge_main(g, false);

@@ -1,6 +1,9 @@
-/* A rank's region holds, in this order: its state, mail from every rank, its table of links, each
- * destination's arrays, a slot for each source, and those slots again for odd rounds. */
+/* A rank's region holds, in this order: its state, mail from every rank, its tables of links and
+ * of tiles, each destination's arrays, a slot for each source, and those slots again for odd
+ * rounds. */
 #include "comm/engines/native/triggered_links.h"
+
+#include <stdlib.h>
 
 #include "comm/channel.h"
 
@@ -8,7 +11,7 @@
 enum { ALIGNMENT = 256 };
 
 typedef struct layout {
-    size_t links, arrays, slots, slot_stride;
+    size_t links, tiles, arrays, slots, slot_stride;
 } layout;
 
 /* What a receiver tells a source. */
@@ -24,9 +27,18 @@ static trigger_mail *mail_from(char *region, int rank) {
     return (trigger_mail *)(region + (1 + (size_t)rank) * ALIGNMENT);
 }
 
+static uint32_t count_tiles(const plan_side *side) {
+    uint32_t tiles = 0;
+    for (int i = 0; i < side->count; i++)
+        tiles += trigger_tiles(side->links[i].bytes);
+    return tiles;
+}
+
 static layout layout_of(const context *ctx, const plan *p) {
     layout at = {(1 + (size_t)ctx->ranks) * ALIGNMENT};
-    at.arrays = at.links + (size_t)(p->out.count + p->in.count) * sizeof(trigger_link);
+    at.tiles = at.links + (size_t)(p->out.count + p->in.count) * sizeof(trigger_link);
+    at.arrays =
+        at.tiles + ((size_t)count_tiles(&p->out) + count_tiles(&p->in)) * sizeof(trigger_tile);
     at.slots =
         round_up(at.arrays + (size_t)p->out.count * TRIGGER_ARRAYS * sizeof(char *), ALIGNMENT);
     for (int i = 0; i < p->in.count; i++)
@@ -39,26 +51,20 @@ size_t triggered_links_bytes(const context *ctx, const plan *p) {
     return at.slots + 2 * at.slot_stride;
 }
 
-/* Returns the side's tiles. */
-static uint32_t describe_side(const triggered_links *d, const plan_side *side,
-                              const slot_address *slots, trigger_link *links) {
+static void describe_side(const triggered_links *d, const plan_side *side,
+                          const slot_address *slots, trigger_link *links) {
     int rank = d->region.memory.ctx->rank;
-    uint32_t tiles = 0;
     for (int i = 0; i < side->count; i++) {
         const link_plan *link = &side->links[i];
         char *own = d->region.own, *other = node_region_base(&d->region, link->rank);
-        if (!trigger_is_short(link->bytes))
-            tiles += (uint32_t)((link->bytes - 1) / TRIGGER_TILE_BYTES + 1);
         links[i] = (trigger_link){link->bytes,
                                   .slot = (links == d->in ? own : other) + slots[i].offset,
                                   .slot_stride = slots[i].stride,
                                   .inbox = mail_from(own, link->rank),
                                   .outbox = mail_from(other, rank),
                                   .peer_state = (trigger_state *)other,
-                                  .tile_end = tiles,
                                   .two_way = link->two_way};
     }
-    return tiles;
 }
 
 static void describe_links(triggered_links *d, layout at) {
@@ -72,10 +78,13 @@ static void describe_links(triggered_links *d, layout at) {
         told[i] = (slot_address){offset, at.slot_stride};
     if (!channel_tell_sources(ctx, p, told, heard, sizeof *told)) {
         r->state = (trigger_state *)d->region.own;
-        r->out = (trigger_link *)(d->region.own + at.links);
-        r->in = r->out + p->out.count;
-        r->out_tiles = describe_side(d, &p->out, heard, d->out);
-        r->in_tiles = describe_side(d, &p->in, told, d->in);
+        r->out = (trigger_side){(trigger_link *)(d->region.own + at.links),
+                                (trigger_tile *)(d->region.own + at.tiles), p->out.count,
+                                count_tiles(&p->out)};
+        r->in = (trigger_side){r->out.links + r->out.count, r->out.tiles + r->out.tile_count,
+                               p->in.count, count_tiles(&p->in)};
+        describe_side(d, &p->out, heard, d->out);
+        describe_side(d, &p->in, told, d->in);
         for (int i = 0; i < p->out.count; i++)
             d->out[i].peer_arrays =
                 (char **)(d->region.own + at.arrays) + (size_t)i * TRIGGER_ARRAYS;
@@ -109,15 +118,12 @@ static int open_board(triggered_links *d, const memory *m) {
 int triggered_links_open(triggered_links *d, const memory *m, const plan *p, int sharers) {
     context *ctx = m->ctx;
     layout at = layout_of(ctx, p);
-    *d = (triggered_links){p,
-                           {*m},
-                           .out = NEW(ctx, trigger_link, p->out.count),
-                           .in = NEW(ctx, trigger_link, p->in.count),
-                           .round = {.out_count = p->out.count,
-                                     .in_count = p->in.count,
-                                     .item_bytes = 1,
-                                     .slot_stride = at.slot_stride,
-                                     .sharers = GREATER(sharers, 1)}};
+    *d = (triggered_links){
+        p,
+        {*m},
+        .out = NEW(ctx, trigger_link, p->out.count),
+        .in = NEW(ctx, trigger_link, p->in.count),
+        .round = {.item_bytes = 1, .slot_stride = at.slot_stride, .sharers = GREATER(sharers, 1)}};
     gpu_load_kernels(m->gpu);
     if (!open_board(d, m) &&
         !node_region_open_for_plan(&d->region, p, m, triggered_links_bytes(ctx, p)))
@@ -140,11 +146,33 @@ static void upload(const triggered_links *d, const void *to, const void *from, s
     memory_finish(&d->region.memory);
 }
 
-void triggered_links_upload(const triggered_links *d) {
+static int compare_tiles(const void *left, const void *right, void *links) {
+    const trigger_tile *a = left, *b = right;
+    const trigger_link *link = links;
+    uint64_t a_share = (uint64_t)a->number * trigger_tiles(link[b->link].bytes),
+             b_share = (uint64_t)b->number * trigger_tiles(link[a->link].bytes);
+    return a_share != b_share ? (a_share < b_share ? -1 : 1) : (int)a->link - (int)b->link;
+}
+
+static void upload_side(const triggered_links *d, const trigger_side *side, trigger_link *links) {
+    trigger_tile *tiles = NEW(d->region.memory.ctx, trigger_tile, side->tile_count), *next = tiles;
+    if (!tiles)
+        return;
+    for (int i = 0; i < side->count; i++)
+        for (uint32_t number = 0; number < trigger_tiles(links[i].bytes); number++)
+            *next++ = (trigger_tile){(uint32_t)i, number};
+    qsort_r(tiles, side->tile_count, sizeof *tiles, compare_tiles, links);
+    upload(d, side->tiles, tiles, side->tile_count * sizeof *tiles);
+    upload(d, side->links, links, (size_t)side->count * sizeof *links);
+    alloc_free(tiles);
+}
+
+int triggered_links_upload(const triggered_links *d) {
     const trigger_round *r = &d->round;
     upload(d, r->state, &(trigger_state){.round = 1}, sizeof *r->state);
-    upload(d, r->out, d->out, (size_t)r->out_count * sizeof *d->out);
-    upload(d, r->in, d->in, (size_t)r->in_count * sizeof *d->in);
+    upload_side(d, &r->out, d->out);
+    upload_side(d, &r->in, d->in);
+    return collective_agree(d->region.memory.ctx);
 }
 
 void triggered_links_add_array(const triggered_links *d, int array, const node_region *region) {

@@ -22,9 +22,9 @@ size_t triggered_links_bytes(const context *ctx, const plan *p);
  * any case. */
 int triggered_links_open(triggered_links *d, const memory *m, const plan *p, int sharers);
 void triggered_links_close(triggered_links *d);
+int triggered_links_upload(const triggered_links *d);
 
 /* The rest is local. */
-void triggered_links_upload(const triggered_links *d);
 
 /* Lets the device write into the neighbours' parts of the library's array number `array`. */
 void triggered_links_add_array(const triggered_links *d, int array, const node_region *region);

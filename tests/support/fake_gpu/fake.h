@@ -3,6 +3,9 @@
  * sees no other, FAKE_GPU_OLD=1 a driver that knows no MPS, and FAKE_GPU_MPS=1 turns MPS on. */
 #pragma once
 
+#include <sched.h>
+#include <stdlib.h>
+
 #include "gpu/compute/compute.h"
 
 enum { MAX_BLOCKS = 1024 };
@@ -46,6 +49,14 @@ struct gpu {
     size_t free_bytes;
     const char *error;
 };
+
+/* With FAKE_PEERS_NEED_CORES set, a stand-in does not start where its proxy thread would be held
+ * to one core. */
+static inline bool fake_proxy_is_confined(void) {
+    cpu_set_t cpus;
+    return getenv("FAKE_PEERS_NEED_CORES") && !sched_getaffinity(0, sizeof cpus, &cpus) &&
+           CPU_COUNT(&cpus) == 1;
+}
 
 void fake_streams_open(gpu *g);
 void fake_streams_close(gpu *g);

@@ -41,7 +41,8 @@ int ncclGetUniqueId(nccl_id *id) {
 int ncclCommInitRank(MPI_Comm **comm, int ranks, nccl_id id, int rank) {
     int all = 0;
     MPI_Comm_size(MPI_COMM_WORLD, &all);
-    if (ranks != all || strcmp(id.bytes, "the one id") != 0 || outcome(__func__))
+    if (ranks != all || strcmp(id.bytes, "the one id") != 0 || outcome(__func__) ||
+        fake_proxy_is_confined())
         return SYSTEM_ERROR;
     *comm = malloc(sizeof(MPI_Comm));
     return MPI_Comm_split(MPI_COMM_WORLD, 0, rank, *comm);

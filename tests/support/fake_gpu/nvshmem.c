@@ -1,7 +1,6 @@
 /* Stands in for libnvshmem_host.so.3 on the fake GPU, for all the job's ranks. Each block of the
  * heap is a shared window. Its numbers for the ranks run backwards, as a program's own start could
- * have it.
- */
+ * have it. */
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +41,7 @@ int nvshmemx_set_attr_uniqueid_args(int rank, int ranks, const void *id, const v
 
 int nvshmemx_hostlib_init_attr(unsigned flags, const void *attributes) {
     users++;
-    return !flags || !attributes;
+    return !flags || !attributes || fake_proxy_is_confined();
 }
 
 void nvshmemx_hostlib_finalize(void) {

@@ -12,12 +12,23 @@ typedef struct launch {
     double since; /* the first look at a link that was lacking */
 } launch;
 
+/* Copies as much of a link as the side's tiles cover without a gap. */
+static void move_link(const trigger_round *r, const trigger_side *side, const trigger_link *link,
+                      segment whole) {
+    size_t listed = 0;
+    for (const trigger_tile *t = side->tiles; t < side->tiles + side->tile_count; t++)
+        if (&side->links[t->link] == link && (size_t)t->number * TRIGGER_TILE_BYTES == listed)
+            listed += TRIGGER_TILE_BYTES;
+    whole.bytes = LESSER(whole.bytes, listed);
+    host_move(&whole, 1, r->item_bytes);
+}
+
 static bool send(void *data) {
     const trigger_round *r = &((launch *)data)->r;
     uint64_t round = r->state->round;
-    for (int i = 0; round && i < r->in_count; i++)
-        trigger_announce(&r->in[i], round, r->place);
-    for (const trigger_link *to = r->out; round && to < r->out + r->out_count; to++) {
+    for (int i = 0; round && i < r->in.count; i++)
+        trigger_announce(&r->in.links[i], round, r->place);
+    for (const trigger_link *to = r->out.links; round && to < r->out.links + r->out.count; to++) {
         char *ghosts = NULL;
         if (trigger_is_short(to->bytes)) {
             for (unsigned word = 0; word < trigger_words(to->bytes); word++)
@@ -26,9 +37,8 @@ static bool send(void *data) {
         }
         if (r->pushes)
             trigger_has_begun(to, round, &ghosts);
-        segment copy = trigger_sending(r, to, round, ghosts);
         if ((uint64_t)machine_setting("FAKE_GPU_LOSES") != round)
-            host_move(&copy, 1, r->item_bytes);
+            move_link(r, &r->out, to, trigger_sending(r, to, round, ghosts));
         trigger_raise(to, round, ghosts);
     }
     return true;
@@ -36,10 +46,10 @@ static bool send(void *data) {
 
 static bool has_come(const trigger_round *r, int mark, uint64_t round) {
     char *ghosts = NULL;
-    if (mark >= r->in_count)
-        return r->out[mark - r->in_count].two_way ||
-               trigger_has_begun(&r->out[mark - r->in_count], round, &ghosts);
-    const trigger_link *from = &r->in[mark];
+    if (mark >= r->in.count)
+        return r->out.links[mark - r->in.count].two_way ||
+               trigger_has_begun(&r->out.links[mark - r->in.count], round, &ghosts);
+    const trigger_link *from = &r->in.links[mark];
     bool whole = trigger_is_short(from->bytes) || trigger_has_arrived(from, round);
     for (unsigned word = 0; trigger_is_short(from->bytes) && word < trigger_words(from->bytes);
          word++)
@@ -56,8 +66,9 @@ static bool receive(void *data) {
         return true;
     l->since = l->since > 0 ? l->since : MPI_Wtime();
     bool overdue = r->deadline_ns && 1e9 * (MPI_Wtime() - l->since) > (double)r->deadline_ns;
-    for (int mark = 0; mark < r->in_count + r->out_count; mark++) {
-        const trigger_link *link = mark < r->in_count ? &r->in[mark] : &r->out[mark - r->in_count];
+    for (int mark = 0; mark < r->in.count + r->out.count; mark++) {
+        const trigger_link *link =
+            mark < r->in.count ? &r->in.links[mark] : &r->out.links[mark - r->in.count];
         bool has_left = trigger_peek(&link->peer_state->has_left);
         if (has_come(r, mark, round))
             continue;
@@ -67,11 +78,9 @@ static bool receive(void *data) {
         r->lacking[mark] = 1;
         r->report->abandoned |= has_left;
     }
-    for (const trigger_link *from = r->in; r->to && !failed && from < r->in + r->in_count; from++) {
-        segment copy = trigger_unpacking(r, from, round);
-        if (!trigger_is_short(from->bytes))
-            host_move(&copy, 1, r->item_bytes);
-    }
+    for (const trigger_link *from = r->in.links;
+         r->to && !failed && from < r->in.links + r->in.count; from++)
+        move_link(r, &r->in, from, trigger_unpacking(r, from, round));
     trigger_conclude(r, round, failed);
     return true;
 }
