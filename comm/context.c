@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "base/text.h"
 
 int context_fail(context *ctx, int status, const char *format, ...) {
@@ -84,10 +85,20 @@ void context_note_signal(context *ctx) {
                      number < (int)COUNT_OF(names) ? names[number] : "a signal");
 }
 
+static bool is_new_warning(monitor *m, const char *message) {
+    uint64_t hash = random_hash_text(message);
+    for (size_t i = 0; i < COUNT_OF(m->warned); i++)
+        if (m->warned[i] == hash)
+            return false;
+    m->warned[m->warnings++ % COUNT_OF(m->warned)] = hash;
+    return true;
+}
+
 void context_warn(context *ctx, const char *format, ...) {
     char message[MESSAGE_BYTES];
     FORMAT_ARGUMENTS(message, format);
-    if (ctx->rank == 0 && ctx->monitor && ctx->monitor->warn)
+    if (ctx->rank == 0 && ctx->monitor && ctx->monitor->warn &&
+        is_new_warning(ctx->monitor, message))
         ctx->monitor->warn(message);
 }
 

@@ -3,8 +3,11 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdint.h>
 
 #include "base/status.h"
+
+enum { KEPT_WARNINGS = 16 };
 
 typedef struct monitor {
     atomic_uint_fast64_t beats; /* grows while an exchange moves, and whenever a wait ends */
@@ -13,6 +16,8 @@ typedef struct monitor {
     atomic_int signal;          /* one that should end the run, or 0 */
 
     void (*warn)(const char *message), (*inform)(const char *message);
+    uint64_t warned[KEPT_WARNINGS]; /* hashes of the latest warnings, which are not given again */
+    unsigned warnings;
 
     /* Hears of a failure that the other ranks cannot be told of. It need not return. */
     void (*broken)(const failure *cause);

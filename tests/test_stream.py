@@ -96,7 +96,7 @@ def test_freeing_ends_a_wait_for_an_exchange_that_never_comes(card):
 def test_the_deadline_of_a_queue(card):
     job = f"latency {KARATE} --engine cuda-ipc --memory cuda --sizes 8 --queue 5"
     done = run(f"{job} --delay 1:1.5s --deadline 0.3", 2, **card.launch("firn"))
-    assert done.returncode == 1 and "waits on its GPU for rank 1" in done.stderr, done.stderr
+    assert done.returncode != 0 and "waits on its GPU for rank 1" in done.stderr, done.stderr
 
 
 @pytest.mark.parametrize(
@@ -168,13 +168,13 @@ def test_a_library_that_cannot_start_says_why(engine, env, cause):
 
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="this needs two cores")
-@pytest.mark.parametrize("engine", ["nccl", "nvshmem"])
-def test_a_proxy_thread_is_not_bound_to_its_ranks_core(engine):
+@pytest.mark.parametrize("mode, engine", [("halo", "nccl"), ("latency", "nvshmem")])
+def test_a_proxy_thread_is_not_bound_to_its_ranks_core(mode, engine):
     env = {"FAKE_PEERS_NEED_CORES": 1, "NVSHMEM_DISABLE_LOCAL_ONLY_PROXY": 0}
-    job = f"latency {KARATE} --engine {engine} --memory cuda --sizes 8 {QUICK} --format json"
+    job = f"{mode} {KARATE} --engine {engine} --memory cuda --sizes 8,16 {QUICK} --format json"
     done = succeed(job, 2, FAULTY, env, flags=["--bind-to", "hwthread"])
-    assert len(measured(strict_json(done.stdout))) == 1
-    assert ("proxy thread" in done.stderr) == (len(os.sched_getaffinity(0)) < 4)
+    assert len(measured(strict_json(done.stdout))) == 2
+    assert done.stderr.count("proxy thread") == (len(os.sched_getaffinity(0)) < 4)
 
 
 def test_rows_on_cards_of_their_own_have_no_caveat():

@@ -54,6 +54,8 @@ static void needs(context *ctx, const plan *p, const memory *m, const devices *d
             need->refusal, sizeof need->refusal,
             "NCCL refuses ranks that share a card; to try it over loopback, give each rank its "
             "own NCCL_HOSTID, with NCCL_SOCKET_IFNAME=lo and NCCL_IB_DISABLE=1");
+    peer_library_warn_if_crowded(
+        ctx, "NCCL", !need->refusal[0] && (ctx->topology.hosts > 1 || getenv("NCCL_HOSTID")));
 }
 
 /* `status` is STATUS_CALL_FAILED within an exchange, where the ranks cannot confer. */
@@ -105,8 +107,7 @@ static int open_nccl(channel *w) {
     if (collective_agree(ctx))
         return ctx->failure.status;
     collective_broadcast(ctx, &id, sizeof id, 0);
-    cpu_mask binding =
-        peer_library_unbind(ctx, "NCCL", ctx->topology.hosts > 1 || getenv("NCCL_HOSTID"));
+    cpu_mask binding = peer_library_unbind();
     check(w, STATUS_UNAVAILABLE, WAITING(ctx, s->join(&s->comm, ctx->ranks, id, ctx->rank)),
           "ncclCommInitRank");
     gpu_load_kernels(w->memory.gpu);

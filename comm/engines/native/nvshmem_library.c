@@ -55,10 +55,13 @@ static bool load(const context *ctx, nvshmem_library *n, char why[MESSAGE_BYTES]
                              why);
 }
 
-void nvshmem_library_needs(const context *ctx, const devices *d, engine_needs *need) {
+void nvshmem_library_needs(context *ctx, const devices *d, engine_needs *need) {
     if (load(ctx, &(nvshmem_library){0}, need->refusal) && d->sharers > 1 && !d->all_mps &&
         !d->mps_unknown)
         snprintf(need->refusal, sizeof need->refusal, SHARED_CARD_ADVICE);
+    peer_library_warn_if_crowded(ctx, "NVSHMEM",
+                                 !need->refusal[0] &&
+                                     machine_setting("NVSHMEM_DISABLE_LOCAL_ONLY_PROXY") < 1);
 }
 
 /* Whether it is running already. A failure is noted if that is for other ranks than these. */
@@ -88,8 +91,7 @@ static void start(context *ctx, nvshmem_library *n, bool running) {
     collective_broadcast(ctx, &id, sizeof id, 0);
     for (size_t i = 0; !running && i < sizeof id.bytes; i++)
         start_token = random_at(i ? start_token : 1, (uint8_t)id.bytes[i]);
-    cpu_mask binding = peer_library_unbind(
-        ctx, "NVSHMEM", !running && machine_setting("NVSHMEM_DISABLE_LOCAL_ONLY_PROXY") < 1);
+    cpu_mask binding = peer_library_unbind();
     n->started =
         !n->set_id(ctx->rank, ctx->ranks, &id, &a) && !WAITING(ctx, n->start(START_WITH_ID, &a));
     machine_allow_cpus(&binding);

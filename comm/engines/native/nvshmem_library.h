@@ -24,8 +24,8 @@ typedef struct nvshmem_library {
     int *pe_of; /* each rank's number in NVSHMEM, which differs if the program started it */
 } nvshmem_library;
 
-/* Local. Fills in a refusal if it is missing, or cannot work on this card. */
-void nvshmem_library_needs(const context *ctx, const devices *d, engine_needs *need);
+/* Collective. Fills in a refusal if it is missing, or cannot work on this card. */
+void nvshmem_library_needs(context *ctx, const devices *d, engine_needs *need);
 
 /* Both are collective. Close it in any case. */
 int nvshmem_library_open(context *ctx, nvshmem_library *n);

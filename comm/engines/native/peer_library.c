@@ -28,14 +28,18 @@ bool peer_library_load(const context *ctx, const char *title, const char *file,
     return found;
 }
 
-cpu_mask peer_library_unbind(context *ctx, const char *title, bool has_proxy) {
-    cpu_mask binding = machine_allowed_cpus(), wider;
-    bool is_bound = cpu_mask_count(&binding) == 1;
-    memset(&wider, 0xff, sizeof wider);
-    if (is_bound)
-        machine_allow_cpus(&wider);
-    wider = machine_allowed_cpus();
-    int cores = is_bound ? cpu_mask_count(&wider) : ctx->topology.host_cores;
+cpu_mask peer_library_unbind(void) {
+    cpu_mask binding = machine_allowed_cpus(), all;
+    memset(&all, 0xff, sizeof all);
+    if (cpu_mask_count(&binding) == 1)
+        machine_allow_cpus(&all);
+    return binding;
+}
+
+void peer_library_warn_if_crowded(context *ctx, const char *title, bool has_proxy) {
+    cpu_mask binding = peer_library_unbind(), unbound = machine_allowed_cpus();
+    machine_allow_cpus(&binding);
+    int cores = cpu_mask_count(&binding) == 1 ? cpu_mask_count(&unbound) : ctx->topology.host_cores;
     if (collective_any(ctx, has_proxy && cores < 2 * ctx->topology.host_ranks) &&
         !ctx->topology.oversubscribed)
         context_warn(
@@ -43,5 +47,4 @@ cpu_mask peer_library_unbind(context *ctx, const char *title, bool has_proxy) {
             "%s runs a proxy thread beside each rank, and a host has no cores to spare for "
             "them; this can slow every engine of the run, so give each rank two cores",
             title);
-    return binding;
 }

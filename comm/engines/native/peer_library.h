@@ -14,7 +14,10 @@ typedef struct peer_function {
 bool peer_library_load(const context *ctx, const char *title, const char *file,
                        const peer_function *functions, size_t count, char why[MESSAGE_BYTES]);
 
-/* Collective. A library's proxy thread spins, and inherits the rank's binding. On a single core the
+/* Local. A library's proxy thread spins, and inherits the rank's binding. On a single core the
  * two would take turns, milliseconds apart. So this lifts such a binding while the library starts.
  * Returns the binding, for machine_allow_cpus to restore. */
-cpu_mask peer_library_unbind(context *ctx, const char *title, bool has_proxy);
+cpu_mask peer_library_unbind(void);
+
+/* Collective. For an engine's `needs`, since a halo opens it inside libfirn, which never warns. */
+void peer_library_warn_if_crowded(context *ctx, const char *title, bool has_proxy);
