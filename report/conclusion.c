@@ -149,7 +149,10 @@ static void say_limit(conclusion *c, const pool *p, const engine_record *r) {
     const pooled_case *who = r->wins == 1 ? r->best_win : r->last, *start = scaling_start(p, who);
     const value *root = who->run->root, *slow = value_find(root, "straggler"),
                 *neck = value_find(who->row, "bottleneck");
-    case_label name = pool_label(who, true);
+    case_label name = pool_label(who, false);
+    if (who->from->label[0])
+        text_append(name.text, sizeof name.text, "%s(%s)", name.text[0] ? " " : "",
+                    who->from->label);
     double own_us = value_real(who->row, "median_us", 1),
            talking = value_real(who->row, "communication_us", 0) / own_us,
            copying =

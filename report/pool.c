@@ -307,7 +307,7 @@ void pool_free(pool *p) {
 }
 
 case_label pool_label(const pooled_case *c, bool with_configuration) {
-    const char *parts[] = {c->work, c->name, strcmp(c->memory, "host") ? c->memory : ""};
+    const char *parts[] = {c->work, c->name};
     case_label label = {""};
     if (with_configuration && c->from->label[0])
         text_append(label.text, sizeof label.text, "%s:", c->from->label);
@@ -315,5 +315,8 @@ case_label pool_label(const pooled_case *c, bool with_configuration) {
         if (parts[i][0])
             text_append(label.text, sizeof label.text, "%s%.60s", label.text[0] ? " " : "",
                         parts[i]);
+    if (c->memory[0] && strcmp(c->memory, "host") != 0)
+        text_append(label.text, sizeof label.text, "%s%.60s", label.text[0] ? " on " : "",
+                    c->memory);
     return label;
 }

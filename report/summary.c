@@ -24,7 +24,7 @@ static const column fit_columns[] = {
     {"memory", "memory", UNIT_TEXT, 12},
     {"startup_us", "start-up", UNIT_MICROSECONDS, 8},
     {"per_byte_ns", "per byte", UNIT_NANOSECONDS, 11},
-    {"worst_error", "worst error", UNIT_PERCENT, 11},
+    {"worst_error", "worst error", UNIT_PERCENT, 11, .shown_if = "degrees_of_freedom"},
     {NULL},
 };
 
@@ -70,6 +70,8 @@ static void put_fit(value *list, const standing *rows, int count) {
     put_microseconds(entry, "startup_us", fit.startup_seconds);
     put_real(entry, "per_byte_ns", 1e9 * fit.per_byte_seconds);
     put_real(entry, "worst_error", fit.worst_error);
+    put_integer(entry, "degrees_of_freedom",
+                count - (fit.startup_seconds > 0) - (fit.per_byte_seconds > 0));
 }
 
 /* Told for the last case in which an engine sent values once for each node. */

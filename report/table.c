@@ -1,4 +1,5 @@
 /* Aligned tables with readable units. Widths are fixed, so that rows can appear as they finish. */
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -8,14 +9,16 @@ static bool is_shown(const column *c, unsigned has) {
     return c->heading && (c->needs & has) == c->needs;
 }
 
-/* Both ends in the upper one's unit. */
+/* Both ends in the upper one's unit and digits. The lower is rounded down, since so few digits
+ * could otherwise put it above the median. */
 static void spell_interval(char *text, size_t capacity, const value *v) {
     short_text high = text_seconds(v->last->real * 1e-6);
     const char *blank = strchr(high.text, ' '), *unit = blank ? blank + 1 : high.text,
                *point = strchr(high.text, '.');
     double scale = *unit == 'n' ? 1e3 : *unit == 'u' ? 1 : *unit == 'm' ? 1e-3 : 1e-6;
-    snprintf(text, capacity, "%.*f-%s", point ? (int)(unit - point - 2) : 0, v->first->real * scale,
-             high.text);
+    int decimals = point ? (int)(unit - point - 2) : 0;
+    double steps = pow(10, decimals), low = floor(v->first->real * scale * steps + 1e-6) / steps;
+    snprintf(text, capacity, "%.*f-%s", decimals, low, high.text);
 }
 
 static short_text spell_quantity(column_unit unit, const value *v) {

@@ -71,6 +71,15 @@ def test_figures_follow_from_the_samples(tmp_path):
     assert [fit["engine"] for fit in result["fits"]] == ["isend", "shared"]
 
 
+def test_a_line_through_two_medians_claims_no_accuracy(tmp_path):
+    for sizes in ("8,4M", "8,64K,4M"):
+        job = f"latency {KARATE} --sizes {sizes} --rounds 10 -o {tmp_path}/a.json"
+        shown = succeed(job, 2).stdout.split("worst error")[1].splitlines()[1]
+        (fit,) = strict_json((tmp_path / "a.json").read_text())["fits"]
+        is_exact = fit["worst_error"] < 1e-9
+        assert shown.endswith("-") == (fit["degrees_of_freedom"] == 0) == is_exact
+
+
 def test_default_sizes_and_order_of_figures():
     rows = report(f"latency {KARATE} --time 1ms", 2)["results"]
     assert [row["size_bytes"] for row in rows] == [0] + [2**i for i in range(23)]

@@ -169,6 +169,24 @@ def test_the_page_leads_with_the_conclusion_and_only_equal_jobs_compete(tmp_path
     )
 
 
+def test_an_engine_keeps_its_colour_from_job_to_job(tmp_path):
+    for ranks, nbx in ((3, 1), (4, 9)):
+        result = with_times({("isend", 8): 4, ("nbx", 8): nbx, ("isend", 64): 5, ("nbx", 64): nbx})
+        result["partition"]["ranks"] = ranks
+        save(tmp_path / "runs" / f"np{ranks}.json", result)
+    succeed(f"report {tmp_path}/runs -o {tmp_path}/r.html")
+    jobs = (tmp_path / "r.html").read_text().split("<h2>latency of ")[1:]
+    marks = [set(re.findall(r'stroke="(#\w+)"[^<]*<title>[^<]*?(isend|nbx):', job)) for job in jobs]
+    assert len(marks) == 2 and len(marks[0]) == 2 and marks[0] == marks[1]
+
+
+def test_an_interval_is_shown_around_its_median(tmp_path):
+    result = with_times({("isend", 8): 6.79})
+    result["results"][0]["ci95_us"] = [6.7, 249]
+    succeed(f"report {save(tmp_path / 'a.json', result)} -o {tmp_path}/r.html")
+    assert ">6-249 us<" in (tmp_path / "r.html").read_text()
+
+
 def concluded(folder, *configurations, launches=1):
     """Of files a1, a2... and b1, b2..., whose times differ by 0.1% from launch to launch."""
     for name, times in zip("ab", configurations, strict=False):
