@@ -53,7 +53,8 @@ def environment(extra):
         "OMPI_MCA_hwloc_base_binding_policy": "none",
         "OMP_WAIT_POLICY": "passive",
         "HWLOC_PLUGINS_PATH": "/nonexistent",
-        "HWLOC_COMPONENTS": "-opencl,-gl,-pci",
+        # In a virtual machine, reading the PCI devices takes a third of a launch.
+        "HWLOC_COMPONENTS": "-opencl,-gl,-pci,-linuxio",
         "ASAN_OPTIONS": "verify_asan_link_order=0:allocator_may_return_null=1:exitcode=99",
         "UBSAN_OPTIONS": "exitcode=99",
         "UCX_LOG_FILE": "stderr",

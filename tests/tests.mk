@@ -168,7 +168,7 @@ LINT_PYTHON ?= python3
 ANALYSER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
 
 # $(call tidy,FILES,FLAGS)
-tidy = echo $(1) | xargs -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(DEFINES) $(ANALYSER_BUDGET) $(2) 2>&1 | \
+tidy = echo $(1) | xargs -r -n 1 -P $$(nproc) sh -c 'clang-tidy --quiet "$$@" -- $(LANGUAGE) $(DEFINES) $(ANALYSER_BUDGET) $(2) 2>&1 | \
 	{ ! grep -v "warnings\? generated"; }' tidy
 
 lint:
