@@ -73,7 +73,8 @@ def test_a_rank_with_more_to_send_is_reported_as_that(tmp_path):
     assert result["imbalance"]["rank"] == 2 and "12.0 times" in result["imbalance"]["evidence"]
 
 
-@pytest.mark.parametrize("work, shares", [("spmv", True), ("sleep --work-time 1ms", False)])
+# The sleep is long beside the few milliseconds for which a rank that wakes may wait for its core.
+@pytest.mark.parametrize("work, shares", [("spmv", True), ("sleep --work-time 40ms", False)])
 def test_time_off_a_shared_core_is_measured_and_sleep_is_not(work, shares):
     def bind():
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
