@@ -108,6 +108,8 @@ int cli_main(int argc, char **argv) {
     if (launcher_is_foreign(0))
         return STATUS_BAD_INPUT;
 
+    if (!port.one_process && !neve.program && o.format != FORMAT_TABLE)
+        s.output.taken_stdout = output_take_stdout();
     start_watchdog(&s);
     if (!neve.program && !ctx.failure.status && options_want_gpu(&o))
         job_preselect_device();

@@ -1,5 +1,6 @@
 /* Turns are compared in pairs, by Wilcoxon's signed-rank test. Launches are compared by Student's
- * t-test, and by Yuen's trimmed test, in which one disturbed launch cannot hide a difference. */
+ * t-test, and by Yuen's trimmed test, in which one disturbed launch cannot hide a difference.
+ * Cases of the same launches also get a paired t-test. */
 #include "measure/evidence.h"
 
 #include <math.h>
@@ -11,8 +12,8 @@
  * added. */
 #define CLEAR_SCORE 2.33
 #define WORTH_TELLING_RATIO 1.07
-/* For each of the two tests. */
-#define FALSE_ALARM_CHANCE 0.02
+/* The tests of launches share this equally. */
+#define FALSE_ALARM_CHANCE 0.04
 
 bool turns_show_slower(const turn_times *a, const turn_times *b, double ratio) {
     double gaps[MOST_TURNS], above = 0;
@@ -45,11 +46,13 @@ static double chance_beyond(double t, int freedom) {
     return 1 - (freedom % 2 ? M_2_PI * (angle + sin(angle) * sum) : sin(angle) * sum);
 }
 
-static double t_at_95(int freedom) {
-    double low = 0, high = 16;
-    for (int step = 0; step < 20; step++)
-        *(chance_beyond((low + high) / 2, freedom) > 0.05 ? &low : &high) = (low + high) / 2;
-    return high;
+/* How far from an estimate the truth lies, but for this chance. */
+static double reach_of(mean_estimate e, double chance) {
+    double low = 0, high = M_PI_2;
+    for (int step = 0; step < 32; step++)
+        *(chance_beyond(tan((low + high) / 2), e.freedom) > chance ? &low : &high) =
+            (low + high) / 2;
+    return tan(high) * sqrt(e.variance);
 }
 
 /* The mean of the logarithms, leaving out `trim` values at each end. For the variance, those are
@@ -75,20 +78,28 @@ launch_times launches_summarise(double *times, int count) {
                         median,
                         estimate_mean(times, count, 0),
                         estimate_mean(times, count, count / 5)};
-    double reach = count > 1 ? t_at_95(count - 1) * sqrt(all.whole.variance) : 0;
+    double reach = count > 1 ? reach_of(all.whole, 0.05) : 0;
     all.low = fmin(median, exp(all.whole.mean - reach));
     all.high = fmax(median, exp(all.whole.mean + reach));
     return all;
 }
 
-static bool is_above(mean_estimate a, mean_estimate b, double chance) {
-    return a.mean > b.mean &&
-           chance_beyond((a.mean - b.mean) / sqrt(fmax(a.variance + b.variance, 1e-30)),
-                         2 * LESSER(a.freedom, b.freedom)) < chance;
+static mean_estimate difference(mean_estimate a, mean_estimate b) {
+    return (mean_estimate){a.mean - b.mean, a.variance + b.variance,
+                           2 * LESSER(a.freedom, b.freedom)};
 }
 
-bool launches_show_slower(const launch_times *a, const launch_times *b, int comparisons) {
-    double chance = FALSE_ALARM_CHANCE / GREATER(comparisons, 1);
-    return LESSER(a->count, b->count) > 1 && a->median > TIE_RATIO * b->median &&
-           (is_above(a->whole, b->whole, chance) || is_above(a->trimmed, b->trimmed, chance));
+/* It keeps the ratios that no test rejects, so the interval and the verdict cannot disagree. */
+launch_ratio launches_compare(const launch_times *a, const launch_times *b,
+                              const launch_times *paired, int comparisons) {
+    launch_ratio r = {a->median / b->median, 0, INFINITY};
+    const mean_estimate gaps[] = {difference(a->whole, b->whole),
+                                  difference(a->trimmed, b->trimmed),
+                                  paired ? paired->whole : (mean_estimate){0}};
+    for (int i = 0, tests = paired ? 3 : 2; i < tests && gaps[i].freedom > 0; i++) {
+        double reach = reach_of(gaps[i], FALSE_ALARM_CHANCE / tests / GREATER(comparisons, 1));
+        r.low = fmax(r.low, fmin(exp(gaps[i].mean - reach), r.median));
+        r.high = fmin(r.high, fmax(exp(gaps[i].mean + reach), r.median));
+    }
+    return r;
 }

@@ -38,6 +38,17 @@ typedef struct launch_times {
 /* Sorts the times, which are above 0. */
 launch_times launches_summarise(double *times, int count);
 
-/* Gives a false alarm in at most 1 of 20 sets of `comparisons` comparisons. Each side needs two
- * launches or more. */
-bool launches_show_slower(const launch_times *a, const launch_times *b, int comparisons);
+/* One time over another: the ratio of their medians, and its interval. */
+typedef struct launch_ratio {
+    double median, low, high;
+} launch_ratio;
+
+/* Of 20 sets of `comparisons` intervals, at most 1 has an interval that misses. With under two
+ * launches on a side, it has no ends. If both were timed in the same launches, `paired` sums up
+ * each launch's own ratio; otherwise it is NULL. */
+launch_ratio launches_compare(const launch_times *a, const launch_times *b,
+                              const launch_times *paired, int comparisons);
+
+static inline bool ratio_shows_slower(launch_ratio r) {
+    return r.median > TIE_RATIO && r.low > 1;
+}

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "report/comparison.h"
 #include "report/engine_notes.h"
 #include "report/scaling.h"
 #include "report/verdicts.h"
@@ -47,6 +48,11 @@ static const pooled_case *leader_of(const pool *p, const pooled_case *c) {
     return c;
 }
 
+static void say_interval(conclusion *c, launch_ratio r) {
+    if (r.low > 0)
+        SAY(c, " (%.2f to %.2f)", r.low, r.high);
+}
+
 static void say_times(conclusion *c, const engine_record *r) {
     SAY(c, "takes %s%s", time_of(r->first).text, size_of(r->first).text);
     if (r->sizes > 1)
@@ -72,7 +78,10 @@ static void say_winner(conclusion *c, const pool *p, const engine_record *r) {
         SAY(c, "%s takes first place at %d of %d sizes, where it is %.2f to %.2f",
             name_of(who).text, r->wins, r->sizes, r->least_gain, r->most_gain);
     SAY(c, " times as fast as %s", name_of(who->baseline).text);
-    if (r->wins == 1 && !run_is_exact(who->run))
+    if (r->wins == 1 && !run_is_exact(who->run) &&
+        LESSER(who->launches.count, who->baseline->launches.count) > 1)
+        say_interval(c, pool_compare(p, who->baseline, who, who->rivals));
+    else if (r->wins == 1 && !run_is_exact(who->run))
         SAY(c, " (%.2f to %.2f by their 95%% intervals)",
             who->baseline->times.low / who->times.high, who->baseline->times.high / who->times.low);
     if (r->wins == 1 && who->tied)
@@ -104,35 +113,48 @@ static bool say_range(conclusion *c, const pool *p, const pooled_case *like) {
     return least != most;
 }
 
+/* A mean over engines can favour a configuration for engines that nobody would choose. */
+static void say_exception(conclusion *c, const pool *p, const engine_record *r, bool is_settled) {
+    case_pair best = verdict_best_elsewhere(p, r->wins ? r->best_win : r->last),
+              odd = verdict_exception(p, r->last->from->label, !is_settled);
+    const char *however = is_settled ? "but" : "yet";
+    if (best.faster && r->last->rivals &&
+        best.slower->times.median > HINT_RATIO * best.faster->times.median)
+        SAY(c, "; %s %s with %s has the lowest median%s, %s against %s", however,
+            name_of(best.faster).text, best.faster->from->label, size_of(best.faster).text,
+            time_of(best.faster).text, time_of(best.slower).text);
+    else if (odd.faster)
+        SAY(c, "; %s with %s%s on %d rank%s, %s is %.2f times as fast as %s", however,
+            pool_label(odd.faster, false).text, size_of(odd.faster).text, odd.faster->ranks,
+            plural(odd.faster->ranks), odd.faster->from->label,
+            odd.slower->times.median / odd.faster->times.median, odd.slower->from->label);
+}
+
 static void say_configurations(conclusion *c, const pool *p, configuration_order order,
-                               bool many_cases) {
+                               const engine_record *r) {
     const standing_configuration *leader = order.leader,
                                  *loser = order.baseline && order.baseline->place > 1
                                               ? order.baseline
                                               : order.last;
-    double ratio = loser->times.median / leader->times.median;
-    bool is_settled = loser->place > 1,
-         is_repeated = LESSER(leader->times.count, loser->times.count) > 1;
-    SAY(c, "%s", many_cases ? "in the mean over all cases, " : "");
-    if (is_settled)
+    launch_ratio ratio = launches_compare(&loser->times, &leader->times, NULL, loser->comparisons);
+    bool is_settled = loser->place > 1, is_repeated = ratio.low > 0;
+    SAY(c, "%s",
+        r->sizes > 1 || r->last->rivals || r->last->work[0] ? "in the mean over all cases, " : "");
+    if (is_settled) {
         SAY(c, "%s is the fastest configuration%s%s, and %s takes %.2f times as long",
             leader->from->label, leader->tied ? ", tied with " : "",
-            leader->tied ? leader[1].from->label : "", loser->from->label, ratio);
-    else if (ratio > HINT_RATIO || (!is_repeated && ratio > TIE_RATIO))
+            leader->tied ? leader[1].from->label : "", loser->from->label, ratio.median);
+        say_interval(c, ratio);
+    } else if (ratio.median > HINT_RATIO || (!is_repeated && ratio.median > TIE_RATIO)) {
         SAY(c, "%s took %.2f times as long as %s, but that needs more launches to settle",
-            loser->from->label, ratio, leader->from->label);
-    else
+            loser->from->label, ratio.median, leader->from->label);
+    } else {
         SAY(c, "the %d configurations cannot be told apart, and their medians are within %.0f%%",
-            (int)(order.last - leader) + 1, ceil(100 * (ratio - 1)));
-    if (is_settled && is_repeated)
-        SAY(c, " (%.2f to %.2f)", loser->times.low / leader->times.high,
-            loser->times.high / leader->times.low);
-    case_pair odd = verdict_exception(p, leader->from->label, !is_settled);
-    if (odd.faster)
-        SAY(c, "; but with %s%s on %d rank%s, %s is %.2f times as fast as %s",
-            pool_label(odd.faster, false).text, size_of(odd.faster).text, odd.faster->ranks,
-            plural(odd.faster->ranks), odd.faster->from->label,
-            odd.slower->times.median / odd.faster->times.median, odd.slower->from->label);
+            (int)(order.last - leader) + 1, ceil(100 * (ratio.median - 1)));
+        if (is_repeated && ratio.high > HINT_RATIO)
+            SAY(c, ", though the launches vary enough to hide %.0f%%", 100 * (ratio.high - 1));
+    }
+    say_exception(c, p, r, is_settled);
 }
 
 static void say_certainty(conclusion *c, const pooled_case *who) {
@@ -231,7 +253,7 @@ static void say_findings(conclusion *c, const pool *p, const pooled_case *job) {
     SAY(c, "For %.40s on %s rank%s%s, ", job->mode, text_count(job->ranks).text, plural(job->ranks),
         has_other_jobs ? ", which is one of several jobs here" : "");
     if (order.leader) {
-        say_configurations(c, p, order, r.sizes > 1 || r.last->rivals || job->work[0]);
+        say_configurations(c, p, order, &r);
         if (r.wins)
             SAY(c, ". With %s, ", r.first->from->label);
     }
@@ -247,6 +269,27 @@ static void say_findings(conclusion *c, const pool *p, const pooled_case *job) {
         say_use(c, &r);
 }
 
+static void say_difference(void *data, const char *difference) {
+    conclusion *c = data;
+    if (!c->text[0])
+        SAY(c, "%s", difference);
+}
+
+/* A study that is resumed in another shell or job pools whatever it finds. */
+static void say_mixed_launches(conclusion *c, const pool *p) {
+    saved_run *runs = p->runs->runs;
+    conclusion first = {""};
+    for (int i = 1; i < p->runs->count && !first.text[0]; i++) {
+        const run_identity *a = &p->identities[i - 1], *b = &p->identities[i];
+        if (runs[i].configuration && a->first_run == b->first_run && a->ranks == b->ranks)
+            compare_conditions((saved_runs[]){{1, &runs[i - 1]}, {1, &runs[i]}}, say_difference,
+                               &first);
+    }
+    if (first.text[0])
+        SAY(c, " Launches of one configuration ran under different conditions: %.700s.",
+            first.text);
+}
+
 conclusion conclude(const pool *p) {
     conclusion c = {""};
     const pooled_case *job = verdict_job(p);
@@ -258,5 +301,10 @@ conclusion conclude(const pool *p) {
         SAY(&c, " %d launch%s failed, and %s left out; the first was %s.", p->runs->failed,
             p->runs->failed > 1 ? "es" : "", p->runs->failed > 1 ? "are" : "is",
             p->runs->first_failure);
+    if (p->count && p->runs->waiting)
+        SAY(&c, " The study was interrupted, with %d launch%s still to make.", p->runs->waiting,
+            p->runs->waiting > 1 ? "es" : "");
+    if (p->count)
+        say_mixed_launches(&c, p);
     return c;
 }

@@ -112,6 +112,9 @@ run_identity *identify_runs(context *ctx, const saved_runs *runs) {
     for (int i = 0; all && !labels_differ && i < runs->count; i++)
         if (!runs->runs[i].configuration)
             all[i].label[0] = '\0';
+    for (int i = 0; all && i < runs->count; i++)
+        while (strcmp(all[all[i].first_run].label, all[i].label) != 0)
+            all[i].first_run++;
     alloc_free(named);
     return all;
 }

@@ -8,8 +8,8 @@ enum { LABEL_BYTES = 128 };
 typedef struct run_identity {
     char label[LABEL_BYTES]; /* the same at every rank count; "" if the runs differ in nothing else
                               */
-    int ranks;
-    uint64_t job; /* of its input */
+    int ranks, first_run;    /* the second is the first with this label */
+    uint64_t job;            /* of its input */
     bool predicted;
 } run_identity;
 

@@ -2,9 +2,11 @@
 #include "report/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "comm/context.h"
@@ -66,10 +68,22 @@ void output_list(output *o, const char *key, const column *columns, unsigned has
     pthread_mutex_unlock(&o->lock);
 }
 
+FILE *output_take_stdout(void) {
+    int own = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    FILE *taken = own < 0 ? NULL : fdopen(own, "w");
+    if (taken)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    return taken;
+}
+
+static FILE *shown(const output *o) {
+    return o->taken_stdout ? o->taken_stdout : stdout;
+}
+
 static void show_table_text(output *o) {
     fflush(o->table);
     if (o->format == FORMAT_TABLE)
-        fwrite(o->table_text + o->table_shown, 1, o->table_bytes - o->table_shown, stdout);
+        fwrite(o->table_text + o->table_shown, 1, o->table_bytes - o->table_shown, shown(o));
     o->table_shown = o->table_bytes;
 }
 
@@ -80,13 +94,13 @@ static void begin(output *o) {
     fputc('\n', o->table);
     table_write_heading(o->table, o->columns, o->has);
     if (o->format == FORMAT_CSV)
-        csv_write_heading(stdout, o->columns, o->root);
+        csv_write_heading(shown(o), o->columns, o->root);
     if (o->format == FORMAT_JSON)
-        json_write_opening(stdout, o->root, o->rows);
+        json_write_opening(shown(o), o->root, o->rows);
 }
 
 static void flush_stdout(output *o) {
-    if ((fflush(stdout) || ferror(stdout)) && !o->stdout_error)
+    if ((fflush(shown(o)) || ferror(shown(o))) && !o->stdout_error)
         o->stdout_error = errno ? errno : EIO;
 }
 
@@ -107,10 +121,10 @@ void output_row_end(output *o) {
             table_write_row(o->table, o->columns, o->has, row);
         show_table_text(o);
         if (o->format == FORMAT_CSV)
-            csv_write_row(stdout, o->columns, row, o->root,
+            csv_write_row(shown(o), o->columns, row, o->root,
                           o->known_complete ? o->known_complete : "");
         if (o->format == FORMAT_JSON)
-            json_write_member(stdout, row, 2, row == o->rows->first);
+            json_write_member(shown(o), row, 2, row == o->rows->first);
         flush_stdout(o);
     }
     pthread_mutex_unlock(&o->lock);
@@ -185,12 +199,12 @@ static void finish(output *o, context *ctx, int status) {
         fputs("\nincomplete: the run ended early\n", o->table);
     show_table_text(o);
     if (o->format == FORMAT_CSV && status)
-        csv_write_row(stdout, o->columns, NULL, o->root, "false");
+        csv_write_row(shown(o), o->columns, NULL, o->root, "false");
     if (o->format == FORMAT_JSON) {
-        fputs("\n  ]", stdout);
+        fputs("\n  ]", shown(o));
         for (const value *member = o->rows->next; member; member = member->next)
-            json_write_member(stdout, member, 1, false);
-        fputs("\n}\n", stdout);
+            json_write_member(shown(o), member, 1, false);
+        fputs("\n}\n", shown(o));
     }
     struct stat earlier;
     bool interrupted = status > STATUS_SIGNAL;

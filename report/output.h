@@ -25,13 +25,18 @@ typedef struct output {
     char *table_text;
     size_t table_bytes, table_shown;
     partial_result partial;
-    int stdout_error; /* errno of the first write that failed */
+    FILE *taken_stdout; /* from output_take_stdout, or NULL */
+    int stdout_error;   /* errno of the first write that failed */
     bool begun, finished;
     pthread_mutex_t lock; /* the watchdog may finish the output while the main thread is stuck */
 } output;
 
 /* Local. Fails if the name ends in no known suffix. */
 int output_format_of(context *ctx, const char *path, output_format *format);
+
+/* UCX and NCCL log to standard output, which would spoil JSON and CSV. This gives the only stream
+ * to it, and sends what anything else prints to standard error. NULL if it is closed. */
+FILE *output_take_stdout(void);
 
 void output_open(output *o, context *ctx, output_format format, const char *path);
 void output_close(output *o);

@@ -34,7 +34,7 @@ bool pool_is_same_job(const pooled_case *a, const pooled_case *b) {
 
 static int by_contest(const pooled_case *a, const pooled_case *b) {
     int order = by_job(a, b);
-    return order || !a->apart ? order : strcmp(a->from->label, b->from->label);
+    return order || !a->apart ? order : a->from->first_run - b->from->first_run;
 }
 
 static int by_name(const pooled_case *a, const pooled_case *b) {
@@ -171,22 +171,22 @@ static void rank_configurations(standing_configuration *all, int count, int comp
     for (int i = 1; i < count; i++)
         baseline = all[i].run < baseline->run ? &all[i] : baseline;
     baseline->is_baseline = true;
-    double unit = baseline->times.median;
+    for (standing_configuration *s = all; s < all + count; s++) {
+        s->comparisons = comparisons * count / 2;
+        s->relative = launches_compare(&s->times, &baseline->times, NULL, s->comparisons);
+    }
     qsort(all, (size_t)count, sizeof *all, by_score);
     for (int i = 0, leader = 0; i < count; i++) {
-        bool is_slower =
-            run_is_exact(all[i].run)
-                ? all[i].times.median > TIE_RATIO * all[leader].times.median
-                : launches_show_slower(&all[i].times, &all[leader].times, comparisons * count / 2);
-        leader = is_slower ? i : leader;
+        launch_ratio r =
+            launches_compare(&all[i].times, &all[leader].times, NULL, all[i].comparisons);
+        leader =
+            (run_is_exact(all[i].run) ? r.median > TIE_RATIO : ratio_shows_slower(r)) ? i : leader;
         all[i].place = leader + 1;
         all[i].tied = all[leader].tied = i > leader;
     }
-    for (launch_times *t = NULL; count-- > 0 && (t = &all[count].times);)
-        *t = (launch_times){t->count, t->median / unit, t->low / unit, t->high / unit};
 }
 
-static void pool_configurations(context *ctx, pool *p, double *times) {
+static void pool_configurations(context *ctx, pool *p) {
     launch_score *scores = NEW(ctx, launch_score, p->runs->count);
     standing_configuration *all = p->configurations =
         NEW(ctx, standing_configuration, p->runs->count);
@@ -202,10 +202,10 @@ static void pool_configurations(context *ctx, pool *p, double *times) {
         for (; end < scored && !by_size_of_job(scores[first].from, scores[end].from) &&
                !strcmp(scores[first].from->label, scores[end].from->label);
              end++)
-            times[end - first] = exp(scores[end].sum / scores[end].cases);
+            p->scratch[end - first] = exp(scores[end].sum / scores[end].cases);
         groups += !count || by_size_of_job(all[count - 1].from, scores[first].from);
         all[count++] = (standing_configuration){scores[first].from, scores[first].run,
-                                                launches_summarise(times, end - first)};
+                                                launches_summarise(p->scratch, end - first)};
     }
     for (int first = 0, end = 0; first < count; first = end) {
         while (end < count && !by_size_of_job(all[first].from, all[end].from))
@@ -216,16 +216,19 @@ static void pool_configurations(context *ctx, pool *p, double *times) {
     alloc_free(scores);
 }
 
-static void pool_launches(pool *p, double *times) {
+static void pool_launches(pool *p) {
     int kept = 0;
     for (int first = 0, end = 0; first < p->count; first = end) {
         pooled_case c = p->cases[first];
         for (; end < p->count && !by_name(&c, &p->cases[end]) &&
                !strcmp(c.from->label, p->cases[end].from->label);
-             end++)
-            times[end - first] = p->cases[end].times.median;
+             end++) {
+            p->samples[end] = (launch_sample){p->cases[end].run, p->cases[end].times.median};
+            p->scratch[end - first] = p->cases[end].times.median;
+        }
+        c.samples = p->samples + first;
         c.apart = p->configuration_count > 0;
-        c.launches = launches_summarise(times, end - first);
+        c.launches = launches_summarise(p->scratch, end - first);
         if (c.launches.count > 1)
             c.times = (row_times){c.launches.median, c.launches.low, c.launches.high};
         p->cases[kept++] = c;
@@ -243,9 +246,22 @@ static double place_in_run(const pooled_case *c) {
     return 0;
 }
 
-static bool is_slower(const pooled_case *a, const pooled_case *b, int rivals) {
+/* What slows a whole launch cancels in the ratio of two cases that it has both timed. */
+launch_ratio pool_compare(const pool *p, const pooled_case *a, const pooled_case *b,
+                          int comparisons) {
+    int count = a->launches.count, shared = 0;
+    for (; count == b->launches.count && shared < count &&
+           a->samples[shared].run == b->samples[shared].run;
+         shared++)
+        p->scratch[shared] = a->samples[shared].median / b->samples[shared].median;
+    launch_times paired =
+        shared == count ? launches_summarise(p->scratch, count) : (launch_times){0};
+    return launches_compare(&a->launches, &b->launches, paired.count ? &paired : NULL, comparisons);
+}
+
+static bool is_slower(const pool *p, const pooled_case *a, const pooled_case *b, int rivals) {
     if (a->launches.count > 1 && b->launches.count > 1)
-        return launches_show_slower(&a->launches, &b->launches, rivals);
+        return ratio_shows_slower(pool_compare(p, a, b, rivals));
     double own = a->run == b->run ? place_in_run(a) : 0, other = own > 0 ? place_in_run(b) : 0;
     return other > 0
                ? own > other
@@ -258,14 +274,14 @@ static bool is_usual(const pooled_case *c) {
            !strcmp(value_text(c->row, "method"), "library");
 }
 
-static void rank_contest(pooled_case *first, pooled_case *end) {
+static void rank_contest(const pool *p, pooled_case *first, pooled_case *end) {
     pooled_case *baseline = NULL, *leader = first;
     int competing = 0;
     for (pooled_case *c = first; c < end && c->competes; c++, competing++) {
         if (!baseline ||
             (is_usual(c) != is_usual(baseline) ? is_usual(c) : c->order < baseline->order))
             baseline = c;
-        leader = is_slower(c, leader, (int)(end - first) - 1) ? c : leader;
+        leader = is_slower(p, c, leader, (int)(end - first) - 1) ? c : leader;
         c->place = (int)(leader - first) + 1;
         c->tied = leader->tied = c > leader;
     }
@@ -285,18 +301,18 @@ const pooled_case *pool_contest_end(const pool *p, const pooled_case *first) {
 pool pool_open(context *ctx, const saved_runs *runs) {
     pool p = {runs, identify_runs(ctx, runs)};
     list_sightings(ctx, &p);
-    double *times = NEW(ctx, double, p.count);
+    p.samples = NEW(ctx, launch_sample, p.count);
+    p.scratch = NEW(ctx, double, p.count);
     if (!ctx->failure.status)
-        pool_configurations(ctx, &p, times);
+        pool_configurations(ctx, &p);
     p.count = ctx->failure.status ? 0 : p.count;
-    pool_launches(&p, times);
+    pool_launches(&p);
     if (p.count)
         qsort(p.cases, (size_t)p.count, sizeof *p.cases, by_standing);
     for (int first = 0, end = 0; first < p.count; first = end) {
         end = (int)(pool_contest_end(&p, p.cases + first) - p.cases);
-        rank_contest(p.cases + first, p.cases + end);
+        rank_contest(&p, p.cases + first, p.cases + end);
     }
-    alloc_free(times);
     return p;
 }
 
@@ -304,6 +320,8 @@ void pool_free(pool *p) {
     alloc_free(p->identities);
     alloc_free(p->cases);
     alloc_free(p->configurations);
+    alloc_free(p->samples);
+    alloc_free(p->scratch);
 }
 
 case_label pool_label(const pooled_case *c, bool with_configuration) {

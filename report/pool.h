@@ -7,6 +7,11 @@
 
 enum { PART_BYTES = 64 };
 
+typedef struct launch_sample {
+    const saved_run *run;
+    double median;
+} launch_sample;
+
 typedef struct pooled_case {
     const value *row; /* of its first launch */
     const saved_run *run;
@@ -19,8 +24,9 @@ typedef struct pooled_case {
 
     row_times times;
     launch_times launches;
-    bool competes; /* it delivers, and has something to send */
-    int place;     /* from 1, and shared by those that tie; 0 if it does not compete */
+    const launch_sample *samples; /* of those launches, in their order */
+    bool competes;                /* it delivers, and has something to send */
+    int place; /* from 1, and shared by those that tie; 0 if it does not compete */
     bool tied;
     bool apart; /* configurations share cases and are ranked by them, so engines compete within each
                  */
@@ -32,9 +38,10 @@ typedef struct pooled_case {
 typedef struct standing_configuration {
     const run_identity *from;
     const saved_run *run;
-    launch_times times; /* relative to the baseline, which is the first to appear */
+    launch_times times;
+    launch_ratio relative; /* to the baseline, which is the first to appear */
     bool is_baseline, tied;
-    int place;
+    int place, comparisons; /* the second share one chance of a false alarm */
 } standing_configuration;
 
 typedef struct pool {
@@ -45,6 +52,8 @@ typedef struct pool {
     int count;
     standing_configuration *configurations; /* by rank count, then fastest first */
     int configuration_count;
+    launch_sample *samples;
+    double *scratch; /* as long as `samples` */
 } pool;
 
 /* A failure is noted in the context, and leaves no cases. Free it in any case. */
@@ -52,6 +61,10 @@ pool pool_open(context *ctx, const saved_runs *runs);
 void pool_free(pool *p);
 
 bool pool_is_same_job(const pooled_case *a, const pooled_case *b);
+
+/* The first one's time over the second's, as one of so many comparisons. */
+launch_ratio pool_compare(const pool *p, const pooled_case *a, const pooled_case *b,
+                          int comparisons);
 
 /* Just past the last case of the contest that begins at `first`. */
 const pooled_case *pool_contest_end(const pool *p, const pooled_case *first);

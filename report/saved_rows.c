@@ -18,9 +18,10 @@ bool run_is_exact(const saved_run *run) {
     return value_real(facts, "predicted", 0) > 0 || value_real(facts, "simulated", 0) > 0;
 }
 
-void saved_runs_note_failure(saved_runs *list, const value *launch) {
+void saved_runs_note_missing(saved_runs *list, const value *launch) {
     const char *label = value_text(launch, "configuration");
     double ranks = value_real(launch, "ranks", 0);
+    list->waiting += !strcmp(value_text(launch, "status"), "waiting");
     if (value_find(launch, "error") && !list->failed++)
         snprintf(list->first_failure, sizeof list->first_failure, "%.120s%son %.0f rank%s (%.240s)",
                  label, *label ? " " : "", ranks, ranks == 1 ? "" : "s",

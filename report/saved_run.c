@@ -168,7 +168,7 @@ static void add_file(context *ctx, saved_runs *list, const char *path) {
     int before = list->count;
     for (const value *at = launches ? launches->first : NULL; at && !ctx->failure.status;
          at = at->next) {
-        saved_runs_note_failure(list, at);
+        saved_runs_note_missing(list, at);
         if (value_find(at, "file"))
             saved_runs_add_launch(ctx, list, study.name, value_text(at, "file"),
                                   value_text(at, "configuration"));

@@ -13,7 +13,7 @@ typedef struct saved_run {
 typedef struct saved_runs {
     int count;
     saved_run *runs;
-    int failed; /* launches of a study */
+    int failed, waiting; /* launches of a study */
     char first_failure[400];
 } saved_runs;
 
@@ -24,8 +24,8 @@ int saved_runs_can_read(context *ctx);
 int saved_runs_add(context *ctx, saved_runs *list, const char *path);
 void saved_runs_add_launch(context *ctx, saved_runs *list, const char *folder, const char *file,
                            const char *configuration);
-/* From a study's entry for a launch, if it has an error. */
-void saved_runs_note_failure(saved_runs *list, const value *launch);
+/* From a study's entry for a launch, if it failed or was never made. */
+void saved_runs_note_missing(saved_runs *list, const value *launch);
 void saved_runs_free(saved_runs *list);
 
 /* A prediction or a simulation, which would come out the same again. */

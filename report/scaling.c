@@ -1,6 +1,7 @@
 /* A ring or an allreduce gives each rank the same to do. */
 #include "report/scaling.h"
 
+#include <math.h>
 #include <string.h>
 
 static const value *graph_of(const pooled_case *c) {
@@ -33,7 +34,14 @@ bool scaling_is_weak(const pooled_case *start, const pooled_case *c) {
     return (!graph_of(c) && strcmp(c->mode, "matmul") != 0) || start->from->job != c->from->job;
 }
 
+/* By default a rank has its share of the cores, so fewer ranks have more threads each. */
+static double threads_of(const pooled_case *c) {
+    return strcmp(value_text(c->row, "device"), "cpu")
+               ? 1
+               : fmax(value_real(value_find(c->run->root, "run"), "threads", 1), 1);
+}
+
 double scaling_efficiency(const pooled_case *start, const pooled_case *c) {
-    return start->times.median / c->times.median *
+    return start->times.median / c->times.median * threads_of(start) / threads_of(c) *
            (scaling_is_weak(start, c) ? 1 : (double)start->ranks / GREATER(c->ranks, 1));
 }

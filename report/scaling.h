@@ -12,5 +12,6 @@ const pooled_case *scaling_start(const pool *p, const pooled_case *c);
 /* Whether the input grows with the ranks. */
 bool scaling_is_weak(const pooled_case *start, const pooled_case *c);
 
-/* 1 if the time stays (weak), or falls as the ranks grow (strong). */
+/* 1 if the time stays (weak), or falls as the ranks grow (strong). Computing on the CPU counts
+ * threads. */
 double scaling_efficiency(const pooled_case *start, const pooled_case *c);

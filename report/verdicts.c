@@ -96,12 +96,25 @@ case_pair verdict_exception(const pool *p, const char *label, bool either_way) {
             if (ratio > largest && !strcmp(own->name, other->name) &&
                 (run_is_exact(own->run)
                      ? ratio > TIE_RATIO
-                     : launches_show_slower(&pair.slower->launches, &pair.faster->launches,
-                                            EXCEPTION_CAUTION * p->count))) {
+                     : ratio_shows_slower(pool_compare(p, pair.slower, pair.faster,
+                                                       EXCEPTION_CAUTION * p->count)))) {
                 found = pair;
                 largest = ratio;
             }
         }
     }
     return found;
+}
+
+case_pair verdict_best_elsewhere(const pool *p, const pooled_case *like) {
+    case_pair found = {0};
+    for (const pooled_case *first = p->cases; first < p->cases + p->count;
+         first = pool_contest_end(p, first)) {
+        const pooled_case **side =
+            strcmp(first->from->label, like->from->label) ? &found.faster : &found.slower;
+        if (first->competes && pool_is_same_job(first, like) &&
+            (!*side || first->times.median < (*side)->times.median))
+            *side = first;
+    }
+    return found.faster && found.slower ? found : (case_pair){0};
 }

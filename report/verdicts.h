@@ -36,3 +36,7 @@ typedef struct case_pair {
 } case_pair;
 
 case_pair verdict_exception(const pool *p, const char *label, bool either_way);
+
+/* For the job and size of `like`, the fastest case of all other configurations, and as `slower`
+ * that of its own, whichever is in fact the faster. Both NULL if either is missing. */
+case_pair verdict_best_elsewhere(const pool *p, const pooled_case *like);

@@ -21,6 +21,8 @@ ON_FAKE_GPU = (FAULTY, "tests/library", "tests/one-way")
 KARATE = ROOT / "inputs/karate.txt"
 LESMIS = ROOT / "inputs/lesmis.mtx"
 QUICK = "--rounds 3 --warmup 0"
+# compute-sanitizer takes half a minute to instrument NCCL, and as long at each start of NVSHMEM.
+LAUNCH_SECONDS = 3600 if "FIRN_WRAPPER" in os.environ else 240
 
 
 @functools.cache
@@ -83,7 +85,7 @@ def start(arguments, ranks=1, program="firn", env=None, flags=(), **options):
     )
 
 
-def finish(process, timeout=240):
+def finish(process, timeout=LAUNCH_SECONDS):
     try:
         out, err = process.communicate(timeout=timeout)
     except subprocess.TimeoutExpired:

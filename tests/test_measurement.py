@@ -15,6 +15,7 @@ from harness import (
     QUICK,
     as_graph,
     blocks,
+    counted,
     finish,
     is_mpich,
     measured,
@@ -119,6 +120,14 @@ def test_sleep_as_work():
         0
     ]
     assert min(row["work_us"], row["median_us"]) >= 4990
+
+
+@pytest.mark.parametrize("option, slices", [("", 10), ("--rest", 20)])
+def test_resting_shortens_the_slices(option, slices):
+    job = f"latency {KARATE} --sizes 8 --rounds 20 --warmup 0 --delay 0:3ms --format json {option}"
+    done = succeed(job, 2, FAULTY, {"FAULT": "count", "FAULT_RANK": 0})
+    assert slices <= counted(done)["slices"] < 2 * slices
+    assert strict_json(done.stdout)["run"].get("rest", False) == bool(option)
 
 
 def test_thinning_is_the_same_at_both_ends():

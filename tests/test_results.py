@@ -12,7 +12,9 @@ import subprocess
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+import scipy.stats
 from harness import (
     KARATE,
     QUICK,
@@ -169,15 +171,16 @@ def test_the_page_leads_with_the_conclusion_and_only_equal_jobs_compete(tmp_path
     )
 
 
-def test_an_engine_keeps_its_colour_from_job_to_job(tmp_path):
-    for ranks, nbx in ((3, 1), (4, 9)):
-        result = with_times({("isend", 8): 4, ("nbx", 8): nbx, ("isend", 64): 5, ("nbx", 64): nbx})
+@pytest.mark.parametrize("sizes", [(8,), (8, 64)])
+def test_an_engine_keeps_its_colour_from_chart_to_chart(tmp_path, sizes):
+    for ranks, nbx in ((3, 9), (4, 1)):
+        result = with_times({(e, s): t for s in sizes for e, t in (("isend", 4), ("nbx", nbx))})
         result["partition"]["ranks"] = ranks
         save(tmp_path / "runs" / f"np{ranks}.json", result)
     succeed(f"report {tmp_path}/runs -o {tmp_path}/r.html")
-    jobs = (tmp_path / "r.html").read_text().split("<h2>latency of ")[1:]
-    marks = [set(re.findall(r'stroke="(#\w+)"[^<]*<title>[^<]*?(isend|nbx):', job)) for job in jobs]
-    assert len(marks) == 2 and len(marks[0]) == 2 and marks[0] == marks[1]
+    page = (tmp_path / "r.html").read_text()
+    marks = set(re.findall(r'stroke="(#\w+)"[^<]*<title>[^<]*?(isend|nbx):', page))
+    assert "How latency scales" in page and len(marks) == len(dict(marks)) == 2
 
 
 def test_an_interval_is_shown_around_its_median(tmp_path):
@@ -212,6 +215,41 @@ def test_opposite_effects_do_not_pass_for_none(tmp_path):
     assert "isend at 8 B on 4 ranks, a is 3.00 times as fast as b" in concluded(
         tmp_path, a, b, launches=5
     )
+
+
+def test_the_mean_does_not_hide_the_fastest_pair(tmp_path):
+    a, b = {("isend", 8): 100, ("nbx", 8): 10}, {("isend", 8): 20, ("nbx", 8): 15}
+    text = concluded(tmp_path, a, b, launches=5)
+    assert "b is the fastest configuration" in text
+    assert "but nbx with a has the lowest median at 8 B, 10.0 us against 15.0 us" in text
+
+
+def test_engines_are_compared_launch_by_launch(tmp_path):
+    isend, nbx = np.array([[96, 93, 86, 30, 31], [64, 60, 58, 20, 21]])
+    for i in range(5):
+        times = {("isend", 8): float(isend[i]), ("nbx", 8): float(nbx[i])}
+        save(tmp_path / "runs" / f"a{i}.json", with_times(times))
+    logs = np.log(isend / nbx)
+    low, high = np.exp(scipy.stats.t.interval(1 - 0.04 / 3, 4, logs.mean(), scipy.stats.sem(logs)))
+    assert f"1.48 times as fast as isend ({low:.2f} to {high:.2f})" in concluded(tmp_path)
+
+
+def test_a_kernels_efficiency_counts_threads(tmp_path):
+    for ranks, threads, time in ((1, 4, 80), (4, 1, 100)):
+        result = with_times({}, threads=threads, oversubscribed=False)
+        result["partition"]["ranks"] = ranks
+        result["results"] = [{"kernel": "copy", "device": "cpu", "median_us": time}]
+        save(tmp_path / "runs" / f"np{ranks}.json", result)
+    assert "strong-scaling efficiency of 80%" in concluded(tmp_path)
+
+
+def test_a_launch_that_was_slow_is_shown(tmp_path):
+    for i in range(3):
+        result = with_times({("isend", 8): 10})
+        result["straggler"] = {"kind": "rank", "rank": 1, "host": "sloth"} if i == 2 else None
+        save(tmp_path / "runs" / f"a{i}.json", result)
+    concluded(tmp_path)
+    assert "sloth" in (tmp_path / "r.html").read_text()
 
 
 def test_an_engine_gets_no_credit_for_a_faster_run(tmp_path):

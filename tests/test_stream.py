@@ -177,6 +177,12 @@ def test_a_proxy_thread_is_not_bound_to_its_ranks_core(mode, engine):
     assert done.stderr.count("proxy thread") == (len(os.sched_getaffinity(0)) < 4)
 
 
+def test_a_librarys_log_stays_out_of_the_json():
+    job = f"latency {KARATE} --engine nccl --memory cuda --sizes 8 {QUICK} --format json"
+    done = succeed(job, 2, FAULTY, {"NCCL_DEBUG": "INFO"})
+    assert measured(strict_json(done.stdout)) and done.stderr.count("NCCL INFO") == 2
+
+
 def test_rows_on_cards_of_their_own_have_no_caveat():
     job = f"latency {KARATE} --engine nccl,nvshmem --memory cuda --sizes 8 {QUICK}"
     own, shared = (report(job, 2, FAULTY, {"FAKE_GPUS": cards}) for cards in (2, 1))

@@ -41,6 +41,7 @@ def test_a_real_study_scales_weakly_over_builds(tmp_path):
         (3, 60): 4,
     }
     assert "launch 7 of 8" in done.stderr and "left" in done.stderr
+    assert "different conditions" not in saved(tmp_path)["conclusion"]
     found = in_browser(tmp_path / "s/report.html")
     assert "halo at 8 B: weak-scaling efficiency" in found["titles"]
     assert " ".join(done.stdout.split("conclusion")[1].split()) in found["text"]
@@ -57,6 +58,10 @@ def test_launches_are_interleaved_and_ranked_with_ties(tmp_path):
     }
     assert places == {"CASE=10": 1, "CASE=10.0": 1, "CASE=11": 3, "CASE=20": 4}
     assert "is the fastest configuration, tied with" in study["conclusion"]
+    for entry in study["ranking"][4:]:
+        beside_baseline = entry.get("relative_low", 1) <= 1 <= entry.get("relative_high", 1)
+        assert beside_baseline == entry["baseline"]
+    assert [row["configuration"][5:] for row in study["results"][:4]] == ["11", "10", "10.0", "20"]
     for row in study["results"]:
         files = [
             at["file"]
@@ -110,12 +115,26 @@ def test_it_goes_on_after_an_interruption(tmp_path):
     running.send_signal(signal.SIGINT)
     stopped = finish(running)
     assert stopped.returncode == 130 and not saved(tmp_path)["complete"]
+    succeed(f"report {tmp_path}/s -o {tmp_path}/again.html")
+    assert "with 2 launches still to make" in (tmp_path / "again.html").read_text()
     resumed = succeed(job)
     assert "2 of 4 launches are done" in resumed.stderr
     for done, cell in ((stopped, "false"), (resumed, "true")):
         assert {row["complete"] for row in csv.DictReader(done.stdout.splitlines())} == {cell}
     assert len(launched(tmp_path)) == 5 and saved(tmp_path)["complete"]
     assert "another command" in refused(pretended(tmp_path, command=["latency", "grid:4"]))
+
+
+def test_it_does_not_go_on_unawares_with_another_job(tmp_path):
+    graph = tmp_path / "g.txt"
+    graph.write_text("0 1\n")
+    succeed(pretended(tmp_path, "--launches", "2", command=["halo", graph]))
+    job = pretended(tmp_path, "--launches", "3", command=["halo", graph])
+    succeed(job, env={"PRETENDED_MPI": "another"})
+    assert "different conditions: run.mpi is" in saved(tmp_path)["conclusion"]
+    graph.write_text("0 1\n1 2\n")
+    assert "g.txt has changed since" in refused(job)
+    assert len(launched(tmp_path)) == 3
 
 
 def test_the_users_text_stays_text(tmp_path):

@@ -33,9 +33,12 @@ static void print_engines(void) {
 
 static void print_help(const command *c) {
     if (c) {
-        printf("Usage: %sfirn %s%s [options]\n\n%s.\n\nExample: %s\n\n",
-               c->groups & FOR_RANKS ? "[mpiexec -n P] " : "", c->name, c->arguments, c->summary,
-               c->example);
+        /* No option can follow "--". */
+        bool options_first = strstr(c->arguments, " -- ");
+        printf("Usage: %sfirn %s%s%s%s\n\n%s.\n\nExample: %s\n\n",
+               c->groups & FOR_RANKS ? "[mpiexec -n P] " : "", c->name,
+               options_first ? " [options]" : "", c->arguments, options_first ? "" : " [options]",
+               c->summary, c->example);
         print_options(c->groups);
     } else {
         puts("Firn times the communication that a partitioned graph implies.\n\nUsage: [mpiexec -n "

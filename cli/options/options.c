@@ -143,6 +143,8 @@ static const option table[] = {
      "whether the MPI takes device pointers", .choices = awareness_names},
     {"--wait", NULL, FOR_TIMING | FOR_KERNEL | FOR_CALIBRATE, OPTION_CHOICE, FIELD(wait), NULL,
      "auto", "how a rank waits for its requests", .choices = wait_style_names},
+    {"--rest", NULL, FOR_EXCHANGE, OPTION_FLAG, FIELD(rest), NULL, NULL,
+     "sleep between short slices, so that launches in a virtual machine differ less"},
     {"--delay", NULL, FOR_TIMING, OPTION_TEXT, FIELD(delay), "RANK:TIME", NULL,
      "slow one rank in every round"},
     {"--probe-links", NULL, FOR_TIMING, OPTION_CHOICE, FIELD(probe_links), NULL, "on",

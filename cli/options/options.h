@@ -60,7 +60,7 @@ typedef struct options {
     const char *arguments[MAX_ARGUMENTS];
     int argument_count, versus_after; /* the second counts those before --versus */
 
-    bool help, version, quiet, ignore_weights, directed, components, read_received;
+    bool help, version, quiet, ignore_weights, directed, components, read_received, rest;
     const char *output, *partition, *input_format, *engines, *memories, *sizes, *per_rank, *samples,
         *delay;
     int format, decimal, bits, wait, cuda_aware, work, order, buffers, peer_access, probe_links,

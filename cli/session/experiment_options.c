@@ -117,6 +117,7 @@ int experiment_from_options(context *ctx, const options *o, experiment *e) {
                       .warmup_rounds = o->warmup,
                       .check_rounds = o->check_rounds,
                       .queue = GREATER(o->queue, 0),
+                      .rests = o->rest,
                       .keep_rounds = o->samples != NULL,
                       .buffer_limit_bytes = (size_t)o->max_buffers,
                       .in_flight = (int)o->window,

@@ -34,6 +34,7 @@ typedef struct experiment {
     int64_t
         queue; /* the rounds that go on a GPU's stream before the host waits; 0 if it drives them */
     double case_seconds;
+    bool rests;       /* slices are short, and all ranks sleep before each turn */
     bool keep_rounds; /* every round's time is wanted, in order */
     size_t buffer_limit_bytes;
     int in_flight, stages, progress_calls;

@@ -18,6 +18,10 @@
 /* Of the time that a group has taken, what it may take again to settle its order. */
 #define DECIDING_SHARE 0.8
 
+/* A hypervisor leaves a spinning rank on one real core, however crowded. It places the rank anew
+ * only after a sleep that outlasts its own polling, which under KVM is 0.2 ms. */
+#define REST_SECONDS 1e-3
+
 enum { MOST_ENTRANTS = MAX_ENGINES * MAX_MEMORIES };
 
 typedef struct entrant {
@@ -72,6 +76,8 @@ static void hand_over_skipped(size_scan *s, const entrant *n, int64_t size_bytes
 static bool take_turn(size_scan *s, entrant **group, int count, const bool *wanted, int turn) {
     int order[MOST_ENTRANTS] = {0};
     bool any = false;
+    if (s->e->rests)
+        port_sleep(REST_SECONDS);
     for (int i = 1; i < count; i++) {
         int other = (int)(random_at(s->e->seed, s->shuffles++) % (uint64_t)(i + 1));
         order[i] = order[other];

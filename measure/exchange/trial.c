@@ -19,6 +19,9 @@ enum {
 /* Signals are noticed between slices, so none should be longer than this. */
 #define LONGEST_SLICE_SECONDS 0.1
 
+/* Each rest draws the cores anew, and a median needs many draws. */
+#define RESTED_SLICE_SECONDS 0.005
+
 /* Of plain rounds only a slice's first shows a rank's own time, and it finds the caches cold. */
 #define COLD_CACHE_SECONDS 20e-6
 
@@ -142,10 +145,9 @@ bool trial_is_done(const trial *t) {
 static int next_slice_rounds(const trial *t) {
     const experiment *e = t->load.experiment;
     int64_t batch = t->result.batch_rounds;
+    double longest = e->rests ? RESTED_SLICE_SECONDS : LONGEST_SLICE_SECONDS;
     int64_t rounds =
-        rounds_within(e->rounds ? LONGEST_SLICE_SECONDS
-                                : fmin(e->case_seconds / SLICES_WANTED, LONGEST_SLICE_SECONDS),
-                      t);
+        rounds_within(e->rounds ? longest : fmin(e->case_seconds / SLICES_WANTED, longest), t);
     if (e->rounds)
         rounds = LESSER(rounds, e->rounds / SLICES_WANTED);
     rounds = GREATER(rounds / batch, 1) * batch;

@@ -3,6 +3,7 @@
 #include "measure/exchange/workload.h"
 
 #include "comm/collective.h"
+#include "comm/wait.h"
 #include "gpu/compute/compute.h"
 #include "measure/exchange/message_case.h"
 
@@ -211,16 +212,23 @@ void workload_measure_load(const workload *w, double load[LOAD_KINDS]) {
     load[LOAD_WORK] = w->experiment->work ? modelled_seconds(w) : 0;
 }
 
-/* Naps aim at fixed instants, so that their overshoot does not add up. */
+/* Linux wakes a sleeper at least 50 us late, so the end of a pause is spun. */
+static void pause_until(const workload *w, double end) {
+    double asleep = end - MPI_Wtime() - (port.real_time ? 100e-6 : 0);
+    if (asleep > 0)
+        port_sleep(asleep);
+    for (unsigned polls = 0; port.real_time && MPI_Wtime() < end; polls++)
+        wait_yield(w->memory.ctx, polls);
+}
+
+/* The pieces aim at fixed instants, so that polling between them does not lengthen the work. */
 static void sleep_as_work(workload *w, bool moving) {
     const experiment *e = w->experiment;
     double seconds = modelled_seconds(w), start = MPI_Wtime();
     for (int piece = 0; piece <= e->progress_calls; piece++) {
         if (piece && moving)
             keep_moving(w);
-        double left = start + seconds * (piece + 1) / (e->progress_calls + 1) - MPI_Wtime();
-        if (left > 0)
-            port_sleep(left);
+        pause_until(w, start + seconds * (piece + 1) / (e->progress_calls + 1));
     }
 }
 
@@ -248,7 +256,7 @@ void workload_round(workload *w, round_part part, const round_clock *clock, roun
     marks->starting = marks->packed = clock_ticks(clock);
     next_phase(w, true, "start");
     if (w->delay_seconds > 0 && communicates) {
-        port_sleep(w->delay_seconds);
+        pause_until(w, MPI_Wtime() + w->delay_seconds);
         marks->starting = clock_ticks(clock);
     }
     if (works && w->experiment->work_first)

@@ -14,7 +14,7 @@ enum { WIDTH = 560, LEFT = 92, RIGHT = WIDTH - 28, TOP = 40, BOTTOM = 320, LINE 
 
 int chart_find_series(const chart *c, const char *label) {
     for (int i = 0; i < c->series_count; i++)
-        if (!strcmp(c->labels[i].text, label))
+        if (!strcmp(c->series[i].label.text, label))
             return i;
     return -1;
 }
@@ -22,9 +22,11 @@ int chart_find_series(const chart *c, const char *label) {
 int chart_add_series(context *ctx, chart *c, const char *label) {
     int series = chart_find_series(c, label);
     if (series >= 0 ||
-        !context_grow(ctx, &c->labels, (size_t)(c->series_count + 1) * sizeof *c->labels))
+        !context_grow(ctx, &c->series, (size_t)(c->series_count + 1) * sizeof *c->series))
         return series;
-    snprintf(c->labels[c->series_count].text, sizeof c->labels->text, "%s", label);
+    chart_series *added = &c->series[c->series_count];
+    snprintf(added->label.text, sizeof added->label.text, "%s", label);
+    added->order = INT32_MAX;
     return c->series_count++;
 }
 
@@ -34,12 +36,13 @@ chart_point *chart_add(context *ctx, chart *c, const pooled_case *of, const char
     if (series < 0 ||
         !context_grow(ctx, &c->points, (size_t)(c->point_count + 1) * sizeof *c->points))
         return NULL;
+    c->series[series].order = LESSER(c->series[series].order, of->order);
     c->points[c->point_count] = (chart_point){of, series, extent};
     return &c->points[c->point_count++];
 }
 
 void chart_free(chart *c) {
-    alloc_free(c->labels);
+    alloc_free(c->series);
     alloc_free(c->points);
 }
 
@@ -58,9 +61,17 @@ static row_times figures_of(const chart_point *p, chart_figure figure) {
     return figure == FIGURE_TIME ? t : (row_times){above / t.median, above / t.high, above / t.low};
 }
 
+/* Colours follow the order of the results, so that they stay from one chart to the next. */
+static int style_of(const chart *c, int series) {
+    int earlier = 0;
+    for (int i = 0; i < c->series_count; i++)
+        earlier += c->series[i].order < c->series[series].order;
+    return earlier;
+}
+
 /* What sets a series apart goes after its label. */
 static case_label marked_label(const chart *c, int series) {
-    case_label label = c->labels[series];
+    case_label label = c->series[series].label;
     bool merges = false, delivers = true;
     for (const chart_point *p = c->points; p < c->points + c->point_count; p++) {
         merges |= p->series == series && value_real(p->of->row, "merged", 0) > 0;
@@ -89,10 +100,10 @@ static double label_width(const chart *c) {
 static void write_mark(FILE *out, const chart *c, const chart_point *p, axis_unit unit, row_times f,
                        const double at[2]) {
     char tip[2 * sizeof(case_label)];
-    snprintf(tip, sizeof tip, "%s: %s (%s to %s)", c->labels[p->series].text,
+    snprintf(tip, sizeof tip, "%s: %s (%s to %s)", c->series[p->series].label.text,
              axis_spell(unit, f.median).text, axis_spell(unit, f.low).text,
              axis_spell(unit, f.high).text);
-    svg_marker(out, p->series, at[0], at[1], tip);
+    svg_marker(out, style_of(c, p->series), at[0], at[1], tip);
 }
 
 static bool is_drawn(const chart_point *p, chart_figure figure) {
@@ -108,7 +119,7 @@ static void write_series(FILE *out, const chart *c, int series, chart_figure fig
             fprintf(out, "%.1f,%.1f ", axis_place(x, p->extent),
                     axis_place(y, figures_of(p, figure).median));
     fputc('"', out);
-    svg_stroke(out, series);
+    svg_stroke(out, style_of(c, series));
     fputs("/>", out);
     for (const chart_point *p = c->points; p < end; p++) {
         if (p->series != series || !is_drawn(p, figure))
@@ -116,7 +127,8 @@ static void write_series(FILE *out, const chart *c, int series, chart_figure fig
         row_times f = figures_of(p, figure);
         double across = axis_place(x, p->extent);
         fprintf(out, "<path d=\"M%.1f %.1fh6m-3 0V%.1fm-3 0h6\" fill=\"none\" stroke=\"%s\"/>",
-                across - 3, axis_place(y, f.low), axis_place(y, f.high), series_color(series));
+                across - 3, axis_place(y, f.low), axis_place(y, f.high),
+                series_color(style_of(c, series)));
         write_mark(out, c, p, y->unit, f, (double[]){across, axis_place(y, f.median)});
     }
 }
@@ -124,8 +136,8 @@ static void write_series(FILE *out, const chart *c, int series, chart_figure fig
 static void write_legend(FILE *out, const chart *c, int columns, double column_width) {
     for (int i = 0; i < c->series_count; i++) {
         int line = i / columns;
-        svg_legend_entry(out, i, 16 + i % columns * column_width, BOTTOM + 60 + line * LINE,
-                         marked_label(c, i).text);
+        svg_legend_entry(out, style_of(c, i), 16 + i % columns * column_width,
+                         BOTTOM + 60 + line * LINE, marked_label(c, i).text);
     }
 }
 
@@ -217,7 +229,7 @@ void chart_write_dots(FILE *out, const chart *c) {
         svg_line(out, x.from, y, x.to, y, "#eee");
         fprintf(out, "<path d=\"M%.1f %.1fv8m0-4H%.1fm0-4v8\" fill=\"none\" stroke=\"%s\"/>",
                 axis_place(&x, p->of->times.low), y - 4, axis_place(&x, p->of->times.high),
-                series_color(p->series));
+                series_color(style_of(c, p->series)));
         write_mark(out, c, p, x.unit, p->of->times,
                    (double[]){axis_place(&x, p->of->times.median), y});
         svg_label(out, width - 12, y, ANCHOR_END, text_seconds(p->of->times.median * 1e-6).text);

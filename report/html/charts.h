@@ -15,13 +15,18 @@ typedef struct chart_point {
     double efficiency;
 } chart_point;
 
+typedef struct chart_series {
+    case_label label;
+    int order; /* of its first case */
+} chart_series;
+
 typedef struct chart {
     char name[2 * LABEL_BYTES];
     axis_unit x_unit;
     const char *x_caption;
     bool is_weak;
     int series_count, point_count;
-    case_label *labels;
+    chart_series *series;
     chart_point *points;
 } chart;
 

@@ -61,6 +61,10 @@ static void write_origin(FILE *out, const saved_run *run, const run_identity *fr
         html_element(out, "p class=note", "%s", value_text(run->root, "stopped"));
 }
 
+static bool has_straggler(const saved_run *run) {
+    return value_find(value_find(run->root, "straggler"), "kind");
+}
+
 static void write_warnings(FILE *out, const saved_runs *runs) {
     const char *const causes[] = {
         "incomplete, so only the cases that finished are shown",
@@ -73,7 +77,7 @@ static void write_warnings(FILE *out, const saved_runs *runs) {
             const bool applies[] = {value_real(run->root, "complete", 0) <= 0,
                                     value_real(value_find(run->root, "run"), "oversubscribed", 0) >
                                         0,
-                                    value_find(value_find(run->root, "straggler"), "kind")};
+                                    has_straggler(run)};
             first = applies[cause] && !count++ ? run->name : first;
         }
         if (count > 1)
@@ -84,10 +88,12 @@ static void write_warnings(FILE *out, const saved_runs *runs) {
     }
 }
 
-/* The first launch stands for its configuration. */
+/* The first launch stands for its configuration. That which a warning calls slow is shown too. */
 static void write_runs(FILE *out, const pool *p) {
     const run_identity *shown[MOST_DETAILED_RUNS];
-    int count = 0;
+    int count = 0, slow = 0;
+    while (slow < p->runs->count && !has_straggler(&p->runs->runs[slow]))
+        slow++;
     for (int i = 0; i < p->runs->count && count < MOST_DETAILED_RUNS; i++) {
         const saved_run *run = &p->runs->runs[i];
         const run_identity *from = &p->identities[i];
@@ -95,7 +101,7 @@ static void write_runs(FILE *out, const pool *p) {
         while (known < count && (shown[known]->ranks != from->ranks ||
                                  strcmp(shown[known]->label, from->label) != 0))
             known++;
-        if (known < count)
+        if (known < count && i != slow)
             continue;
         shown[count++] = from;
         fputs(run->configuration ? "<details><summary>" : "<h2>", out);
@@ -112,10 +118,9 @@ static void write_runs(FILE *out, const pool *p) {
         fputs(run->configuration ? "</details>" : "", out);
     }
     if (count < p->runs->count)
-        html_element(
-            out, "p class=note",
-            "%d of the %d runs are shown in detail. 'firn report' on any one file shows it.", count,
-            p->runs->count);
+        html_element(out, "p class=note",
+                     "Shown in detail: %d of the %d runs. 'firn report' on any one file shows it.",
+                     count, p->runs->count);
 }
 
 void html_write_pool(context *ctx, FILE *out, const pool *p) {

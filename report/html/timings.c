@@ -1,5 +1,4 @@
 /* Draws the cases of each job against their size, and names the winner at each. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "report/engine_notes.h"
@@ -60,11 +59,6 @@ void html_write_winners(FILE *out, const pool *p, const pooled_case *first, cons
     fputs(begun ? "</table>\n" : "", out);
 }
 
-static int by_appearance(const void *first, const void *second) {
-    const pooled_case *const *a = first, *const *b = second;
-    return (*a)->order - (*b)->order;
-}
-
 /* With `like`, only its configuration and memory. Writes nothing if there are over `most` lines. */
 static bool write_chart(context *ctx, FILE *out, const pooled_case *first, const pooled_case *end,
                         const pooled_case *like, int most) {
@@ -74,18 +68,9 @@ static bool write_chart(context *ctx, FILE *out, const pooled_case *first, const
     if (like)
         text_append(c.name, sizeof c.name, "%s%.20s%s%s", *like->memory ? " on " : "", like->memory,
                     like->from->label[0] ? ", " : "", like->from->label);
-    const pooled_case **cases = NEW(ctx, const pooled_case *, end - first);
-    size_t count = 0;
-    for (const pooled_case *at = first; cases && at < end; at++)
+    for (const pooled_case *at = first; at < end && c.series_count <= most; at++)
         if (!like || is_same_setting(at, like))
-            cases[count++] = at;
-    /* Dots are listed fastest first. A curve keeps its colour from one job to the next. */
-    if (count && cases[0]->size_bytes != cases[count - 1]->size_bytes)
-        qsort(cases, count, sizeof(const pooled_case *), by_appearance);
-    for (size_t i = 0; i < count && c.series_count <= most; i++)
-        chart_add(ctx, &c, cases[i], pool_label(cases[i], !like).text,
-                  GREATER(cases[i]->size_bytes, 0));
-    alloc_free(cases);
+            chart_add(ctx, &c, at, pool_label(at, !like).text, GREATER(at->size_bytes, 0));
     bool fits = c.series_count <= most;
     if (fits && c.point_count && chart_has_one_extent(&c)) {
         chart_write_dots(out, &c);

@@ -72,7 +72,8 @@ static void write_scaling(context *ctx, FILE *out, const pool *p, const pooled_c
         html_element(out, "p class=note",
                      "Efficiency is relative to the fewest ranks that send anything. At 100%%, the "
                      "time falls as fast as the ranks grow (strong scaling), or stays as the job "
-                     "grows with them (weak scaling).");
+                     "grows with them (weak scaling). For computing on the CPU, threads count as "
+                     "well as ranks.");
 }
 
 void html_write_scaling(context *ctx, FILE *out, const pool *p) {
@@ -150,9 +151,10 @@ void html_write_configurations(context *ctx, FILE *out, const pool *p) {
         html_element(out, "td class=n", "%s", text_count(s->from->ranks).text);
         html_element(out, "td class=n", "%s%d", s->tied ? "tied " : "", s->place);
         html_element(out, "th", "%s%s", s->from->label, s->is_baseline ? " (baseline)" : "");
-        html_element(out, "td class=n", "%.3f", s->times.median);
-        html_element(out, "td class=n", s->times.count > 1 ? "%.3f to %.3f" : "-", s->times.low,
-                     s->times.high);
+        html_element(out, "td class=n", "%.3f", s->relative.median);
+        html_element(out, "td class=n",
+                     !s->is_baseline && s->relative.low > 0 ? "%.3f to %.3f" : "-", s->relative.low,
+                     s->relative.high);
         html_element(out, "td class=n", "%d", s->times.count);
     }
     fputs("</table><p class=note>A time is the geometric mean over the cases that they share, "

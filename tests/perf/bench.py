@@ -33,6 +33,8 @@ BENCHMARKS = {
     "text": bench_load.text,
     "archive": bench_load.archive,
     "study": bench_study.study,
+    "rested-study": bench_study.rested_study,
+    "spread": bench_study.spread,
     "ranking": bench_study.ranking,
     "report": bench_study.report,
     "scaling": bench_load.scaling,

@@ -6,20 +6,32 @@ import shlex
 import tempfile
 from math import log
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean, median, stdev
 from time import monotonic
 from timeit import timeit
 
 from launch import BUILD, CORES, firn, run, say
 
-JOB = f"halo grid:{8 * CORES}x64x64 --sizes 256"
-# Half the usual time, since there are 400 launches. That can only make a study less sure.
-SHORT_JOB = f"{JOB} --time 50ms --check-rounds 1"
+JOB = "halo rgg:n=256K --sizes 16"
+DENSE_JOB = "halo rmat:scale=14 --sizes 64"
+LARGE_JOB = f"halo grid:{8 * CORES}x64x64 --sizes 256"
 STUDIES = int(os.environ.get("BENCH_STUDIES", "20"))
 SLOWDOWN, PILOT_SHARE = 1.10, 0.75
 
 
-def one_study(share: float, seed: int) -> tuple[float, int]:
+def spread() -> None:
+    """What limits a study. Five launches a side find 10% in 19 of 20 if this is about 3%."""
+    for job in (JOB, DENSE_JOB, LARGE_JOB):
+        efforts = ("--time 200ms", "--time 200ms --rest")
+        launches = [
+            [firn(f"{job} {effort}", CORES)["results"][0]["median_us"] for effort in efforts]
+            for _ in range(20)
+        ]
+        for effort, times in zip(efforts, zip(*launches, strict=True), strict=True):
+            say(f"  {job} {effort}: {median(times):.1f} us, spread {stdev(map(log, times)):.1%}")
+
+
+def one_study(job: str, share: float, seed: int) -> tuple[float, int]:
     """Ranks a halo that keeps this share of its vertices against the whole one.
 
     Gives the whole one's time over the other's, and a verdict: 1 for slower, -1 for faster, or 0.
@@ -28,7 +40,7 @@ def one_study(share: float, seed: int) -> tuple[float, int]:
         flags = os.environ.get("BENCH_MPIEXEC_FLAGS", "")
         launcher = f"{BUILD / 'mpiexec'} -n {{ranks}} --bind-to core {flags}"
         options = ["--ranks", CORES, "--seed", seed, "--launcher", launcher, "-o", folder]
-        command = [*shlex.split(SHORT_JOB), "--shrink", "{KEEP}"]
+        command = [*shlex.split(job), "--shrink", "{KEEP}"]
         varied = f"KEEP={100 * share:.2f},100"
         run([BUILD / "firn", "study", *options, "--vary", varied, "--", *command])
         result = json.loads(Path(folder, "study.json").read_text())
@@ -38,24 +50,24 @@ def one_study(share: float, seed: int) -> tuple[float, int]:
     return whole["relative_time"], whole["place"] - part["place"]
 
 
-def study() -> None:
+def studies_of(job: str) -> None:
     """The slowdown is real work: the faster side exchanges fewer vertices.
 
     Time is not quite proportional to the load, so a pilot and the earlier studies say how many
     fewer make a ratio of 1.10. No study's own launches choose its load.
     """
-    say(f"{SHORT_JOB} on {CORES} ranks; {STUDIES} studies of each kind, with 5 launches a side")
+    say(f"{job} on {CORES} ranks; {STUDIES} studies of each kind, with 5 launches a side")
     start = monotonic()
-    shares, ratios = [PILOT_SHARE], [one_study(PILOT_SHARE, 0)[0]]
+    shares, ratios = [PILOT_SHARE], [one_study(job, PILOT_SHARE, 0)[0]]
     say(f"  pilot: the whole load takes {ratios[0]:.3f} times as long as {PILOT_SHARE:.0%} of it")
     null_ratios, false_alarms, found = [], 0, 0
     for seed in range(1, STUDIES + 1):
-        ratio, verdict = one_study(1, seed)
+        ratio, verdict = one_study(job, 1, seed)
         null_ratios.append(ratio)
         false_alarms += verdict != 0
         exponent = max(-sum(map(log, ratios)) / sum(map(log, shares)), 0.2)
         shares.append(SLOWDOWN ** (-1 / exponent))
-        ratio, verdict = one_study(shares[-1], seed)
+        ratio, verdict = one_study(job, shares[-1], seed)
         ratios.append(ratio)
         found += verdict > 0
         say(
@@ -73,9 +85,17 @@ def study() -> None:
         )
 
 
+def study() -> None:
+    studies_of(JOB)
+
+
+def rested_study() -> None:
+    studies_of(f"{JOB} --time 300ms --rest")
+
+
 def ranking() -> None:
     """Pairs are judged by their ratio in the median of all runs."""
-    job = f"{JOB} --engine all"
+    job = f"{DENSE_JOB} --engine all"
     for name, effort in (("default", ""), ("without further rounds", "--time 100ms")):
         runs, start = [], monotonic()
         for number in range(1, 11):

@@ -20,7 +20,7 @@ static struct {
     char host[32];
     bool timed;   /* between MPI_Pcontrol(1) and MPI_Pcontrol(0) */
     bool in_halo; /* between an update's begin and its end */
-    long overlapped_arcs, timed_sends, in_flight, most_in_flight, highest_tag;
+    long overlapped_arcs, slices, timed_sends, in_flight, most_in_flight, highest_tag;
 } fault = {.name = ""};
 
 static bool is(const char *name) {
@@ -51,8 +51,8 @@ int MPI_Finalize(void) {
     if (is("hang-at-end"))
         sleep(600);
     if (is("count"))
-        fprintf(stderr, "\ncounted timed_sends=%ld most_in_flight=%ld highest_tag=%ld\n",
-                fault.timed_sends, fault.most_in_flight, fault.highest_tag);
+        fprintf(stderr, "\ncounted slices=%ld timed_sends=%ld most_in_flight=%ld highest_tag=%ld\n",
+                fault.slices, fault.timed_sends, fault.most_in_flight, fault.highest_tag);
     if (is("overlap"))
         fprintf(stderr, "\ncounted overlapped_arcs=%ld\n", fault.overlapped_arcs);
     if (is("memory"))
@@ -104,6 +104,7 @@ int MPI_Barrier(MPI_Comm comm) {
 
 int MPI_Pcontrol(const int level, ...) {
     fault.timed = level;
+    fault.slices += level;
     return MPI_SUCCESS;
 }
 

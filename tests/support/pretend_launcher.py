@@ -26,5 +26,6 @@ row = {"mode": "halo", "engine": "isend", "memory": "host", "size_bytes": 8, "me
 rows = [row]
 if "allreduce" in words:
     rows = [{"mode": "allreduce", "ranks": n + 1, "median_us": median} for n in range(ranks)]
-result = {"schema": 1, "run": {"ranks": ranks}, "results": rows, "complete": True}
+run = {"ranks": ranks, "mpi": os.environ.get("PRETENDED_MPI", "")}
+result = {"schema": 1, "run": run, "results": rows, "complete": True}
 Path(words[words.index("-o") + 1]).write_text(json.dumps(result))

@@ -14,24 +14,53 @@ static double noise(uint64_t *draws, double spread) {
     return exp(spread * radius * cos(2 * M_PI * random_unit(random_at(7, (*draws)++))));
 }
 
-static int studies_that_differ(double ratio, double spread, double disturbance) {
+/* `shift` is the spread of what moves both sides of a launch alike; if negative, they share none.
+ */
+typedef struct truth {
+    double ratio, spread, disturbance, shift;
+} truth;
+
+typedef struct tally {
+    int told_apart, missed;
+} tally;
+
+static tally run_studies(truth t) {
     uint64_t draws = 0;
-    int found = 0;
+    tally found = {0};
     for (int try = 0; try < TRIES; try++) {
-        double times[2][LAUNCHES];
-        for (int i = 0; i < 2 * LAUNCHES; i++)
-            times[i % 2][i / 2] = noise(&draws, spread) * (i % 2 ? ratio : i ? 1 : disturbance);
-        launch_times a = launches_summarise(times[0], LAUNCHES),
-                     b = launches_summarise(times[1], LAUNCHES);
-        found += launches_show_slower(&a, &b, 1) || launches_show_slower(&b, &a, 1);
+        double first[LAUNCHES], second[LAUNCHES], ratios[LAUNCHES];
+        for (int i = 0; i < LAUNCHES; i++) {
+            double shift = noise(&draws, fmax(t.shift, 0));
+            first[i] = shift * noise(&draws, t.spread) * t.ratio;
+            second[i] = shift * noise(&draws, t.spread) * (i ? 1 : t.disturbance);
+            ratios[i] = first[i] / second[i];
+        }
+        launch_times a = launches_summarise(first, LAUNCHES),
+                     b = launches_summarise(second, LAUNCHES),
+                     paired = launches_summarise(ratios, LAUNCHES);
+        launch_ratio r = launches_compare(&a, &b, t.shift < 0 ? NULL : &paired, 1);
+        found.told_apart +=
+            ratio_shows_slower(r) || ratio_shows_slower((launch_ratio){1 / r.median, 1 / r.high});
+        found.missed += r.low > t.ratio || r.high < t.ratio;
     }
     return found;
 }
 
 UNIT_TEST(equal_configurations_seldom_differ_and_unequal_ones_do) {
-    assert_true(studies_that_differ(1, 0.1, 1) < TRIES / 20);
-    assert_true(studies_that_differ(1.1, 0.025, 1) > TRIES * 19 / 20);
-    assert_true(studies_that_differ(1.1, 0.01, 2) > TRIES * 19 / 20);
+    assert_true(run_studies((truth){1, 0.1, 1, -1}).told_apart < TRIES / 20);
+    assert_true(run_studies((truth){1.1, 0.025, 1, -1}).told_apart > TRIES * 19 / 20);
+    assert_true(run_studies((truth){1.1, 0.01, 2, -1}).told_apart > TRIES * 19 / 20);
+}
+
+UNIT_TEST(the_interval_holds_the_true_ratio) {
+    const double shifts[] = {-1, 0, 0.3};
+    for (size_t i = 0; i < COUNT_OF(shifts); i++)
+        assert_in_range(run_studies((truth){1.5, 0.1, 1, shifts[i]}).missed, TRIES / 100,
+                        TRIES / 20);
+}
+
+UNIT_TEST(a_shift_of_whole_launches_hides_no_engine) {
+    assert_true(run_studies((truth){1.2, 0.02, 1, 0.5}).told_apart > TRIES * 19 / 20);
 }
 
 UNIT_TEST(pairing_sees_through_drift) {
@@ -54,6 +83,8 @@ UNIT_TEST(pairing_sees_through_drift) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(equal_configurations_seldom_differ_and_unequal_ones_do),
+        cmocka_unit_test(the_interval_holds_the_true_ratio),
+        cmocka_unit_test(a_shift_of_whole_launches_hides_no_engine),
         cmocka_unit_test(pairing_sees_through_drift)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

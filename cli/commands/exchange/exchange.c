@@ -44,6 +44,10 @@ static void describe_experiment(session *s, value *run, context *ctx, const expe
         text_append(extras, sizeof extras, ", %s on the stream where the engine can",
                     e->queue > 1 ? "queued" : "one at a time");
     }
+    if (e->rests) {
+        put_bool(run, "rest", true);
+        text_append(extras, sizeof extras, ", resting between turns");
+    }
     if (o->placement) {
         put_text(run, "placement", o->placement);
         text_append(extras, sizeof extras, ", ranks placed by %.60s", o->placement);

@@ -1,12 +1,9 @@
 /* `study`. Each round launches every point once, in a shuffled order, so that drift favours none.
  * A launch's result gets its name only when it is whole, and that is all the state there is. */
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/random.h"
@@ -15,72 +12,11 @@
 #include "cli/launcher.h"
 #include "cli/session/output_files.h"
 #include "report/saved_run.h"
-#include "report/writers.h"
 
 #define FIRST_LIMIT_SECONDS 3600.0
 #define LEAST_LIMIT_SECONDS 120.0
 
 enum { LIMIT_TIMES_USUAL = 10 };
-
-/* What a later call must share with this one. It may add rank counts and launches. */
-static char *spell_question(const study_plan *p, size_t *bytes) {
-    char *text = NULL;
-    FILE *out = open_memstream(&text, bytes);
-    const value *parts[] = {p->command, p->builds, p->settings};
-    for (size_t i = 0; out && i < COUNT_OF(parts); i++) {
-        json_write(out, parts[i], 2);
-        fputc('\n', out);
-    }
-    if (out)
-        fclose(out);
-    return text;
-}
-
-static bool has_results(const study *s) {
-    char path[PATH_MAX];
-    folder_path(path, s->folder, "launches");
-    DIR *folder = opendir(path);
-    bool found = false;
-    for (const struct dirent *entry = NULL; folder && !found && (entry = readdir(folder));)
-        found = entry->d_name[0] != '.';
-    if (folder)
-        closedir(folder);
-    return found;
-}
-
-/* Returns a descriptor that holds the folder's lock, or -1. */
-static int claim_folder(study *s) {
-    context *ctx = s->session->ctx;
-    char path[PATH_MAX];
-    const char *const inner[] = {"launches", "logs"};
-    for (size_t i = 0; i < COUNT_OF(inner) && !ctx->failure.status; i++) {
-        folder_path(path, s->folder, inner[i]);
-        output_files_make_folder(ctx, path);
-    }
-    size_t bytes = 0;
-    char *question = spell_question(&s->plan, &bytes), *earlier = NEW(ctx, char, bytes + 1);
-    folder_path(path, s->folder, "logs/question");
-    int file =
-        ctx->failure.status || !question ? -1 : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    ssize_t got = 0;
-    bool is_locked = file >= 0 && flock(file, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
-    /* A question that has no answer yet, perhaps for a typing error, may be replaced. */
-    if (file >= 0 && !is_locked && !has_results(s) && ftruncate(file, 0))
-        context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-    if (is_locked)
-        context_fail(ctx, STATUS_BAD_INPUT, "another study is running in %s", s->folder);
-    else if (file < 0 || (got = read(file, earlier, bytes + 1)) < 0 ||
-             (!got && write(file, question, bytes) != (ssize_t)bytes))
-        context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
-    else if (got && ((size_t)got != bytes || memcmp(earlier, question, bytes) != 0))
-        context_fail(ctx, STATUS_BAD_INPUT,
-                     "%s holds a study of another command, builds or settings; give this one a "
-                     "folder of its own",
-                     s->folder);
-    free(question);
-    alloc_free(earlier);
-    return file;
-}
 
 /* Firn's own error, or else the log's first line that is no warning. srun warns whenever a step is
  * smaller than its allocation. */
@@ -201,14 +137,10 @@ static void show_progress(const study *s, const study_point *at, const launch_re
 
 static int launch_all(study *s) {
     context *ctx = s->session->ctx;
-    char path[PATH_MAX];
     bool wrong_data = false;
     int done = 0;
-    for (int i = 0; i < s->points * s->plan.launches; i++) {
-        study_point at = plan_point(&s->plan, i / s->plan.launches);
-        folder_path(path, s->folder, launch_file(&at, i % s->plan.launches, false).text);
-        done += s->records[i].is_done = !access(path, F_OK);
-    }
+    for (int i = 0; i < s->points * s->plan.launches; i++)
+        done += s->records[i].is_done;
     if (done)
         context_inform(ctx, "%d of %d launches are done already", done,
                        s->points * s->plan.launches);
@@ -241,7 +173,7 @@ static int run_study(session *in) {
     if (!saved_runs_can_read(ctx) && !plan_read(ctx, in->options, &s.plan)) {
         s.points = s.plan.configurations * s.plan.rank_counts;
         s.records = NEW(ctx, launch_record, s.points * s.plan.launches);
-        lock = claim_folder(&s);
+        lock = study_claim_folder(&s);
     }
     if (!ctx->failure.status) {
         if (launcher_size() > 1)

@@ -1,4 +1,4 @@
-/* A study while it runs, for the two halves of the command. */
+/* A study while it runs, for the parts of the command. */
 #pragma once
 
 #include "cli/commands/study/plan.h"
@@ -25,6 +25,10 @@ static inline short_text launch_file(const study_point *at, int launch, bool is_
              at->configuration + 1, at->ranks, launch + 1, is_log ? "txt" : "json");
     return name;
 }
+
+/* Marks the launches that are done already. Returns a descriptor that holds the folder's lock, or
+ * -1. */
+int study_claim_folder(study *s);
 
 /* Shows what has been measured, and writes study.json and report.html. `status` is that of the
  * launching. */

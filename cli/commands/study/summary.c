@@ -7,7 +7,7 @@
 #include "report/conclusion.h"
 #include "report/html/page.h"
 
-enum { HAS_CONFIGURATIONS = 1, MOST_SHOWN_ROWS = 200 };
+enum { HAS_CONFIGURATIONS = 1, HAS_RIVALS = 2, MOST_SHOWN_ROWS = 200 };
 
 static const column case_columns[] = {
     {"ranks", "ranks", UNIT_COUNT, 6},
@@ -20,9 +20,9 @@ static const column case_columns[] = {
     {"launches", "launches", UNIT_COUNT, 8},
     {"median_us", "median", UNIT_MICROSECONDS, 7},
     {"ci95_us", "95% interval", UNIT_INTERVAL, 12},
-    {"place", "place", UNIT_PLAIN, 5},
-    {"tied", "tie", UNIT_PLAIN, 3},
-    {"speedup_over_baseline", "speed over baseline", UNIT_RATIO, 19},
+    {"place", "place", UNIT_PLAIN, 5, HAS_RIVALS},
+    {"tied", "tie", UNIT_PLAIN, 3, HAS_RIVALS},
+    {"speedup_over_baseline", "speed over baseline", UNIT_RATIO, 19, HAS_RIVALS},
     {NULL},
 };
 
@@ -55,7 +55,7 @@ static void list_launches(study *s, value *list, saved_runs *runs) {
             saved_runs_add_launch(ctx, runs, s->folder, file.text, at.label);
         if (r->error[0])
             put_text(entry, "error", r->error);
-        saved_runs_note_failure(runs, entry);
+        saved_runs_note_missing(runs, entry);
     }
 }
 
@@ -91,10 +91,10 @@ static void add_ranking(output *out, const pool *p) {
         put_integer(entry, "place", s->place);
         put_bool(entry, "tied", s->tied);
         put_bool(entry, "baseline", s->is_baseline);
-        put_real(entry, "relative_time", s->times.median);
-        if (s->times.count > 1) {
-            put_real(entry, "relative_low", s->times.low);
-            put_real(entry, "relative_high", s->times.high);
+        put_real(entry, "relative_time", s->relative.median);
+        if (!s->is_baseline && s->relative.low > 0) {
+            put_real(entry, "relative_low", s->relative.low);
+            put_real(entry, "relative_high", s->relative.high);
         }
     }
     output_table(out, "Configurations, over all cases and relative to the baseline",
@@ -129,7 +129,10 @@ void study_sum_up(study *s, int status) {
                 s->points * s->plan.launches, runs.failed);
 
     pool p = pool_open(ctx, &runs);
-    output_list(out, "results", case_columns, s->plan.configurations > 1 ? HAS_CONFIGURATIONS : 0);
+    unsigned has = s->plan.configurations > 1 ? HAS_CONFIGURATIONS : 0;
+    for (int i = 0; i < p.count; i++)
+        has |= p.cases[i].rivals ? HAS_RIVALS : 0;
+    output_list(out, "results", case_columns, has);
     out->most_table_rows = MOST_SHOWN_ROWS;
     out->known_complete = status ? "false" : "true";
     for (int i = 0; i < p.count; i++)

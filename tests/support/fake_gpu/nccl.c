@@ -1,6 +1,7 @@
 /* Stands in for libnccl.so.2 on the fake GPU: a group becomes one step, which MPI carries. It
  * serves only communicators of all the job's ranks. FAKE_NCCL_FAILS names a call that fails. */
 #include <mpi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +45,8 @@ int ncclCommInitRank(MPI_Comm **comm, int ranks, nccl_id id, int rank) {
     if (ranks != all || strcmp(id.bytes, "the one id") != 0 || outcome(__func__) ||
         fake_proxy_is_confined())
         return SYSTEM_ERROR;
+    if (getenv("NCCL_DEBUG"))
+        puts("NCCL INFO logs to standard output");
     *comm = malloc(sizeof(MPI_Comm));
     return MPI_Comm_split(MPI_COMM_WORLD, 0, rank, *comm);
 }
