@@ -1,8 +1,7 @@
 /* Heat flowing round a ring of GPUs. One time step, halo exchange included, is captured as a CUDA
  * graph, and the host only replays it.
  *
- *     nvcc -ccbin mpicxx heat.cu $(pkg-config --cflags firn) -L$(pkg-config --variable=libdir firn)
- * -lfirn
+ *     nvcc -ccbin mpicxx heat.cu $(pkg-config --cflags --libs-only-L firn) -lfirn
  *
  * The first temperatures are a sine wave, which each step shrinks by a known factor. */
 #include <firn.h>

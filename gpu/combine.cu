@@ -39,8 +39,8 @@ __global__ void combine_terms(number *to, gpu_terms t, combination how,
 
 #define LAUNCH_CASE(name, number, summed)                                                         \
     case NUMBER_##name:                                                                           \
-        combine_terms<number, summed>                                                             \
-            <<<blocks, BLOCK_THREADS, 0, g->streams[GPU_MAIN]>>>((number *)to, terms, how, list); \
+        launch_on_main(g, "the launch of combine_terms", combine_terms<number, summed, CAPACITY>, \
+                       blocks, (number *)to, terms, how, list);                                   \
         break;
 
 template <int CAPACITY>
@@ -58,7 +58,6 @@ static void launch(gpu *g, char *to, const gpu_terms &terms, const segment *segm
     default:
         break;
     }
-    require(g, cudaGetLastError(), "the launch of combine_terms");
 }
 
 void gpu_combine(gpu *g, char *to, const gpu_terms *terms, const segment *segments, int first,

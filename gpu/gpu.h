@@ -63,6 +63,7 @@ const char *gpu_error(const gpu *g);
 
 void gpu_release(gpu *g, void *allocation);
 bool gpu_is_pinned(gpu *g, const void *host);
+bool gpu_can_reach(gpu *g, const void *address); /* from a kernel */
 void gpu_unpin(gpu *g, void *host);
 void gpu_unimport(gpu *g, void *imported);
 

@@ -83,10 +83,9 @@ static void launch(gpu *g, const segment *segments, int count, size_t item_bytes
     }
     if (!tiles && !signal.value && !signal.counter)
         return;
-    (scatters ? move_segments<CAPACITY, true>
-              : move_segments<CAPACITY, false>)<<<(unsigned)GREATER(tiles, 1), BLOCK_THREADS, 0,
-                                                  g->streams[GPU_MAIN]>>>(list);
-    require(g, cudaGetLastError(), "the launch of move_segments");
+    launch_on_main(g, "the launch of move_segments",
+                   scatters ? move_segments<CAPACITY, true> : move_segments<CAPACITY, false>,
+                   (unsigned)GREATER(tiles, 1), list);
 }
 
 /* Each launch has a counter of its own. */

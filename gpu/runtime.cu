@@ -131,8 +131,12 @@ void gpu_order(gpu *g, gpu_stream first, gpu_stream then) {
 
 bool gpu_is_capturing(gpu *g, gpu_stream stream) {
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    ATTEMPT(g->error, cudaStreamIsCapturing(g->streams[stream], &status));
-    return status != cudaStreamCaptureStatusNone;
+    const cudaError_t code = cudaStreamIsCapturing(g->streams[stream], &status);
+    /* The second is the default stream's answer while a stream that it would wait for is captured.
+     */
+    return attempt(g->error, code, "cudaStreamIsCapturing")
+               ? status != cudaStreamCaptureStatusNone
+               : code == cudaErrorStreamCaptureImplicit;
 }
 
 const gpu_info *gpu_describe(const gpu *g) {
@@ -175,6 +179,16 @@ bool gpu_is_pinned(gpu *g, const void *host) {
     cudaPointerAttributes attributes = {};
     REQUIRED(g, cudaPointerGetAttributes(&attributes, host));
     return attributes.type == cudaMemoryTypeHost;
+}
+
+bool gpu_can_reach(gpu *g, const void *address) {
+    cudaPointerAttributes attributes = {};
+    int reaches_all = 0;
+    return !REQUIRED(g, cudaPointerGetAttributes(&attributes, address)) ||
+           attributes.devicePointer ||
+           (REQUIRED(g, cudaDeviceGetAttribute(&reaches_all, cudaDevAttrPageableMemoryAccess,
+                                               g->info.device)) &&
+            reaches_all);
 }
 
 void gpu_unpin(gpu *g, void *host) {

@@ -32,6 +32,15 @@ inline bool require(const gpu *g, cudaError_t code, const char *call) {
 
 #define REQUIRED(g, call) require(g, call, #call)
 
+/* After <<<>>> only cudaGetLastError tells of a failure, and it also gives any earlier one: another
+ * halo's, or the program's own. */
+template <class... Parameters, class... Arguments>
+void launch_on_main(gpu *g, const char *what, void (*kernel)(Parameters...), unsigned blocks,
+                    const Arguments &...arguments) {
+    const cudaLaunchConfig_t config = {blocks, BLOCK_THREADS, 0, g->streams[GPU_MAIN]};
+    require(g, cudaLaunchKernelEx(&config, kernel, arguments...), what);
+}
+
 /* Enough blocks to fill the card; kernels stride over the rest. */
 inline unsigned grid_for(const gpu *g, size_t blocks) {
     size_t most = (size_t)g->processors * BLOCKS_PER_PROCESSOR;

@@ -29,8 +29,8 @@
  * directly. To tune a built program, set FIRN_OPTIONS, as in FIRN_OPTIONS="engine=isend".
  *
  * Every call that can fail returns 0 or one of the codes below. A collective call fails on all
- * ranks alike, and the program may go on. The library never aborts, prints or starts a thread.
- * docs/library.md is the full manual. */
+ * ranks alike, and the program may go on. The library never aborts, prints or starts a thread,
+ * though NCCL and NVSHMEM may, if you choose them. docs/library.md is the full manual. */
 #ifndef FIRN_H
 #define FIRN_H
 
@@ -52,7 +52,7 @@ enum {
     FIRN_ERROR_MEMORY = 2,      /* the host or the GPU has too little */
     FIRN_ERROR_UNAVAILABLE = 3, /* the engine or the memory cannot work here */
     /* After these two the halo can only be freed, and other ranks may not know of them. */
-    FIRN_ERROR_EXCHANGE = 4, /* an MPI or CUDA call failed during an exchange */
+    FIRN_ERROR_EXCHANGE = 4, /* an MPI or CUDA call failed, or a neighbour left */
     FIRN_ERROR_DEADLINE = 5  /* a neighbour was later than the option `deadline` allows */
 };
 
@@ -99,10 +99,11 @@ int firn_halo_progress(firn_halo *halo);
 /* For GPU memory: the cudaStream_t on which the program works on its arrays. From now on a begin
  * comes after what is queued there, and an end before what is queued next.
  *
- * With the engines nccl and nvshmem, and on one node cuda-ipc and auto, a begin and an end then
- * only queue work. They return at once, and can be captured in a CUDA graph. If a wait fails on the
- * device, the halo's next call says so: after synchronising, ask firn_halo_progress. Other engines
- * make the host wait for the stream, as all do for the default stream until this is called. */
+ * On memory=cuda with the engines nccl and nvshmem, and on one node cuda-ipc and auto, a begin and
+ * an end then only queue work, unless waiter=host was given. They return at once, and can be
+ * captured in a CUDA graph. If a wait fails on the device, the halo's next call says so: after
+ * synchronising, ask firn_halo_progress. Other engines make the host wait for the stream, as all do
+ * for the default stream until this is called. */
 int firn_halo_set_stream(firn_halo *halo, void *cuda_stream);
 
 /* The engine that carries updates, and the one that carries reductions. `auto` chooses each for

@@ -78,9 +78,11 @@ static int list_hosts(value *hosts, context *ctx, const rank_place *places, char
     return count;
 }
 
-/* MPICH does this when its launcher's map of the job is beyond it. */
+/* MPICH does this when its launcher's map of the job is beyond it. With MPIR_CVAR_NOLOCAL the user
+ * has asked for it. */
 static void warn_of_split_hosts(context *ctx, const options *o, int hosts) {
-    if (!port.one_process && o->ranks_per_node <= 0 && hosts && ctx->topology.nodes > hosts)
+    if (!port.one_process && o->ranks_per_node <= 0 && hosts && ctx->topology.nodes > hosts &&
+        machine_setting("MPIR_CVAR_NOLOCAL") < 1)
         context_warn(ctx,
                      "the MPI sees %d nodes on %d host%s, so ranks of one host may talk through "
                      "the network, and count as off-node; launch them in blocks, and reorder them "

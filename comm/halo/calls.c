@@ -54,11 +54,31 @@ static int refuse_capture(const firn_halo *h, const transfer *t) {
         message, sizeof message,
         "the stream is being captured, but %s; a CUDA graph needs memory=cuda, with engine=nccl or "
         "nvshmem, or on one node cuda-ipc or auto",
-        h->shape.settings.host_waits ? "waiter=host was given"
+        !h->has_stream                 ? "firn_halo_set_stream has not named it"
+        : h->shape.settings.host_waits ? "waiter=host was given"
         : h->alternatives[t->reduces]
             ? "another rank began this exchange before any gave its stream"
             : "this halo's engine makes the host wait");
     return last_error_set(FIRN_ERROR_UNAVAILABLE, message);
+}
+
+/* A kernel that met a host array would end all use of the GPU in the process. */
+static bool can_reach(firn_halo *h, const void *array) {
+    if (array == h->reachable[0] || array == h->reachable[1])
+        return true;
+    if (!gpu_can_reach(h->shape.memory.gpu, array))
+        return false;
+    h->reachable[1] = h->reachable[0];
+    h->reachable[0] = array;
+    return true;
+}
+
+static int check_device(firn_halo *h, const transfer *t, const void *from, const void *to) {
+    if ((t->out->count && !can_reach(h, from)) || (t->in->count && !can_reach(h, to)))
+        return refuse("the halo is on GPU memory, and the GPU cannot reach this array; take it "
+                      "from cudaMalloc or firn_halo_allocate");
+    return !t->queued && gpu_is_capturing(h->shape.memory.gpu, GPU_WORK) ? refuse_capture(h, t)
+                                                                         : FIRN_SUCCESS;
 }
 
 static int begin(firn_halo *h, int direction, const void *from, void *to, combination how) {
@@ -74,9 +94,10 @@ static int begin(firn_halo *h, int direction, const void *from, void *to, combin
         t = other;
     int device = halo_enter(h);
     t->queued = can_queue(h, t);
-    if (h->has_stream && !t->queued && gpu_is_capturing(h->shape.memory.gpu, GPU_WORK)) {
+    int code = h->shape.memory.gpu ? check_device(h, t, from, to) : FIRN_SUCCESS;
+    if (code) {
         halo_leave(h, device);
-        return refuse_capture(h, t);
+        return code;
     }
     h->current = t;
     h->exchanges[direction] += t != other;

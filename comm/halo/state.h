@@ -17,6 +17,7 @@ struct firn_halo {
         *alternatives[DIRECTIONS]; /* in stream order, beside a transfer that the host drives */
     bool has_stream, has_queued;   /* the program has given its stream; and used it */
     transfer *current;             /* the exchange in flight, or NULL */
+    const void *reachable[2];      /* the last arrays that the GPU was found to reach */
     in_flight in_flight;
     int64_t exchanges[DIRECTIONS]; /* that `transfers` have begun */
     int64_t copied_bytes;          /* in the last exchange */

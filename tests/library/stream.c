@@ -123,6 +123,18 @@ static void refuse_capture(tripler *t) {
     gpu_graph_free(g, gpu_graph_end(g));
 }
 
+/* Where the GPU reaches all the host's memory, there is nothing to refuse. */
+static void refuse_host_array(const tripler *t) {
+    char *on_host = allocate(OWNED_ENTRIES, sizeof(uint64_t));
+    CHECK(gpu_can_reach(memory_gpu(), ghosts_of(t)), "the ghosts are out of reach");
+    if (!gpu_can_reach(memory_gpu(), on_host)) {
+        EXPECT(firn_halo_update_begin(t->halo, on_host, ghosts_of(t)), FIRN_ERROR_ARGUMENT);
+        EXPECT(firn_halo_update_begin(t->halo, t->values, on_host), FIRN_ERROR_ARGUMENT);
+        check_message("cannot reach");
+    }
+    free(on_host);
+}
+
 /* Prints each engine, and who waited. STREAM_REPLAYS asks for more replays. */
 void test_stream(const request *r) {
     const char *asked = getenv("STREAM_REPLAYS");
@@ -132,12 +144,15 @@ void test_stream(const request *r) {
             int64_t on_stream = 0;
             tripler_open(&t, r->engines[i], r->options, seed);
             SUCCEED(firn_halo_figure(t.halo, "update_on_stream", &on_stream));
+            refuse_host_array(&t);
             if (on_stream) {
                 run_ahead(&t);
                 replay(&t, asked ? strtoll(asked, NULL, 10) : 3);
             } else {
                 refuse_capture(&t);
             }
+            /* This fails, and the program's own pending CUDA error is not the halo's. */
+            gpu_unpin(memory_gpu(), &on_stream);
             queue_steps(&t, 3);
             check_values(&t);
             if (rank_in(MPI_COMM_WORLD) == 0)

@@ -16,7 +16,7 @@ JOB = "halo rgg:n=256K --sizes 16"
 DENSE_JOB = "halo rmat:scale=14 --sizes 64"
 LARGE_JOB = f"halo grid:{8 * CORES}x64x64 --sizes 256"
 STUDIES = int(os.environ.get("BENCH_STUDIES", "20"))
-SLOWDOWN, PILOT_SHARE = 1.10, 0.75
+SLOWDOWN, PILOTS, RECENT = 1.10, 3, 5
 
 
 def spread() -> None:
@@ -53,31 +53,28 @@ def one_study(job: str, share: float, seed: int) -> tuple[float, int]:
 def studies_of(job: str) -> None:
     """The slowdown is real work: the faster side exchanges fewer vertices.
 
-    Time is not quite proportional to the load, so a pilot and the earlier studies say how many
-    fewer make a ratio of 1.10. No study's own launches choose its load.
+    Time is not proportional to the load, so the last few studies say how many fewer make a ratio
+    of 1.10. No study's own launches choose its load.
     """
     say(f"{job} on {CORES} ranks; {STUDIES} studies of each kind, with 5 launches a side")
-    start = monotonic()
-    shares, ratios = [PILOT_SHARE], [one_study(job, PILOT_SHARE, 0)[0]]
-    say(f"  pilot: the whole load takes {ratios[0]:.3f} times as long as {PILOT_SHARE:.0%} of it")
-    null_ratios, false_alarms, found = [], 0, 0
-    for seed in range(1, STUDIES + 1):
-        ratio, verdict = one_study(job, 1, seed)
-        null_ratios.append(ratio)
-        false_alarms += verdict != 0
-        exponent = max(-sum(map(log, ratios)) / sum(map(log, shares)), 0.2)
-        shares.append(SLOWDOWN ** (-1 / exponent))
-        ratio, verdict = one_study(job, shares[-1], seed)
+    shares, share, false_alarms, found = [], 1 / SLOWDOWN, 0, 0
+    ratios, null_ratios = [], []
+    for seed in range(PILOTS + STUDIES):
+        ratio, verdict = one_study(job, share, seed)
+        say(f"  against {share:.1%} of the load: {ratio:.3f}, verdict {verdict}")
+        shares.append(share)
         ratios.append(ratio)
-        found += verdict > 0
-        say(
-            f"  {seed:2} at {monotonic() - start:3.0f} s: identical {null_ratios[-1]:.3f}, "
-            f"{false_alarms} told apart so far; against {shares[-1]:.1%} of the load {ratio:.3f}, "
-            f"{found} found so far, at a mean ratio of {geometric_mean(ratios[1:]):.3f}"
-        )
+        exponent = -sum(map(log, ratios[-RECENT:])) / sum(map(log, shares[-RECENT:]))
+        share = SLOWDOWN ** (-1 / max(exponent, 0.3))
+        if seed >= PILOTS:
+            found += verdict > 0
+            ratio, verdict = one_study(job, 1, seed)
+            say(f"  identical: {ratio:.3f}, verdict {verdict}")
+            null_ratios.append(ratio)
+            false_alarms += verdict != 0
     for name, count, target, measured in (
         ("identical", false_alarms, "at most 1", null_ratios),
-        ("10% slower", found, "at least 19", ratios[1:]),
+        ("10% slower", found, "at least 19", ratios[PILOTS:]),
     ):
         say(
             f"  {name}: told apart in {count} of {STUDIES} (target: {target} of 20); "

@@ -48,6 +48,7 @@ struct gpu {
     block blocks[MAX_BLOCKS];
     size_t free_bytes;
     const char *error;
+    struct gpu *next; /* of the process */
 };
 
 /* With FAKE_PEERS_NEED_CORES set, a stand-in does not start where its proxy thread would be held

@@ -15,6 +15,7 @@ bool gpu_is_built(void) {
 }
 
 static int chosen_device;
+static gpu *all_gpus;
 
 void gpu_choose_device(int local_rank) {
     chosen_device = local_rank;
@@ -47,6 +48,8 @@ gpu *gpu_open(gpu_failure_handler on_failure, void *data, char why[GPU_TEXT_BYTE
         g->info.mps_known = machine_setting("FAKE_GPU_OLD") != 1;
         g->info.mps = machine_setting("FAKE_GPU_MPS") == 1;
         g->finding = (gpu_finding){-1, -1};
+        g->next = all_gpus;
+        all_gpus = g;
         fake_streams_open(g);
         g->info.device = chosen_device % g->info.devices;
         snprintf(g->info.bus_id, sizeof g->info.bus_id, "bus%d", g->info.device);
@@ -61,6 +64,12 @@ void gpu_close(gpu *g) {
             abort(); /* a leak */
     if (g)
         fake_streams_close(g);
+    for (gpu **link = &all_gpus; g && *link; link = &(*link)->next) {
+        if (*link == g) {
+            *link = g->next;
+            break;
+        }
+    }
     free(g);
 }
 
@@ -130,6 +139,14 @@ void *gpu_pin(gpu *g, void *host, size_t bytes) {
 
 bool gpu_is_pinned(gpu *g, const void *host) {
     (void)g, (void)host;
+    return false;
+}
+
+bool gpu_can_reach(gpu *g, const void *address) {
+    for (g = all_gpus; g; g = g->next)
+        for (const block *b = g->blocks; b < g->blocks + MAX_BLOCKS; b++)
+            if (b->address && (uintptr_t)address - (uintptr_t)b->address < b->bytes)
+                return true;
     return false;
 }
 
