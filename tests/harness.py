@@ -23,6 +23,8 @@ LESMIS = ROOT / "inputs/lesmis.mtx"
 QUICK = "--rounds 3 --warmup 0"
 # compute-sanitizer takes half a minute to instrument NCCL, and as long at each start of NVSHMEM.
 LAUNCH_SECONDS = 3600 if "FIRN_WRAPPER" in os.environ else 240
+# At a line of progress, it also moves an unfinished line of standard output to standard error.
+AS_JSON = "--format json --quiet" if "FIRN_WRAPPER" in os.environ else "--format json"
 
 
 @functools.cache
@@ -112,7 +114,7 @@ def strict_json(text):
 
 
 def report(arguments, *more, **options):
-    return strict_json(succeed(f"{arguments} --format json", *more, **options).stdout)
+    return strict_json(succeed(f"{arguments} {AS_JSON}", *more, **options).stdout)
 
 
 def measured(result):
