@@ -2,9 +2,9 @@
 ! value of the rank on its left, and the first of the rank on its right.
 !
 !     mpifort $PREFIX/include/firn.f90 ring.f90 $(pkg-config --libs firn) -o ring
+!     mpiexec -n 4 ./ring
 !
 ! The mpifort must belong to the MPI that Firn was built with.
-!     mpiexec -n 4 ./ring
 program ring
     use, intrinsic :: iso_fortran_env, only: error_unit, real64
     use mpi_f08
