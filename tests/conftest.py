@@ -1,10 +1,20 @@
 """Fixtures, and the closing line."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from cluster import hosts, make_hosts  # noqa: F401
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_temporary_folder():
+    """Open MPI's launches make and remove one folder in TMPDIR, so parallel workers would race.
+    pytest's own folders have names too long for the sockets that go in it."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TMPDIR", folder)
+        yield
 
 
 @pytest.fixture
