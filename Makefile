@@ -16,6 +16,12 @@ include mk/simulators.mk
 endif
 BUILD ?= build
 PREFIX ?= /usr/local
+# install takes the last build as it is, without its settings being repeated, and under sudo's PATH too.
+ifeq ($(MAKECMDGOALS),install)
+ifneq ($(origin MPICC),command line)
+-include $(BUILD)/settings.mk
+endif
+endif
 CFLAGS ?= -O3 -g
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -97,10 +103,14 @@ $(BUILD)/obj/%.o: %.cu $(BUILD)/settings
 	$(SAY) nvcc $<
 	$(Q)$(NVCC) $(NVCC_OPTIONS) -MMD -MP -c -o $@ $<
 
+CHOICES := MPICC MPIEXEC CUDA NVCC CUDA_ARCH NVCCFLAGS CFLAGS CPPFLAGS LDFLAGS LDLIBS SANITIZE ZLIB ISAL ZSTD ARCHIVE METIS JANSSON
+quote = '$(subst ','\'',$(subst $$,$$$$,$(1)))'
+
 # Changes only when the settings do, and then everything is built again.
 $(BUILD)/settings: FORCE
 	@test -n '$(HAVE_MPI)' || { echo "$(MISSING_MPI)" >&2; exit 1; }
 	@mkdir -p $(BUILD)
+	@printf '%s\n' $(foreach name,$(CHOICES),$(if $($(name)),$(call quote,$(name) := $($(name))))) > $@.mk
 	@echo '$(COMPILE) $(LINK) $(LIBRARIES) $(CUDA) $(NVCC_OPTIONS)' > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; \
 		echo "building with $(MPICC), $(if $(filter 1,$(CUDA)),CUDA,no CUDA), libraries:$(or $(FOUND), none)"; fi
@@ -121,7 +131,7 @@ run:
 		--engine isend,nbx,neighbor --memory host,cuda,cuda-staged --sizes 8,1K,64K,1M
 
 clean:
-	rm -rf $(addprefix $(BUILD)/,obj tests perf fuzz venv firn firn.* mpiexec settings libfirn* $(NEVE_NAMES))
+	rm -rf $(addprefix $(BUILD)/,obj tests perf fuzz venv firn firn.* mpiexec settings settings.mk libfirn* $(NEVE_NAMES))
 
 include mk/install.mk
 include tests/tests.mk

@@ -62,7 +62,7 @@ OPTIONAL_LIBRARIES += $(if $(call links,iconv.h,-liconv),-liconv)
 FOUND := $(if $(FOUND), $(strip $(FOUND)))
 DEFINES += -DFIRN_LIBRARIES="\"$(FOUND)\"" -DFIRN_MPIEXEC="\"$(MPIEXEC)\""
 
-NVCC ?= nvcc
+NVCC ?= $(or $(call which,nvcc),nvcc)
 CUDA ?= $(if $(call which,$(NVCC)),1,0)
 ifeq ($(CUDA),1)
 # Machine code for these cards, and PTX that the driver can compile for any other from 7.5 on.

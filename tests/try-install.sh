@@ -41,7 +41,8 @@ for copy in archive clone; do
     mpicc=mpicc.$mpi mpifort=mpifort.$mpi
     prefix="$work/installed from $copy"
     make -s -C "$work/$copy" -j"$(nproc)" install PREFIX="$prefix" MPICC="$mpicc" CUDA=0 CFLAGS=-O0 >/dev/null
-    make -s -C "$work/$copy" install DESTDIR="$work/staged" PREFIX=/usr MPICC="$mpicc" CUDA=0 CFLAGS=-O0 >/dev/null
+    make -s -C "$work/$copy" install DESTDIR="$work/staged" PREFIX=/usr >/dev/null
+    cmp "$prefix/bin/firn" "$work/staged/usr/bin/firn"
     test -x "$work/staged/usr/bin/neve_mpi"
     make -s -C "$work/$copy" uninstall DESTDIR="$work/staged" PREFIX=/usr >/dev/null
     test -z "$(find "$work/staged" ! -type d)"
