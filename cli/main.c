@@ -1,7 +1,10 @@
 /* Starts MPI, runs a command, prints any error once, and sets the exit code. */
 #include "cli/main.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/launcher.h"
 #include "cli/neve/programs.h"
@@ -37,6 +40,26 @@ static void start_watchdog(session *s) {
     s->ctx->deadline_seconds = s->options->deadline;
     watchdog_start(s->ctx, (watchdog_calls){job_print_error, job_print_warning, rescue_output, s},
                    writes_files);
+}
+
+/* The next file to be opened would take a closed stream's number, and get what is printed. In its
+ * place goes one that is open the wrong way, so that using it still fails. */
+static void fill_closed_streams(void) {
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+        if (fcntl(number, F_GETFD) < 0)
+            (void)open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+/* As with --samples /dev/stdout. */
+static bool names_stdout(const session *s) {
+    const char *paths[OUTPUT_PATHS];
+    session_output_paths(s, paths);
+    struct stat out, named;
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && !fstat(STDOUT_FILENO, &out) && !stat(paths[i], &named) &&
+            out.st_dev == named.st_dev && out.st_ino == named.st_ino)
+            return true;
+    return false;
 }
 
 static int finalize(int exit_code) {
@@ -85,6 +108,7 @@ static void run_on_ranks(session *s, const neve_flags *neve) {
 }
 
 int cli_main(int argc, char **argv) {
+    fill_closed_streams();
     monitor console = job_monitor(false);
     context ctx = {.monitor = &console};
     options o;
@@ -108,7 +132,7 @@ int cli_main(int argc, char **argv) {
     if (launcher_is_foreign(0))
         return STATUS_BAD_INPUT;
 
-    if (!port.one_process && !neve.program && o.format != FORMAT_TABLE)
+    if (!port.one_process && !neve.program && o.format != FORMAT_TABLE && !names_stdout(&s))
         s.output.taken_stdout = output_take_stdout();
     start_watchdog(&s);
     if (!neve.program && !ctx.failure.status && options_want_gpu(&o))

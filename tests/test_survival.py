@@ -99,6 +99,11 @@ def test_rows_outlive_a_killed_rank(tmp_path):
     assert sizes_in(path, complete=True) == [8, 16] and not partial.exists()
 
 
+def test_a_file_may_be_standard_output():
+    done = run(f"{TWO_ROWS} --format csv --samples /dev/stdout")
+    assert sum("engine" in line for line in done.stdout.splitlines()) == 2, done.stderr
+
+
 def test_rows_outlive_a_closed_pipe(tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
