@@ -59,12 +59,17 @@ static void say_times(conclusion *c, const engine_record *r) {
         SAY(c, " and %s%s", time_of(r->last).text, size_of(r->last).text);
 }
 
+/* Whether another engine looks faster than the baseline, though not clearly. */
+static bool has_hint(const pool *p, const engine_record *r) {
+    return r->last->times.median > HINT_RATIO * leader_of(p, r->last)->times.median;
+}
+
 static void say_no_winner(conclusion *c, const pool *p, const engine_record *r) {
     const pooled_case *ahead = leader_of(p, r->last);
     SAY(c, r->last->rivals ? "nothing is clearly faster than %s, which " : "%s ",
         name_of(r->last).text);
     say_times(c, r);
-    if (r->last->times.median > HINT_RATIO * ahead->times.median)
+    if (has_hint(p, r))
         SAY(c, "; %s took %s, but the times vary too much to be sure", name_of(ahead).text,
             time_of(ahead).text);
 }
@@ -114,12 +119,19 @@ static bool say_range(conclusion *c, const pool *p, const pooled_case *like) {
 }
 
 /* A mean over engines can favour a configuration for engines that nobody would choose. */
+static case_pair faster_elsewhere(const pool *p, const engine_record *r) {
+    case_pair best = verdict_best_elsewhere(p, r->wins ? r->best_win : r->last);
+    return best.faster && r->last->rivals &&
+                   best.slower->times.median > HINT_RATIO * best.faster->times.median
+               ? best
+               : (case_pair){0};
+}
+
 static void say_exception(conclusion *c, const pool *p, const engine_record *r, bool is_settled) {
-    case_pair best = verdict_best_elsewhere(p, r->wins ? r->best_win : r->last),
+    case_pair best = faster_elsewhere(p, r),
               odd = verdict_exception(p, r->last->from->label, !is_settled);
     const char *however = is_settled ? "but" : "yet";
-    if (best.faster && r->last->rivals &&
-        best.slower->times.median > HINT_RATIO * best.faster->times.median)
+    if (best.faster)
         SAY(c, "; %s %s with %s has the lowest median%s, %s against %s", however,
             name_of(best.faster).text, best.faster->from->label, size_of(best.faster).text,
             time_of(best.faster).text, time_of(best.slower).text);
@@ -128,6 +140,19 @@ static void say_exception(conclusion *c, const pool *p, const engine_record *r, 
             pool_label(odd.faster, false).text, size_of(odd.faster).text, odd.faster->ranks,
             plural(odd.faster->ranks), odd.faster->from->label,
             odd.slower->times.median / odd.faster->times.median, odd.slower->from->label);
+}
+
+static void say_ties(conclusion *c, configuration_order order) {
+    const standing_configuration *second = order.leader + 1, *end = second;
+    while (end <= order.last && end->place == 1)
+        end++;
+    if (end > second)
+        SAY(c, ", tied with %s", second->from->label);
+    if (end > second + 1)
+        SAY(c, " and %d more", (int)(end - second - 1));
+    if (end > second && LESSER(order.leader->times.count, second->times.count) == 1 &&
+        !run_is_exact(second->run))
+        SAY(c, " for want of launches");
 }
 
 static void say_configurations(conclusion *c, const pool *p, configuration_order order,
@@ -141,9 +166,9 @@ static void say_configurations(conclusion *c, const pool *p, configuration_order
     SAY(c, "%s",
         r->sizes > 1 || r->last->rivals || r->last->work[0] ? "in the mean over all cases, " : "");
     if (is_settled) {
-        SAY(c, "%s is the fastest configuration%s%s, and %s takes %.2f times as long",
-            leader->from->label, leader->tied ? ", tied with " : "",
-            leader->tied ? leader[1].from->label : "", loser->from->label, ratio.median);
+        SAY(c, "%s is the fastest configuration", leader->from->label);
+        say_ties(c, order);
+        SAY(c, ", and %s takes %.2f times as long", loser->from->label, ratio.median);
         say_interval(c, ratio);
     } else if (ratio.median > HINT_RATIO || (!is_repeated && ratio.median > TIE_RATIO)) {
         SAY(c, "%s took %.2f times as long as %s, but that needs more launches to settle",
@@ -167,8 +192,18 @@ static void say_certainty(conclusion *c, const pooled_case *who) {
             who->run->configuration ? "raise --launches" : "'firn study' repeats it");
 }
 
+static void say_step(conclusion *c, const pooled_case *from, const pooled_case *to) {
+    SAY(c, "; on going from %d to %d ranks", from->ranks, to->ranks);
+    if (scaling_threads(from) != scaling_threads(to))
+        SAY(c, ", and from %.0f to %.0f threads a rank", scaling_threads(from),
+            scaling_threads(to));
+}
+
 static void say_limit(conclusion *c, const pool *p, const engine_record *r) {
-    const pooled_case *who = r->wins == 1 ? r->best_win : r->last, *start = scaling_start(p, who);
+    const pooled_case *named = r->wins == 1 ? r->best_win : r->last,
+                      *who =
+                          value_find(named->row, "kernel") ? scaling_worst_kernel(p, named) : named,
+                      *start = scaling_start(p, who);
     const value *root = who->run->root, *slow = value_find(root, "straggler"),
                 *neck = value_find(who->row, "bottleneck");
     case_label name = pool_label(who, false);
@@ -204,9 +239,10 @@ static void say_limit(conclusion *c, const pool *p, const engine_record *r) {
         SAY(c, "; these exchanges are %.1f%% of the recorded run",
             percent_of(value_find(root, "savings"), "exchange_share"));
     } else if (start && start != who) {
-        SAY(c, "; on going from %d to %d ranks, %s%s has a %s-scaling efficiency of %.0f%%",
-            start->ranks, who->ranks, name.text, size_of(who).text,
-            scaling_is_weak(start, who) ? "weak" : "strong", 100 * scaling_efficiency(start, who));
+        say_step(c, start, who);
+        SAY(c, ", %s%s has a %s-scaling efficiency of %.0f%%%s", name.text, size_of(who).text,
+            scaling_is_weak(start, who) ? "weak" : "strong", 100 * scaling_efficiency(start, who),
+            strcmp(who->work, named->work) ? ", the lowest of any kernel" : "");
     } else if (value_find(who->row, "kernel") && talking > 0) {
         SAY(c, "; %s spends %.0f%% of its time communicating", name.text, 100 * fmin(talking, 1));
     } else if (copying > LIMITING_SHARE) {
@@ -254,13 +290,15 @@ static void say_findings(conclusion *c, const pool *p, const pooled_case *job) {
         has_other_jobs ? ", which is one of several jobs here" : "");
     if (order.leader) {
         say_configurations(c, p, order, &r);
-        if (r.wins)
-            SAY(c, ". With %s, ", r.first->from->label);
+        const pooled_case *better = faster_elsewhere(p, &r).faster;
+        r = better ? verdict_champion(p, job, better->from->label) : r;
     }
+    bool names_engines = !order.leader || r.wins || has_hint(p, &r);
+    if (order.leader && names_engines)
+        SAY(c, ". With %s, ", r.first->from->label);
     if (r.wins && !is_sweep)
         say_winner(c, p, &r);
-    else if ((!order.leader || r.wins) &&
-             ((r.last->rivals && !is_sweep) || !say_range(c, p, r.last)))
+    else if (names_engines && ((r.last->rivals && !is_sweep) || !say_range(c, p, r.last)))
         say_no_winner(c, p, &r);
     SAY(c, ".");
     say_certainty(c, r.first);
@@ -275,7 +313,7 @@ static void say_difference(void *data, const char *difference) {
         SAY(c, "%s", difference);
 }
 
-/* A study that is resumed in another shell or job pools whatever it finds. */
+/* A study that is resumed in another job may find other hosts, or an updated MPI. */
 static void say_mixed_launches(conclusion *c, const pool *p) {
     saved_run *runs = p->runs->runs;
     conclusion first = {""};
@@ -304,6 +342,9 @@ conclusion conclude(const pool *p) {
     if (p->count && p->runs->waiting)
         SAY(&c, " The study was interrupted, with %d launch%s still to make.", p->runs->waiting,
             p->runs->waiting > 1 ? "es" : "");
+    if (p->count && p->runs->absent)
+        SAY(&c, " Nothing was measured for %s%s.", p->runs->first_absent,
+            p->runs->absent > 1 ? ", among others" : "");
     if (p->count)
         say_mixed_launches(&c, p);
     return c;

@@ -19,13 +19,25 @@ bool run_is_exact(const saved_run *run) {
 }
 
 void saved_runs_note_missing(saved_runs *list, const value *launch) {
-    const char *label = value_text(launch, "configuration");
+    const char *label = value_text(launch, "configuration"), *status = value_text(launch, "status");
     double ranks = value_real(launch, "ranks", 0);
-    list->waiting += !strcmp(value_text(launch, "status"), "waiting");
+    char point[sizeof list->first_absent];
+    snprintf(point, sizeof point, "%.120s%s%.0f rank%s", label, *label ? " on " : "", ranks,
+             ranks == 1 ? "" : "s");
+    list->waiting += !strcmp(status, "waiting");
     if (value_find(launch, "error") && !list->failed++)
-        snprintf(list->first_failure, sizeof list->first_failure, "%.120s%son %.0f rank%s (%.240s)",
-                 label, *label ? " " : "", ranks, ranks == 1 ? "" : "s",
-                 value_text(launch, "error"));
+        snprintf(list->first_failure, sizeof list->first_failure, "%s%.150s (%.240s)",
+                 *label ? "" : "on ", point, value_text(launch, "error"));
+    /* A point is absent from its first entry until one is done. */
+    if (value_real(launch, "launch", 0) == 1) {
+        list->is_last_absent = true;
+        if (!list->absent++)
+            memcpy(list->first_absent, point, sizeof point);
+    }
+    if (list->is_last_absent && !strcmp(status, "done")) {
+        list->is_last_absent = false;
+        list->absent--;
+    }
 }
 
 bool row_is_timed(const value *row) {

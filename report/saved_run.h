@@ -15,6 +15,9 @@ typedef struct saved_runs {
     saved_run *runs;
     int failed, waiting; /* launches of a study */
     char first_failure[400];
+    int absent; /* its points that have no finished launch */
+    char first_absent[160];
+    bool is_last_absent;
 } saved_runs;
 
 /* Fails if this build cannot. */
@@ -24,7 +27,7 @@ int saved_runs_can_read(context *ctx);
 int saved_runs_add(context *ctx, saved_runs *list, const char *path);
 void saved_runs_add_launch(context *ctx, saved_runs *list, const char *folder, const char *file,
                            const char *configuration);
-/* From a study's entry for a launch, if it failed or was never made. */
+/* From each of a study's entries for its launches, in their order. */
 void saved_runs_note_missing(saved_runs *list, const value *launch);
 void saved_runs_free(saved_runs *list);
 

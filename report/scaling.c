@@ -35,13 +35,30 @@ bool scaling_is_weak(const pooled_case *start, const pooled_case *c) {
 }
 
 /* By default a rank has its share of the cores, so fewer ranks have more threads each. */
-static double threads_of(const pooled_case *c) {
+double scaling_threads(const pooled_case *c) {
     return strcmp(value_text(c->row, "device"), "cpu")
                ? 1
                : fmax(value_real(value_find(c->run->root, "run"), "threads", 1), 1);
 }
 
 double scaling_efficiency(const pooled_case *start, const pooled_case *c) {
-    return start->times.median / c->times.median * threads_of(start) / threads_of(c) *
+    return start->times.median / c->times.median * scaling_threads(start) / scaling_threads(c) *
            (scaling_is_weak(start, c) ? 1 : (double)start->ranks / GREATER(c->ranks, 1));
+}
+
+const pooled_case *scaling_worst_kernel(const pool *p, const pooled_case *like) {
+    const pooled_case *worst = like;
+    double least = INFINITY;
+    for (const pooled_case *c = p->cases; c < p->cases + p->count; c = pool_contest_end(p, c)) {
+        const pooled_case *start = c->competes && c->ranks == like->ranks &&
+                                           value_find(c->row, "kernel") &&
+                                           c->from->first_run == like->from->first_run
+                                       ? scaling_start(p, c)
+                                       : NULL;
+        if (start && start != c && scaling_efficiency(start, c) < least) {
+            least = scaling_efficiency(start, c);
+            worst = c;
+        }
+    }
+    return worst;
 }

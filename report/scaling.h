@@ -12,6 +12,12 @@ const pooled_case *scaling_start(const pool *p, const pooled_case *c);
 /* Whether the input grows with the ranks. */
 bool scaling_is_weak(const pooled_case *start, const pooled_case *c);
 
+/* Of a rank that computes on the CPU; otherwise 1. */
+double scaling_threads(const pooled_case *c);
+
 /* 1 if the time stays (weak), or falls as the ranks grow (strong). Computing on the CPU counts
  * threads. */
 double scaling_efficiency(const pooled_case *start, const pooled_case *c);
+
+/* The least efficient kernel on the ranks and in the configuration of `like`, or else `like`. */
+const pooled_case *scaling_worst_kernel(const pool *p, const pooled_case *like);

@@ -17,7 +17,11 @@ static void spell_interval(char *text, size_t capacity, const value *v) {
                *point = strchr(high.text, '.');
     double scale = *unit == 'n' ? 1e3 : *unit == 'u' ? 1 : *unit == 'm' ? 1e-3 : 1e-6;
     int decimals = point ? (int)(unit - point - 2) : 0;
-    double steps = pow(10, decimals), low = floor(v->first->real * scale * steps + 1e-6) / steps;
+    double exact = v->first->real * scale;
+    /* A wide interval's lower end still gets a digit. */
+    if (exact > 0)
+        decimals = GREATER(decimals, (int)fmin(ceil(-log10(exact)), 6));
+    double steps = pow(10, decimals), low = floor(exact * steps + 1e-6) / steps;
     snprintf(text, capacity, "%.*f-%s", decimals, low, high.text);
 }
 

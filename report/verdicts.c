@@ -118,3 +118,12 @@ case_pair verdict_best_elsewhere(const pool *p, const pooled_case *like) {
     }
     return found.faster && found.slower ? found : (case_pair){0};
 }
+
+bool verdict_has_untested_tie(const pool *p) {
+    for (int i = 0; i < p->configuration_count; i++) {
+        const standing_configuration *s = &p->configurations[i];
+        if (s->tied && s->times.count == 1 && !run_is_exact(s->run))
+            return true;
+    }
+    return false;
+}

@@ -40,3 +40,8 @@ case_pair verdict_exception(const pool *p, const char *label, bool either_way);
 /* For the job and size of `like`, the fastest case of all other configurations, and as `slower`
  * that of its own, whichever is in fact the faster. Both NULL if either is missing. */
 case_pair verdict_best_elsewhere(const pool *p, const pooled_case *like);
+
+/* Whether a configuration is tied only because it has a single launch. */
+bool verdict_has_untested_tie(const pool *p);
+
+#define UNTESTED_TIE_NOTE "A single launch cannot show a difference, so it ties whatever its time."

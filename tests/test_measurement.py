@@ -127,7 +127,9 @@ def test_resting_shortens_the_slices(option, slices):
     job = f"latency {KARATE} --sizes 8 --rounds 20 --warmup 0 --delay 0:3ms --format json {option}"
     done = succeed(job, 2, FAULTY, {"FAULT": "count", "FAULT_RANK": 0})
     assert slices <= counted(done)["slices"] < 2 * slices
-    assert strict_json(done.stdout)["run"].get("rest", False) == bool(option)
+    facts = strict_json(done.stdout)["run"]
+    assert facts.get("rest", False) == bool(option)
+    assert (facts["delayed_rank"], facts["delay_us"]) == (0, 3000)
 
 
 def test_thinning_is_the_same_at_both_ends():

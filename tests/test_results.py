@@ -222,6 +222,9 @@ def test_the_mean_does_not_hide_the_fastest_pair(tmp_path):
     text = concluded(tmp_path, a, b, launches=5)
     assert "b is the fastest configuration" in text
     assert "but nbx with a has the lowest median at 8 B, 10.0 us against 15.0 us" in text
+    assert "With a, nbx is fastest at 8 B: 10.0 us" in text
+    chart = (tmp_path / "r.html").read_text().split("<figure>")[1]
+    assert all(f">{name}: {engine}<" in chart for name in "ab" for engine in ("isend", "nbx"))
 
 
 def test_engines_are_compared_launch_by_launch(tmp_path):
@@ -234,13 +237,35 @@ def test_engines_are_compared_launch_by_launch(tmp_path):
     assert f"1.48 times as fast as isend ({low:.2f} to {high:.2f})" in concluded(tmp_path)
 
 
+def test_an_engine_that_looks_faster_is_named(tmp_path):
+    for name, isend in (("a", 10), ("b", 100)):
+        for i, share in enumerate((0.3, 0.5, 1.2)):
+            times = {("isend", 8): isend, ("nbx", 8): isend * share}
+            save(tmp_path / "runs" / f"{name}{i}.json", with_times(times))
+    text = concluded(tmp_path)
+    assert "With a, nothing is clearly faster than isend" in text and "nbx took 5.00 us" in text
+
+
 def test_a_kernels_efficiency_counts_threads(tmp_path):
-    for ranks, threads, time in ((1, 4, 80), (4, 1, 100)):
+    for ranks, threads, times in ((1, 4, (80, 80)), (4, 1, (100, 200))):
         result = with_times({}, threads=threads, oversubscribed=False)
         result["partition"]["ranks"] = ranks
-        result["results"] = [{"kernel": "copy", "device": "cpu", "median_us": time}]
+        result["results"] = [
+            {"kernel": kernel, "device": "cpu", "median_us": time}
+            for kernel, time in zip(("copy", "bfs"), times, strict=True)
+        ]
         save(tmp_path / "runs" / f"np{ranks}.json", result)
-    assert "strong-scaling efficiency of 80%" in concluded(tmp_path)
+    assert re.search(
+        "from 1 to 4 ranks, and from 4 to 1 threads a rank, bfs.* efficiency of 40%, the lowest",
+        concluded(tmp_path),
+    )
+
+
+def test_a_wide_interval_does_not_begin_at_zero(tmp_path):
+    result = with_times({("isend", 8): 43})
+    result["results"][0]["ci95_us"] = [0.47, 136]
+    succeed(f"report {save(tmp_path / 'a.json', result)} -o {tmp_path}/r.html")
+    assert "0.4-136 us" in (tmp_path / "r.html").read_text()
 
 
 def test_a_launch_that_was_slow_is_shown(tmp_path):

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import sys
 import time
@@ -122,19 +123,81 @@ def test_it_goes_on_after_an_interruption(tmp_path):
     for done, cell in ((stopped, "false"), (resumed, "true")):
         assert {row["complete"] for row in csv.DictReader(done.stdout.splitlines())} == {cell}
     assert len(launched(tmp_path)) == 5 and saved(tmp_path)["complete"]
-    assert "another command" in refused(pretended(tmp_path, command=["latency", "grid:4"]))
+    shutil.rmtree(tmp_path / "s/logs")
+    error = refused(pretended(tmp_path, command=["latency", "grid:4"]))
+    assert "the command has changed" in error and "(it was 'halo grid:4')" in error
+    (tmp_path / "s/question.txt").unlink()
+    assert "cannot tell what the launches" in refused(job)
 
 
 def test_it_does_not_go_on_unawares_with_another_job(tmp_path):
-    graph = tmp_path / "g.txt"
-    graph.write_text("0 1\n")
-    succeed(pretended(tmp_path, "--launches", "2", command=["halo", graph]))
-    job = pretended(tmp_path, "--launches", "3", command=["halo", graph])
-    succeed(job, env={"PRETENDED_MPI": "another"})
+    graph, parts, program = tmp_path / "g.txt", tmp_path / "parts.txt", tmp_path / "firn"
+    for file in (graph, parts, program):
+        file.write_text("0 1\n" * 10_000)
+    program.chmod(0o755)
+
+    def job(*options):
+        command = ["halo", graph, f"--partition=file:{parts}"]
+        return pretended(tmp_path, "--builds", tmp_path, "--launches", *options, command=command)
+
+    succeed(job("2"), env={"UCX_TLS": "sm"})
+    for variables, cause in (
+        ({}, "UCX_TLS has changed"),
+        ({"UCX_TLS": "tcp"}, "(it was 'sm')"),
+        ({"UCX_TLS": "sm", "FI_PROVIDER": "tcp"}, "FI_PROVIDER has changed"),
+    ):
+        assert cause in refused(job("2", "--ranks", "4"), env=variables)
+    for file, cause in ((graph, "g.txt has"), (parts, "parts.txt has"), (program, "the program")):
+        text = file.read_text()
+        file.write_text(text[:-2] + "2\n")
+        os.utime(file, (0, 0))
+        assert cause in refused(job("3"), env={"UCX_TLS": "sm"})
+        file.write_text(text)
+    assert len(launched(tmp_path)) == 2
+    other = job("3")
+    other[2] = "env " + other[2]
+    done = succeed(other, env={"UCX_TLS": "sm", "PRETENDED_MPI": "another"})
+    assert done.stderr.count("--launcher has changed") == 1
     assert "different conditions: run.mpi is" in saved(tmp_path)["conclusion"]
-    graph.write_text("0 1\n1 2\n")
-    assert "g.txt has changed since" in refused(job)
-    assert len(launched(tmp_path)) == 3
+
+
+def test_a_launch_whose_input_changed_under_it_is_dropped(tmp_path):
+    (tmp_path / "log").touch()  # each launch adds a line to it
+    assert "log has changed" in refused(pretended(tmp_path, command=["halo", tmp_path / "log"]))
+    assert len(launched(tmp_path)) == 1 and not list((tmp_path / "s/launches").iterdir())
+
+
+def test_an_input_may_be_mended_until_a_launch_has_worked(tmp_path):
+    (tmp_path / "10").write_text("0 1\n")
+    job = pretended(
+        tmp_path, "--launches", "1", "--vary", "CASE=fail,10", command=["halo", tmp_path / "{CASE}"]
+    )
+    for text in ("wrong", "mended"):
+        (tmp_path / "fail").write_text(text)
+        succeed(job)
+    assert "Nothing was measured for CASE=fail on 2 ranks." in saved(tmp_path)["conclusion"]
+
+
+@pytest.mark.parametrize("stream", [1, 2])
+def test_a_closed_stream_spoils_no_file(tmp_path, stream):
+    for launches in (1, 2):
+        done = run(pretended(tmp_path, "--launches", launches), preexec_fn=lambda: os.close(stream))
+        assert done.returncode == (stream == 1)
+        assert [at["status"] for at in saved(tmp_path)["launches"]] == ["done"] * launches
+    assert len(launched(tmp_path)) == 2 and not (tmp_path / "s/logs/lock").read_text()
+
+
+def test_a_tie_for_want_of_launches_is_explained(tmp_path):
+    done = succeed(pretended(tmp_path, "--launches", "1", "--vary", "CASE=10,400"))
+    for text in (done.stdout, (tmp_path / "s/report.html").read_text()):
+        assert "A single launch cannot show a difference" in text
+    done = succeed(pretended(tmp_path, "--launches", "2", "--vary", "CASE=10,400"))
+    assert "A single launch" not in done.stdout
+
+
+def test_all_that_tie_for_first_place_are_counted(tmp_path):
+    succeed(pretended(tmp_path, "--vary", "CASE=20,10,10.0,10.00"))
+    assert " and 1 more, and CASE=20 takes" in saved(tmp_path)["conclusion"]
 
 
 def test_the_users_text_stays_text(tmp_path):

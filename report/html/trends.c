@@ -5,6 +5,7 @@
 #include "report/html/charts.h"
 #include "report/html/parts.h"
 #include "report/scaling.h"
+#include "report/verdicts.h"
 
 enum { MOST_ROWS = 200 };
 
@@ -69,11 +70,12 @@ static void write_scaling(context *ctx, FILE *out, const pool *p, const pooled_c
     if (has_own_ranks)
         html_write_winners(out, p, first, end, true);
     if (begun)
-        html_element(out, "p class=note",
-                     "Efficiency is relative to the fewest ranks that send anything. At 100%%, the "
-                     "time falls as fast as the ranks grow (strong scaling), or stays as the job "
-                     "grows with them (weak scaling). For computing on the CPU, threads count as "
-                     "well as ranks.");
+        html_element(
+            out, "p class=note",
+            "Efficiency is relative to the fewest ranks that have work to time. At 100%%, the "
+            "time falls as fast as the ranks grow (strong scaling), or stays as the job "
+            "grows with them (weak scaling). For computing on the CPU, threads count as "
+            "well as ranks.");
 }
 
 void html_write_scaling(context *ctx, FILE *out, const pool *p) {
@@ -90,20 +92,24 @@ static double setting_of(const run_identity *from) {
                : -1;
 }
 
-/* Where the values are no numbers: the baseline of each configuration, at the largest size. */
+/* Where the values are no numbers: each configuration's baseline, and any engine that clearly
+ * beats it, at the largest size. */
 static void write_setting_dots(context *ctx, FILE *out, const pool *p, const run_identity *job) {
     const pooled_case *largest = NULL;
     chart c = {.x_unit = AXIS_BYTES};
     for (int i = p->count; i-- > 0 && c.point_count < MOST_DOTS;) {
         const pooled_case *at = &p->cases[i];
         largest = !largest && at->from->ranks == job->ranks && at == at->baseline ? at : largest;
-        if (largest && at->ranks == largest->ranks && at->size_bytes == largest->size_bytes &&
-            !strcmp(pool_label(at, false).text, pool_label(largest, false).text))
-            chart_add(ctx, &c, at, at->from->label, GREATER(at->size_bytes, 0));
+        if (!largest || at->ranks != largest->ranks || at->size_bytes != largest->size_bytes)
+            continue;
+        bool wins = at->competes && at->baseline->place > 1 && pool_is_same_job(at, largest) &&
+                    (!i || at[-1].baseline != at->baseline);
+        if (wins || !strcmp(pool_label(at, false).text, pool_label(largest, false).text))
+            chart_add(ctx, &c, at, pool_label(at, true).text, GREATER(at->size_bytes, 0));
     }
     if (c.point_count) {
-        snprintf(c.name, sizeof c.name, "%.100s on %d rank%s", pool_label(largest, false).text,
-                 job->ranks, plural(job->ranks));
+        snprintf(c.name, sizeof c.name, "%.40s on %d rank%s", largest->mode, job->ranks,
+                 plural(job->ranks));
         chart_write_dots(out, &c);
     }
     chart_free(&c);
@@ -157,10 +163,11 @@ void html_write_configurations(context *ctx, FILE *out, const pool *p) {
                      s->relative.high);
         html_element(out, "td class=n", "%d", s->times.count);
     }
-    fputs("</table><p class=note>A time is the geometric mean over the cases that they share, "
-          "relative to the "
-          "baseline.</p>\n",
-          out);
+    fputs("</table>", out);
+    html_element(out, "p class=note",
+                 "A time is the geometric mean over the cases that they share, relative to the "
+                 "baseline. %s",
+                 verdict_has_untested_tie(p) ? UNTESTED_TIE_NOTE : "");
     write_setting_chart(ctx, out, p, all[p->configuration_count - 1].from);
 }
 

@@ -48,6 +48,12 @@ static void describe_experiment(session *s, value *run, context *ctx, const expe
         put_bool(run, "rest", true);
         text_append(extras, sizeof extras, ", resting between turns");
     }
+    if (e->delayed_rank >= 0) {
+        put_integer(run, "delayed_rank", e->delayed_rank);
+        put_microseconds(run, "delay_us", e->delay_seconds);
+        text_append(extras, sizeof extras, ", rank %d delayed by %s", e->delayed_rank,
+                    text_seconds(e->delay_seconds).text);
+    }
     if (o->placement) {
         put_text(run, "placement", o->placement);
         text_append(extras, sizeof extras, ", ranks placed by %.60s", o->placement);

@@ -1,5 +1,5 @@
 /* `study`. Each round launches every point once, in a shuffled order, so that drift favours none.
- * A launch's result gets its name only when it is whole, and that is all the state there is. */
+ * A launch's result gets its name only when it is whole, and that marks it as done. */
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 
 #include "base/random.h"
 #include "cli/commands/study/child.h"
-#include "cli/commands/study/study.h"
+#include "cli/commands/study/question.h"
 #include "cli/launcher.h"
 #include "cli/session/output_files.h"
 #include "report/saved_run.h"
@@ -76,6 +76,17 @@ static double limit_seconds(const study *s, int point) {
                        : FIRST_LIMIT_SECONDS;
 }
 
+/* It asks again, since a file may have changed while the launch was reading it. */
+static int keep_result(study *s, const study_point *at, const value *question, const char *from,
+                       const char *to) {
+    context *ctx = s->session->ctx;
+    if (!question_keep(s, question))
+        value_free(question_ask(s, at));
+    if (!ctx->failure.status && rename(from, to))
+        context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", to, strerror(errno));
+    return ctx->failure.status;
+}
+
 /* Returns the launch's exit code. */
 static int launch(study *s, const study_point *at, int point, int round) {
     context *ctx = s->session->ctx;
@@ -88,6 +99,7 @@ static int launch(study *s, const study_point *at, int point, int round) {
     value *lists = value_new(ctx, VALUE_LIST), *words = put_list(lists, NULL),
           *settings = put_list(lists, NULL);
     plan_spell_launch(&s->plan, at, unfinished, words, settings);
+    value *question = question_ask(s, at);
     child_outcome outcome = ctx->failure.status
                                 ? (child_outcome){0}
                                 : child_run(ctx, words, settings, log, limit_seconds(s, point));
@@ -101,9 +113,10 @@ static int launch(study *s, const study_point *at, int point, int round) {
         judge(at, outcome, unfinished, r);
         if (r->error[0])
             quote_log(log, r);
-        else if (!(r->is_done = !rename(unfinished, result)))
-            context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", result, strerror(errno));
+        else
+            r->is_done = !keep_result(s, at, question, unfinished, result);
     }
+    value_free(question);
     snprintf(partial, sizeof partial, "%s.partial", unfinished);
     unlink(unfinished);
     unlink(partial);
@@ -173,6 +186,8 @@ static int run_study(session *in) {
     if (!saved_runs_can_read(ctx) && !plan_read(ctx, in->options, &s.plan)) {
         s.points = s.plan.configurations * s.plan.rank_counts;
         s.records = NEW(ctx, launch_record, s.points * s.plan.launches);
+        s.asked = put_object(s.plan.store, NULL);
+        s.checksums = put_object(s.plan.store, NULL);
         lock = study_claim_folder(&s);
     }
     if (!ctx->failure.status) {

@@ -59,6 +59,13 @@ static size_t name_length(const char *text) {
                : strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
 }
 
+bool plan_varies(const study_plan *p, const char *variable) {
+    for (const value *setting = p->settings->first; setting; setting = setting->next)
+        if (!strcmp(setting->first->text, variable))
+            return true;
+    return false;
+}
+
 static void read_setting(context *ctx, const char *given, study_plan *p) {
     char name[64] = "";
     size_t length = name_length(given);
@@ -68,10 +75,8 @@ static void read_setting(context *ctx, const char *given, study_plan *p) {
         return;
     }
     memcpy(name, given, length);
-    for (const value *earlier = p->settings->first; earlier; earlier = earlier->next)
-        if (!strcmp(earlier->first->text, name))
-            context_fail(ctx, STATUS_USAGE, "--vary has %s twice; put its values in one list",
-                         name);
+    if (plan_varies(p, name))
+        context_fail(ctx, STATUS_USAGE, "--vary has %s twice; put its values in one list", name);
     value *setting = put_list(p->settings, NULL);
     put_text(setting, NULL, name);
     split(ctx, "--vary", given + length + 1, ',', setting);
@@ -91,10 +96,7 @@ static bool find_program(const char *build, char path[PATH_MAX]) {
 }
 
 static bool is_filled_in(const study_plan *p, const char *name) {
-    for (const value *setting = p->settings->first; setting; setting = setting->next)
-        if (!strcmp(setting->first->text, name))
-            return true;
-    return !strcmp(name, "ranks") || !strcmp(name, "build");
+    return plan_varies(p, name) || !strcmp(name, "ranks") || !strcmp(name, "build");
 }
 
 /* ${NAME} passes, since a launcher may hand it to a shell. */
@@ -203,6 +205,10 @@ study_point plan_point(const study_plan *p, int index) {
     if (repeats || strlen(at.label) < strlen(label))
         text_append(at.label, sizeof at.label, " #%d", at.configuration + 1);
     return at;
+}
+
+const char *plan_build(const study_plan *p, const study_point *at) {
+    return choose(p->builds, 0, &(int){at->configuration}, NULL);
 }
 
 static void put_filled(value *words, const char *text, const value *names) {

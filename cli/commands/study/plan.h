@@ -15,6 +15,7 @@ typedef struct study_plan {
 } study_plan;
 
 int plan_read(context *ctx, const options *o, study_plan *p);
+bool plan_varies(const study_plan *p, const char *variable);
 
 /* One rank count of one configuration. */
 typedef struct study_point {
@@ -23,6 +24,9 @@ typedef struct study_point {
 } study_point;
 
 study_point plan_point(const study_plan *p, int index);
+
+/* Its folder from --builds, or "". */
+const char *plan_build(const study_plan *p, const study_point *at);
 
 /* Fills two lists of texts: the words to run, and NAME=value for the environment. An empty value
  * means unset. */

@@ -6,6 +6,7 @@
 #include "cli/session/output_files.h"
 #include "report/conclusion.h"
 #include "report/html/page.h"
+#include "report/verdicts.h"
 
 enum { HAS_CONFIGURATIONS = 1, HAS_RIVALS = 2, MOST_SHOWN_ROWS = 200 };
 
@@ -99,6 +100,8 @@ static void add_ranking(output *out, const pool *p) {
     }
     output_table(out, "Configurations, over all cases and relative to the baseline",
                  ranking_columns, list);
+    if (verdict_has_untested_tie(p))
+        output_line(out, "", "%s", UNTESTED_TIE_NOTE);
 }
 
 static void write_report(study *s, const pool *p) {
@@ -144,14 +147,16 @@ void study_sum_up(study *s, int status) {
     if (runs.count && !ctx->failure.status)
         write_report(s, &p);
     output_conclude(out, conclude(&p).text);
+    bool is_summed_up = !ctx->failure.status;
     /* Whatever cut it short, the output ends as after an interruption, with what there is. */
     output_finish(out, ctx,
                   ctx->failure.status     ? ctx->failure.status
                   : status || !runs.count ? STATUS_SIGNAL + SIGINT
                                           : STATUS_OK);
 
+    /* Even if standard output has failed. */
     safe_file file = {0};
-    if (!ctx->failure.status && !safe_file_open(ctx, &file, path)) {
+    if (is_summed_up && !safe_file_open(ctx, &file, path)) {
         json_write(file.stream, out->root, 0);
         fputc('\n', file.stream);
         safe_file_commit(ctx, &file);
