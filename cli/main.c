@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/launcher.h"
@@ -54,10 +53,8 @@ static void fill_closed_streams(void) {
 static bool names_stdout(const session *s) {
     const char *paths[OUTPUT_PATHS];
     session_output_paths(s, paths);
-    struct stat out, named;
     for (size_t i = 0; i < COUNT_OF(paths); i++)
-        if (paths[i] && !fstat(STDOUT_FILENO, &out) && !stat(paths[i], &named) &&
-            out.st_dev == named.st_dev && out.st_ino == named.st_ino)
+        if (safe_file_is_same(paths[i], "/dev/stdout"))
             return true;
     return false;
 }

@@ -83,17 +83,19 @@ void safe_file_discard(safe_file *file) {
         unlink(file->temporary);
 }
 
+bool safe_file_is_same(const char *path, const char *other) {
+    struct stat a, b;
+    return path && other && !stat(path, &a) && !stat(other, &b) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 int safe_file_try(context *ctx, const char *path, const char *input) {
-    struct stat target, source;
-    if (!stat(path, &target)) {
-        if (input && !stat(input, &source) && source.st_dev == target.st_dev &&
-            source.st_ino == target.st_ino)
-            return context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: it is the input file",
-                                path);
-        /* Opening and closing a FIFO as a test would give its reader an end of file. */
-        if (S_ISFIFO(target.st_mode))
-            return STATUS_OK;
-    }
+    if (safe_file_is_same(path, input))
+        return context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: it is the input file", path);
+    /* Opening and closing a FIFO as a test would give its reader an end of file. */
+    struct stat target;
+    if (!stat(path, &target) && S_ISFIFO(target.st_mode))
+        return STATUS_OK;
     safe_file file;
     int status = safe_file_open(ctx, &file, path);
     safe_file_discard(&file);

@@ -28,3 +28,6 @@ void safe_file_abandon(const char *path);
 
 /* Fails now if writing `path` would fail later, or would replace the file `input`. */
 int safe_file_try(context *ctx, const char *path, const char *input);
+
+/* Whether two names lead to one existing file. Either may be NULL. */
+bool safe_file_is_same(const char *path, const char *other);

@@ -42,12 +42,6 @@ static double percent_of(const value *object, const char *key) {
     return 100 * fmin(fmax(value_real(object, key, 0), 0), 1);
 }
 
-static const pooled_case *leader_of(const pool *p, const pooled_case *c) {
-    while (c > p->cases && c[-1].baseline == c->baseline)
-        c--;
-    return c;
-}
-
 static void say_interval(conclusion *c, launch_ratio r) {
     if (r.low > 0)
         SAY(c, " (%.2f to %.2f)", r.low, r.high);
@@ -61,11 +55,11 @@ static void say_times(conclusion *c, const engine_record *r) {
 
 /* Whether another engine looks faster than the baseline, though not clearly. */
 static bool has_hint(const pool *p, const engine_record *r) {
-    return r->last->times.median > HINT_RATIO * leader_of(p, r->last)->times.median;
+    return r->last->times.median > HINT_RATIO * pool_leader(p, r->last)->times.median;
 }
 
 static void say_no_winner(conclusion *c, const pool *p, const engine_record *r) {
-    const pooled_case *ahead = leader_of(p, r->last);
+    const pooled_case *ahead = pool_leader(p, r->last);
     SAY(c, r->last->rivals ? "nothing is clearly faster than %s, which " : "%s ",
         name_of(r->last).text);
     say_times(c, r);
@@ -75,7 +69,7 @@ static void say_no_winner(conclusion *c, const pool *p, const engine_record *r) 
 }
 
 static void say_winner(conclusion *c, const pool *p, const engine_record *r) {
-    const pooled_case *who = r->best_win, *first = leader_of(p, who);
+    const pooled_case *who = r->best_win, *first = pool_leader(p, who);
     if (r->wins == 1)
         SAY(c, "%s is fastest%s: %s, or %.2f", name_of(who).text, size_of(who).text,
             time_of(who).text, r->most_gain);
@@ -95,7 +89,7 @@ static void say_winner(conclusion *c, const pool *p, const engine_record *r) {
         SAY(c, "; but%s it takes %.2f times as long as %s, and %s is fastest",
             size_of(r->worst_loss).text,
             r->worst_loss->times.median / r->worst_loss->baseline->times.median,
-            name_of(r->worst_loss->baseline).text, name_of(leader_of(p, r->worst_loss)).text);
+            name_of(r->worst_loss->baseline).text, name_of(pool_leader(p, r->worst_loss)).text);
 }
 
 /* For cases that are not rivals, such as kernels or the values of a sweep. */

@@ -291,6 +291,12 @@ static void rank_contest(const pool *p, pooled_case *first, pooled_case *end) {
     }
 }
 
+const pooled_case *pool_leader(const pool *p, const pooled_case *c) {
+    while (c > p->cases && c[-1].baseline == c->baseline)
+        c--;
+    return c;
+}
+
 const pooled_case *pool_contest_end(const pool *p, const pooled_case *first) {
     const pooled_case *end = first;
     while (end < p->cases + p->count && !by_contest(first, end))

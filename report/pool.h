@@ -66,6 +66,9 @@ bool pool_is_same_job(const pooled_case *a, const pooled_case *b);
 launch_ratio pool_compare(const pool *p, const pooled_case *a, const pooled_case *b,
                           int comparisons);
 
+/* The fastest case of the contest that `c` competes in. */
+const pooled_case *pool_leader(const pool *p, const pooled_case *c);
+
 /* Just past the last case of the contest that begins at `first`. */
 const pooled_case *pool_contest_end(const pool *p, const pooled_case *first);
 

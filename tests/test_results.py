@@ -246,18 +246,23 @@ def test_an_engine_that_looks_faster_is_named(tmp_path):
     assert "With a, nothing is clearly faster than isend" in text and "nbx took 5.00 us" in text
 
 
-def test_a_kernels_efficiency_counts_threads(tmp_path):
-    for ranks, threads, times in ((1, 4, (80, 80)), (4, 1, (100, 200))):
+@pytest.mark.parametrize(
+    "later, expected",
+    [
+        ({"copy": 100}, "copy.* strong-scaling efficiency of 80%"),
+        ({"copy": 100, "bfs": 200}, "bfs.* strong-scaling efficiency of 40%, the lowest"),
+    ],
+)
+def test_a_kernels_efficiency_counts_threads(tmp_path, later, expected):
+    for ranks, threads, times in ((1, 4, dict.fromkeys(later, 80)), (4, 1, later)):
         result = with_times({}, threads=threads, oversubscribed=False)
         result["partition"]["ranks"] = ranks
         result["results"] = [
-            {"kernel": kernel, "device": "cpu", "median_us": time}
-            for kernel, time in zip(("copy", "bfs"), times, strict=True)
+            {"kernel": kernel, "device": "cpu", "median_us": time} for kernel, time in times.items()
         ]
         save(tmp_path / "runs" / f"np{ranks}.json", result)
     assert re.search(
-        "from 1 to 4 ranks, and from 4 to 1 threads a rank, bfs.* efficiency of 40%, the lowest",
-        concluded(tmp_path),
+        f"from 1 to 4 ranks, and from 4 to 1 threads a rank, {expected}", concluded(tmp_path)
     )
 
 

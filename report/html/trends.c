@@ -103,7 +103,7 @@ static void write_setting_dots(context *ctx, FILE *out, const pool *p, const run
         if (!largest || at->ranks != largest->ranks || at->size_bytes != largest->size_bytes)
             continue;
         bool wins = at->competes && at->baseline->place > 1 && pool_is_same_job(at, largest) &&
-                    (!i || at[-1].baseline != at->baseline);
+                    at == pool_leader(p, at);
         if (wins || !strcmp(pool_label(at, false).text, pool_label(largest, false).text))
             chart_add(ctx, &c, at, pool_label(at, true).text, GREATER(at->size_bytes, 0));
     }

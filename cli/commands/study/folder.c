@@ -49,8 +49,8 @@ int study_claim_folder(study *s) {
         context_fail(ctx, STATUS_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
     else if (flock(file, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
         context_fail(ctx, STATUS_BAD_INPUT, "another study is running in %s", s->folder);
-    else if (has_results(s))
-        question_read(s);
+    else
+        question_open(s, has_results(s));
     find_done_launches(s);
     return file;
 }

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -92,7 +91,8 @@ static void put_file(study *s, value *question, const char *kind, const char *na
 }
 
 /* A word may be a path, or end in one, as --partition=file:parts.txt does. */
-static void put_files(study *s, value *question, const study_point *at) {
+static value *list_files(study *s, const study_point *at) {
+    value *question = value_new(s->session->ctx, VALUE_OBJECT);
     study_plan bare = s->plan;
     bare.launcher = NULL;
     value *words = value_new(s->session->ctx, VALUE_LIST);
@@ -109,6 +109,7 @@ static void put_files(study *s, value *question, const study_point *at) {
             put_file(s, question, "the file ", path, path);
     }
     value_free(words);
+    return question;
 }
 
 /* A file that only one side has belongs to another point. The launcher may change, because another
@@ -128,27 +129,21 @@ static void compare_fact(study *s, const value *question, const char *name) {
                      "%s has changed since the launches in %s were made%s; change it back, or give "
                      "this study a folder of its own",
                      name, s->folder, before);
-    else if (!s->has_other_launcher)
+    else
         context_warn(ctx, "--launcher has changed%s, and the earlier launches still count", before);
-    s->has_other_launcher |= !strcmp(name, "--launcher");
 }
 
-value *question_ask(study *s, const study_point *at) {
-    value *question = value_new(s->session->ctx, VALUE_OBJECT);
-    put_words(question, "the command", s->plan.command);
-    put_words(question, "--builds", s->plan.builds);
-    put_words(question, "--launcher", s->plan.launcher);
-    put_settings(question, &s->plan);
-    put_files(s, question, at);
-    const value *sides[] = {question, s->asked};
-    for (size_t i = 0; question && s->asked->first && i < COUNT_OF(sides); i++)
-        for (const value *fact = sides[i]->first; fact; fact = fact->next)
-            if (!i || !value_find(question, fact->key))
-                compare_fact(s, question, fact->key);
-    return question;
+static void compare_facts(study *s, const value *question) {
+    for (const value *fact = question ? question->first : NULL; fact; fact = fact->next)
+        compare_fact(s, question, fact->key);
 }
 
-void question_read(study *s) {
+static void add_facts(study *s, const value *question) {
+    for (const value *fact = question ? question->first : NULL; fact; fact = fact->next)
+        put_text_by_name(s->asked, fact->key, fact->text);
+}
+
+static int read_asked(study *s) {
     char path[PATH_MAX], line[2 * FACT_BYTES + 1], *text = NULL;
     folder_path(path, s->folder, QUESTION_FILE);
     FILE *file = fopen(path, "re");
@@ -165,13 +160,35 @@ void question_read(study *s) {
                      "cannot tell what the launches in %s measured (%s: %s); give this study a "
                      "folder of its own",
                      s->folder, QUESTION_FILE, cause ? strerror(cause) : "it names no command");
+    return s->session->ctx->failure.status;
+}
+
+void question_open(study *s, bool has_launches) {
+    value *question = value_new(s->session->ctx, VALUE_OBJECT);
+    put_words(question, "the command", s->plan.command);
+    put_words(question, "--builds", s->plan.builds);
+    put_words(question, "--launcher", s->plan.launcher);
+    put_settings(question, &s->plan);
+    if (has_launches && !read_asked(s)) {
+        compare_facts(s, question);
+        for (const value *fact = s->asked->first; fact; fact = fact->next)
+            if (!value_find(question, fact->key))
+                compare_fact(s, question, fact->key);
+    }
+    add_facts(s, question);
+    value_free(question);
+}
+
+value *question_ask(study *s, const study_point *at) {
+    value *question = list_files(s, at);
+    compare_facts(s, question);
+    return question;
 }
 
 int question_keep(study *s, const value *question) {
     context *ctx = s->session->ctx;
     int known = value_length(s->asked);
-    for (const value *fact = question->first; fact; fact = fact->next)
-        put_text_by_name(s->asked, fact->key, fact->text);
+    add_facts(s, question);
     folder_file f = {0};
     FILE *out =
         value_length(s->asked) > known ? folder_file_open(ctx, &f, s->folder, QUESTION_FILE) : NULL;

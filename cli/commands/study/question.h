@@ -5,11 +5,12 @@
 
 #include "cli/commands/study/study.h"
 
-/* For a folder that has launches. */
-void question_read(study *s);
+/* The part that cannot change while the study runs: its command, options and MPI settings. Fails if
+ * the folder's launches had others. */
+void question_open(study *s, bool has_launches);
 
-/* That of a launch at this point, as things are now. Fails if earlier launches were asked something
- * else. Free it in any case. */
+/* The rest: the files of a launch at this point, as they are now. Fails if earlier launches had
+ * other contents. Free it in any case. */
 value *question_ask(study *s, const study_point *at);
 
 /* Once the launch has worked. Until then, a typing error or a bad input may be mended. */

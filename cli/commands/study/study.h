@@ -16,9 +16,8 @@ typedef struct study {
     study_plan plan;
     int points;
     launch_record *records; /* point by point, and launch by launch within each */
-    value *asked;           /* the questions of the finished launches, merged */
+    value *asked;           /* the study's question, with the files of its finished launches */
     value *checksums;       /* of the files that have been read */
-    bool has_other_launcher;
 } study;
 
 /* A launch's file within the study's folder, as in launches/c1-4ranks-2.json. */
